@@ -5,17 +5,16 @@ import re
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ..running.results import Entry, Result, headline, labelled, report
-from ..symbolic.kernel.terms import Statement
+from ..symbolic.prover.describing import declarations
 from ..symbolic.prover.errors import ContradictoryHypotheses, StatementError
 from ..symbolic.prover.statements.characters import plain_name
-from ..symbolic.prover.statements.printing import show
-from ..symbolic.prover.statements.variables import dimensions, free_variables, functions
 from .check import agreement
 from .options import seconds
-from .saving import check_destinations, save_json
+from .saving import check_destinations, remove_certificate, save_json
 from .terminal import UsageError, complain, console_on, say
 
 _SHIELD = "\0"  # No argument can hold it.
@@ -76,7 +75,7 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError(str(error)) from None
     result = result_of(Entry("claim", "", "proved", title=options.goal.strip()), verdict)
     result = replace(result, seconds=time.perf_counter() - start)
-    variables = _variables(reading.statement)
+    variables = declarations(reading.statement, complete=True) or "no variables"
     page = _page(result, variables, options.explain)
     console = console_on(sys.stderr if "-" in targets.values() else sys.stdout)
     say(console, page, "bold green" if result.passed else "bold red")
@@ -86,6 +85,7 @@ def run(options: argparse.Namespace) -> int:
         save_json(options.json, content, indent=2)
     if options.certificate is not None:
         if result.certificate is None:
+            remove_certificate(Path(options.certificate))
             complain(f"this verdict has no certificate, so {options.certificate} was not written")
         else:
             save_json(options.certificate, result.certificate)
@@ -121,25 +121,12 @@ def _name(text: str, what: str) -> str:
     return name
 
 
-def _variables(statement: Statement) -> str:
-    sizes = dimensions(*statement.formulas)
-    kinds: dict[str, list[str]] = {}
-    for term in free_variables(*statement.formulas):
-        kind = "size" if term in sizes else "real"
-        if term.shape:
-            kind = f"{show(term.rows)}×{show(term.columns)} matrix"
-        kinds.setdefault(kind, []).append(show(term))
-    kinds["smooth function"] = list(functions(*statement.formulas))
-    listed = [f"{', '.join(names)}: {kind}" for kind, names in kinds.items() if names]
-    return "; ".join(listed) or "no variables"
-
-
 def _page(result: Result, variables: str, explain: bool) -> str:
     stated = sum(label in ("claim", "given") for label, _ in result.rows)
     rows = (
         *result.rows[:stated],
         ("where", variables),
-        *result.rows[stated:],
+        *(row for row in result.rows[stated:] if row[0] != "where"),
         ("numeric", agreement(result) or "" if result.status != "undecided" else ""),
         *(("cause", problem) for problem in result.problems),
     )

@@ -41,7 +41,12 @@ def run(options: argparse.Namespace) -> int:
             rows = tuple(
                 row
                 for part in established.parts or (established,)
-                for row in (("claim", str(part.statement)), ("needs", ", ".join(part.conditions)))
+                for row in (
+                    ("claim", str(part.statement)),
+                    ("needs", ", ".join(part.conditions)),
+                    ("at" if part.status == "refuted" else "met at", part.point or ""),
+                    *(("note", note) for note in part.notes),
+                )
             )
             say(console, f"{established.status}  {short(file)}\n{labelled(rows)}", "green")
             codes.append(0)

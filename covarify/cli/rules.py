@@ -12,7 +12,7 @@ from ..running.pool import Pool
 from ..running.results import LoadFailure
 from ..running.runner import Runner
 from ..running.table import INSIDE, PLACES, Cell, RuleEntry, RuleFailure, row
-from ..symbolic.prover.statements.printing import printable
+from ..symbolic.prover.statements.lettering import printable
 from .check import complain_of
 from .options import add_selection, add_timeout, count_up_to, existing
 from .terminal import UsageError, complain, console_on, progress_on, say

@@ -7,7 +7,7 @@ import jinja2
 
 from ..running.files import display_name
 from ..running.results import LoadFailure, Result, summary
-from ..symbolic.prover.statements.printing import printable
+from ..symbolic.prover.statements.lettering import printable
 from .graph import diagrams
 from .markdown import by_file, evidence, verdict
 from .mathml import mathml

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from ..symbolic.prover.statements.printing import printable
+from ..symbolic.prover.statements.lettering import printable
 
 # An underscore inside a word is no markup, so names stay easy to search for.
 _SPECIAL = re.compile(r"[\\`*\[\]<>&#|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|:(?=\S)")

@@ -94,6 +94,11 @@ def _power(base: Value, exponent: Value) -> Value:
             small = root.height_bits() * max(abs(power), degree) < MOST_BITS
             if small and root**degree == base:
                 return root**power
+        if whole and side is None:  # Arb's own power is not finite on a ball around 0.
+            if exponent == 0:
+                return fmpq(1)
+            bound = (abs(base).upper() ** exponent.p).upper()
+            return bound.union(-bound if exponent.p % 2 else arb(0))
         if whole:
             return arb(base) ** exponent.p
     if side == 0 and exponent > 0:

@@ -12,11 +12,15 @@ from .errors import Rejected, TooLarge
 from .functions import DEFINITIONS, domain
 from .logic import guarded, negate
 from .terms import (
+    FALSE,
+    TRUE,
+    ZERO,
     Statement,
     Term,
     all_of,
     any_of,
     at_least,
+    conjuncts,
     dimensions,
     fold,
     greater,
@@ -24,6 +28,7 @@ from .terms import (
     rebuild,
     replace,
     subterms,
+    total,
     variable,
 )
 
@@ -35,15 +40,22 @@ Witness = Mapping[Term | str, Term]
 
 
 class Meaning(NamedTuple):
-    """A core term, which is the true value wherever `domain` and `smooth` hold."""
+    """A core term, which is the true value wherever `defined` holds.
+
+    A derivative or a substitution can drop a part from the value, as ∂/∂y drops √x from √x + y.
+    `dropped` sums such parts, and `nearby` says that they exist on both sides of the point at
+    which a later derivative is taken.
+    """
 
     value: Term
     domain: Term
     smooth: Term
+    nearby: Term
+    dropped: Term
 
     @property
     def defined(self) -> Term:
-        return all_of([self.domain, self.smooth])
+        return all_of([self.domain, self.smooth, self.nearby])
 
 
 def meaning(root: Term) -> Meaning:
@@ -66,7 +78,7 @@ def _interpreter() -> Callable[[Term, list[Meaning]], Meaning]:
         nonlocal built
         result = _interpret(term, parts)
         if term.operator in ("derivative", "substitute"):
-            built += len(subterms(*result))
+            built += len(subterms(*(result if term.operator == "substitute" else result[:3])))
         if built > MOST_TERMS:
             raise TooLarge("the derivatives and substitutions are too large")
         return result
@@ -75,22 +87,49 @@ def _interpreter() -> Callable[[Term, list[Meaning]], Meaning]:
 
 
 def _interpret(term: Term, parts: list[Meaning]) -> Meaning:
-    values = [part.value for part in parts]
-    domains = [part.domain for part in parts]
-    smooths = [part.smooth for part in parts]
     if term.operator == "derivative":
-        smooth = all_of([smooths[0], smoothness(*values)])
-        return Meaning(differentiate(*values), domains[0], smooth)
+        return _derivative(parts[0], parts[1].value)
     if term.operator == "substitute":
-        point = dict(zip(values[1::2], values[2::2], strict=True))
+        point = {name.value: at.value for name, at in zip(parts[1::2], parts[2::2], strict=True)}
         if not point.keys().isdisjoint(dimensions(term.arguments[0])):
             raise Rejected("a substitution cannot replace the size of a matrix")
-        value, inside, smooth = (replace(part, point) for part in parts[0])
-        return Meaning(value, all_of([*domains[1:], inside]), all_of([*smooths[1:], smooth]))
+        body, points = Meaning(*(replace(part, point) for part in parts[0])), parts[2::2]
+        dropped = _sum([body.dropped, *map(_dropping, points)])
+        return Meaning(body.value, *_needs([*points, body]), dropped)
+    values, drops = [part.value for part in parts], [part.dropped for part in parts]
     value = negate(values[0]) if term.operator == "not" else rebuild(term, values)
     if term.operator == "if":
-        return Meaning(value, guarded(values[0], *domains), guarded(values[0], *smooths))
-    return Meaning(value, all_of([*domains, domain(value)]), all_of(smooths))
+        inside, smooth, nearby = (guarded(values[0], *(p[i] for p in parts)) for i in (1, 2, 3))
+        chosen = make("if", values[0], *drops[1:]) if _sum(drops[1:]) is not ZERO else ZERO
+        return Meaning(value, inside, smooth, nearby, _sum([drops[0], chosen]))
+    inside, smooth, nearby = _needs(parts)
+    return Meaning(value, all_of([inside, domain(value)]), smooth, nearby, _sum(drops))
+
+
+def _needs(parts: list[Meaning]) -> tuple[Term, Term, Term]:
+    inside, smooth, nearby = (all_of(part[field] for part in parts) for field in (1, 2, 3))
+    return inside, smooth, nearby
+
+
+def _sum(terms: list[Term]) -> Term:
+    return total(term for term in dict.fromkeys(terms) if term is not ZERO)
+
+
+def _dropping(part: Meaning) -> Term:
+    """What is dropped along with this part. One that is defined everywhere needs no watching."""
+    return ZERO if part.defined is TRUE else _sum([part.dropped, part.value])
+
+
+def _derivative(body: Meaning, variable: Term) -> Meaning:
+    smooth = all_of([body.smooth, smoothness(body.value, variable)])
+    try:
+        needed = conjuncts(smoothness(body.dropped, variable))
+    except Rejected:
+        needed = [FALSE]
+    known = set(conjuncts(smooth))
+    nearby = all_of([body.nearby, *(part for part in needed if part not in known)])
+    value = differentiate(body.value, variable)
+    return Meaning(value, body.domain, smooth, nearby, _dropping(body))
 
 
 def assumed(hypothesis: Term) -> Term:
@@ -110,7 +149,7 @@ def assumed(hypothesis: Term) -> Term:
             return all_of(holds), any_of(fails)
         if term.operator == "or":
             return any_of(holds), all_of(fails)
-        value, inside, smooth = fold(term, interpret, meanings)
+        value, inside, smooth, *_ = fold(term, interpret, meanings)
         true, false = (
             any_of([negate(smooth), all_of([inside, side])]) for side in (value, negate(value))
         )
@@ -122,12 +161,16 @@ def assumed(hypothesis: Term) -> Term:
     return fold(_unfold(hypothesis), visit, children=children)[0]
 
 
+def holding(statement: Statement) -> list[Term]:
+    """The formulas that say that each hypothesis is defined and true."""
+    given = [meaning(hypothesis) for hypothesis in statement.given]
+    return [formula for part in given for formula in (part.defined, part.value)]
+
+
 def failure(statement: Statement) -> Term:
     """The formula that a counterexample meets: all is defined, and only the goal is false."""
     goal = meaning(statement.goal)
-    given = [meaning(hypothesis) for hypothesis in statement.given]
-    holding = [formula for part in given for formula in (part.defined, part.value)]
-    return all_of([*holding, goal.defined, negate(goal.value)])
+    return all_of([*holding(statement), goal.defined, negate(goal.value)])
 
 
 def slot(index: int) -> Term:
@@ -153,11 +196,17 @@ def with_functions(root: Term, bodies: Witness) -> Term:
 
 
 def refutation(statement: Statement, witness: Witness) -> Term:
-    """What must be established for `witness` to be a counterexample.
+    """What must be established for `witness` to be a counterexample."""
+    return _at_point(failure(statement), statement, witness)
 
-    Only the slots stay free in it: a function must be smooth, and keep its sign, everywhere.
-    """
-    formula = failure(statement)
+
+def satisfaction(statement: Statement, conditions: Sequence[Term], witness: Witness) -> Term:
+    """What must be established for `witness` to meet the hypotheses and the conditions."""
+    return _at_point(all_of([*holding(statement), *conditions]), statement, witness)
+
+
+def _at_point(formula: Term, statement: Statement, witness: Witness) -> Term:
+    """Only the slots stay free in it: a function must be smooth, and keep its sign, everywhere."""
     values, duties = {}, []
     for term in subterms(formula):
         if term.operator in ("variable", "matrix_variable"):

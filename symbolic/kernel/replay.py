@@ -1,15 +1,26 @@
 """Checking a certificate from end to end."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .algebra import Algebra
 from .axioms import require
 from .errors import InvalidCertificate, Rejected
-from .meaning import Witness, assumed, meaning, refutation
-from .rules import RULES, Rule, Theorem, follows
-from .storage import FORMAT, earlier, read_statement, read_table
-from .terms import FALSE, Statement, Term, all_of, at_least, conjuncts, dimensions, make, subterms
+from .meaning import Witness, assumed, meaning, refutation, satisfaction
+from .rules import RULES, Rule, Theorem, follows, holds_on
+from .storage import FORMAT, FORMATS, earlier, read_statement, read_table, read_witness
+from .terms import (
+    FALSE,
+    TRUE,
+    Statement,
+    Term,
+    all_of,
+    at_least,
+    conjuncts,
+    dimensions,
+    make,
+    subterms,
+)
 
 # What may be multiplied out: some seconds' worth, and more for each row of a long certificate.
 MOST_WORK = 100_000_000
@@ -17,10 +28,13 @@ WORK_PER_ROW = 20_000
 
 
 class Established(NamedTuple):
+    """What a certificate shows. `instance` is a point that meets the hypotheses and conditions."""
+
     status: str
     statement: Statement
     conditions: tuple[Term, ...]
     witness: Witness | None
+    instance: Witness | None
 
 
 def granted(statement: Statement) -> list[Term]:
@@ -45,9 +59,9 @@ def check(certificate: Any, rules: Mapping[str, Rule] = RULES) -> Established:
     """What the certificate establishes. Raises `InvalidCertificate`, and nothing else."""
     if not isinstance(certificate, dict) or type(certificate.get("format")) is not int:
         raise InvalidCertificate("this is not a covarify certificate: it has no format number")
-    if certificate["format"] != FORMAT:
+    if certificate["format"] not in FORMATS:
         raise InvalidCertificate(
-            f"this covarify reads certificates of format {FORMAT} only: upgrade it"
+            f"this covarify reads certificates up to format {FORMAT} only: upgrade it"
         )
     try:
         return _check(certificate, rules)
@@ -63,32 +77,55 @@ def _check(certificate: dict[str, Any], rules: Mapping[str, Rule]) -> Establishe
     def terms(indices: list[Any]) -> list[Term]:
         return [earlier(table, index) for index in indices]
 
+    def replayed(rows: list[Any], allowed: Sequence[Term], sizes: Sequence[Term]) -> list[Theorem]:
+        steps = [(rule, terms(used), premises) for rule, used, premises in rows]
+        theorems = _replay_steps(steps, rules, algebra, sizes)
+        assumes = theorems[-1].assumptions
+        require(assumes <= set(allowed), "the proof assumes more than the hypotheses")
+        return theorems
+
     statement, status = read_statement(certificate, table), certificate["status"]
     _require_distinct_names(statement)
     conditions = tuple(terms(certificate.get("conditions", [])))
     require(bool(conditions) == (status == "conditional"), "the conditions do not fit the status")
     algebra = Algebra(terms(certificate.get("opaque", [])), MOST_WORK + WORK_PER_ROW * len(table))
-    witness: dict[Term | str, Term] | None = None
+    witness = instance = None
     if status == "refuted":
-        witness = {
-            key if isinstance(key, str) else earlier(table, key): earlier(table, value)
-            for key, value in certificate["witness"]
-        }
+        witness = read_witness(certificate["witness"], table)
         goal, allowed, sizes = refutation(statement, witness), [], []
     else:
         require(status in ("proved", "conditional", "contradictory"), "the status is unknown")
         claim = meaning(statement.goal)
-        domain = [Theorem(part, frozenset()) for part in conjuncts(claim.defined)]
+        domain = conjuncts(claim.defined)
         for condition in conditions:
             own = condition.is_core and any(
-                condition is part or algebra.key(condition) == algebra.key(part)
-                for part, _ in domain
+                condition is part or algebra.key(condition) == algebra.key(part) for part in domain
             )
             require(own, "a condition is not part of the goal's domain")
         goal = FALSE if status == "contradictory" else all_of([claim.defined, claim.value])
         allowed, sizes = [*granted(statement), *conditions], dimensions(*statement.formulas)
 
-    steps = [(rule, terms(used), premises) for rule, used, premises in certificate["steps"]]
+    theorems = replayed(certificate["steps"], allowed, sizes)
+    if not follows(algebra, goal, theorems[-1:]):
+        require(certificate["format"] == 1, "the last step is not the goal")
+        known = [theorem for theorem in theorems if theorem.assumptions <= set(allowed)]
+        known += [Theorem(formula, frozenset()) for formula in allowed]
+        conditions += _left_open(algebra, statement, status, goal, theorems[-1], known)
+        status = "conditional" if conditions else status
+    if certificate["format"] > 1 and "instance" in certificate:
+        instance = read_witness(certificate["instance"]["point"], table)
+        last = replayed(certificate["instance"]["steps"], [], [])[-1:]
+        met = follows(algebra, satisfaction(statement, conditions, instance), last)
+        require(met, "the stored point does not meet the hypotheses and the conditions")
+    return Established(status, statement, conditions, witness, instance)
+
+
+def _replay_steps(
+    steps: list[tuple[Any, list[Term], Any]],
+    rules: Mapping[str, Rule],
+    algebra: Algebra,
+    sizes: Sequence[Term],
+) -> list[Theorem]:
     mentioned = [term for _, used, _ in steps for term in used]
     require(all(term.is_core for term in mentioned), "a step uses notation")
     # To use a variable as a size is to assume that it is a positive integer.
@@ -102,6 +139,26 @@ def _check(certificate: dict[str, Any], rules: Mapping[str, Rule]) -> Establishe
         except Rejected as error:
             raise Rejected(f"step {len(theorems)} ({rule!s:.40}): {error}") from None
     require(theorems, "there are no steps")
-    require(theorems[-1].assumptions <= set(allowed), "the proof assumes more than the hypotheses")
-    require(follows(algebra, goal, theorems[-1:]), "the last step is not the goal")
-    return Established(status, statement, conditions, witness)
+    return theorems
+
+
+def _left_open(
+    algebra: Algebra,
+    statement: Statement,
+    status: str,
+    goal: Term,
+    last: Theorem,
+    known: list[Theorem],
+) -> tuple[Term, ...]:
+    """Format 1 did not ask for `Meaning.nearby`. What its steps leave of that is a condition.
+
+    A counterexample can have no conditions, so it must meet them all.
+    """
+    missing = [part for part in conjuncts(goal) if not follows(algebra, part, [last])]
+    if status == "refuted":
+        excused = any(meaning(formula).nearby is not TRUE for formula in statement.formulas)
+        require(excused and holds_on(all_of(missing), {}), "the last step is not the goal")
+        return ()
+    nearby = conjuncts(meaning(statement.goal).nearby) if status != "contradictory" else []
+    require(set(missing) <= set(nearby), "the last step is not the goal")
+    return tuple(part for part in missing if not follows(algebra, part, known))

@@ -1,5 +1,6 @@
 """Terms and statements as JSON: a flat table whose rows refer to earlier rows."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from flint import fmpq
@@ -7,7 +8,8 @@ from flint import fmpq
 from .errors import Rejected
 from .terms import Statement, Term, fold, make
 
-FORMAT = 1
+FORMAT = 2
+FORMATS = (1, 2)  # Those that replay.
 _DECIMAL_BITS = 256  # Python refuses to convert very long decimals, but never hexadecimals.
 
 
@@ -27,6 +29,12 @@ class TableWriter:
             "hypotheses": [self.index(formula) for formula in statement.hypotheses],
             "assumptions": [self.index(formula) for formula in statement.assumptions],
         }
+
+    def witness(self, witness: Mapping[Term | str, Term]) -> list[list[Any]]:
+        return [
+            [key if isinstance(key, str) else self.index(key), self.index(value)]
+            for key, value in witness.items()
+        ]
 
     def _write(self, term: Term, arguments: list[int]) -> int:
         data = [] if term.data is None else [_encode(term.data)]
@@ -70,3 +78,10 @@ def read_statement(stored: dict[str, Any], terms: list[Term]) -> Statement:
         tuple(earlier(terms, index) for index in stored["hypotheses"]),
         tuple(earlier(terms, index) for index in stored["assumptions"]),
     )
+
+
+def read_witness(pairs: list[Any], terms: list[Term]) -> dict[Term | str, Term]:
+    return {
+        key if isinstance(key, str) else earlier(terms, key): earlier(terms, value)
+        for key, value in pairs
+    }

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from ..kernel.functions import domain
 from ..kernel.terms import FALSE, TRUE, Statement, Term, conjuncts, subterms
-from .statements.printing import printable, show
+from .statements.lettering import printable
+from .statements.printing import show
 from .statements.variables import free_variables
 
 _LARGE = 150

@@ -1,7 +1,7 @@
 """From the search's steps to a certificate, which the kernel must accept before it counts."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..kernel.algebra import Algebra
 from ..kernel.meaning import Witness
@@ -10,6 +10,13 @@ from ..kernel.rules import RULES, Theorem
 from ..kernel.storage import FORMAT, TableWriter
 from ..kernel.terms import Statement, Term
 from .steps import SOLVER, Step, ordered
+
+
+class Confirmed(NamedTuple):
+    """A point, and the last step of a proof of what was asked of it."""
+
+    witness: Witness
+    last: Step
 
 
 def _believe_solver(
@@ -25,6 +32,7 @@ def certify(
     conditions: Sequence[Term] = (),
     witness: Witness | None = None,
     opaque: Sequence[Term] = (),
+    instance: Confirmed | None = None,
 ) -> dict[str, Any] | None:
     """The certificate, or None if a step rests on Z3. The kernel checks all the others anyway."""
     table = TableWriter()
@@ -32,27 +40,22 @@ def certify(
     if conditions:
         certificate["conditions"] = [table.index(condition) for condition in conditions]
     if witness is not None:
-        certificate["witness"] = write_witness(table, witness)
+        certificate["witness"] = table.witness(witness)
     if opaque:
         certificate["opaque"] = [table.index(term) for term in opaque]
+    if instance:
+        point, shown = table.witness(instance.witness), _rows(table, instance.last)
+        certificate["instance"] = {"point": point, "steps": shown}
+    certificate |= {"steps": _rows(table, last), "terms": table.rows}
+    check(certificate, {**RULES, SOLVER: _believe_solver})
+    return None if any(rule == SOLVER for rule, _, _ in certificate["steps"]) else certificate
+
+
+def _rows(table: TableWriter, last: Step) -> list[list[Any]]:
     rows: dict[tuple[Any, ...], int] = {}
     numbers: dict[Step, int] = {}
     for step in ordered(last):
         premises = tuple(numbers[premise] for premise in step.premises)
         row = step.rule, tuple(map(table.index, step.terms)), premises
         numbers[step] = rows.setdefault(row, len(rows))
-    steps = [[rule, list(terms), list(premises)] for rule, terms, premises in rows]
-    certificate |= {"steps": steps, "terms": table.rows}
-    check(certificate, {**RULES, SOLVER: _believe_solver})
-    return None if any(rule == SOLVER for rule, _, _ in rows) else certificate
-
-
-def read_witness(terms: list[Term], pairs: list[list[Any]]) -> Witness:
-    return {key if isinstance(key, str) else terms[key]: terms[value] for key, value in pairs}
-
-
-def write_witness(table: TableWriter, witness: Witness) -> list[list[Any]]:
-    return [
-        [key if isinstance(key, str) else table.index(key), table.index(value)]
-        for key, value in witness.items()
-    ]
+    return [[rule, list(terms), list(premises)] for rule, terms, premises in rows]

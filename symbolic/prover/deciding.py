@@ -10,12 +10,13 @@ from flint import ctx
 from ..kernel.errors import InvalidCertificate, Rejected
 from ..kernel.logic import negate
 from ..kernel.meaning import Witness, meaning
-from ..kernel.storage import TableWriter, read_statement, read_table
+from ..kernel.storage import TableWriter, read_statement, read_table, read_witness
 from ..kernel.terms import TRUE, Statement, Term, all_of, subterms
 from . import attempts, explaining
-from .certifying import certify, read_witness, write_witness
+from .certifying import Confirmed, certify
+from .describing import UNCONFIRMED
 from .effort import Budget, Effort, Exhausted
-from .refuting import Refutation, Refuter
+from .refuting import Refuter
 from .search.samples import Samples
 from .steps import Step
 
@@ -33,7 +34,7 @@ def decide(request: dict[str, Any], seconds: float) -> Iterator[Report]:
     sys.setrecursionlimit(6_000)
     table = read_table(request["terms"])
     statement = read_statement(request, table)
-    hint = read_witness(table, request["hint"])
+    hint = read_witness(request["hint"], table)
     numbers = [term.data for term in subterms(*statement.formulas) if term.operator == "number"]
     bits = max((value.height_bits() for value in numbers), default=0)
     try:
@@ -45,8 +46,9 @@ def decide(request: dict[str, Any], seconds: float) -> Iterator[Report]:
     with ctx.workprec(min(192 + 3 * bits, 8192)):
         # More work can send a search astray, so the usual amount is always tried first.
         for patience in dict.fromkeys((1, max(1, seconds / _USUAL_SECONDS))):
-            for report in _Decision(statement, patience).reports(hint if patience == 1 else {}):
-                yield report
+            decision = _Decision(statement, patience)
+            for report in decision.reports(hint if patience == 1 else {}):
+                yield {**report, "remarks": decision.remarks}
             if report["status"] != "undecided":
                 return
 
@@ -120,7 +122,7 @@ class _Decision:
     def _refute(self, effort: Effort) -> Report | None:
         return self._refuted(self.refuter.refute(effort))
 
-    def _refuted(self, found: Refutation | None) -> Report | None:
+    def _refuted(self, found: Confirmed | None) -> Report | None:
         if not found:
             return None
         witness = {**explaining.unused(self.statement, found.witness), **found.witness}
@@ -150,36 +152,44 @@ class _Decision:
     def _prove(self, effort: Effort, sampled: bool) -> tuple[Report | None, bool]:
         """A report, and whether more effort could not improve on it."""
 
-        def work(setting: attempts.Setting) -> tuple[attempts.Proof, Any] | None:
+        def work(setting: attempts.Setting) -> attempts.Proof | None:
             samples = self.refuter.samples() if sampled else Samples()
-            if not (proof := attempts.prove(self.statement, samples, self.budget, effort, setting)):
-                return None
-            status = "conditional" if proof.conditions else "proved"
-            last, conditions, opaque = proof
-            return proof, certify(self.statement, status, last, conditions, opaque=opaque)
+            return attempts.prove(self.statement, samples, self.budget, effort, setting)
 
         for setting in self.settings:
-            if found := self._allowed(_PROOF_WORK[effort], work, setting):
-                return self._judge(*found, effort)
+            proof = self._allowed(_PROOF_WORK[effort], work, setting)
+            if proof and (judged := self._allowed(_PROOF_WORK[effort], self._judge, proof, effort)):
+                return judged
         return None, False
 
-    def _judge(
-        self, proof: attempts.Proof, certificate: Any, effort: Effort
-    ) -> tuple[Report | None, bool]:
-        conditions = proof.conditions
+    def _judge(self, proof: attempts.Proof, effort: Effort) -> tuple[Report | None, bool]:
+        last, conditions, opaque = proof
         if not conditions:
-            return self._report("proved", certificate, proof.last), True
-        instance = self._instance(all_of(conditions), Effort.SQUARES)
+            certificate = certify(self.statement, "proved", last, opaque=opaque)
+            return self._report("proved", certificate, last), True
+        confirmed = None
+        terms = subterms(*conditions, *self.statement.given)
+        if any(term.operator == "unknown" for term in terms):
+            # The kernel has no value for such a function, so it can confirm no point.
+            instance = self._instance(all_of(conditions), Effort.SQUARES)
+        else:
+            units = _SEARCH_WORK[Effort.SQUARES]
+            confirmed = self._allowed(units, self.refuter.confirmed_instance, conditions)
+            instance = confirmed.witness if confirmed else None
         if instance is None:
             self._remark(explaining.impossible_conditions(conditions))
             return None, False
+        certificate = certify(
+            self.statement, "conditional", last, conditions, opaque=opaque, instance=confirmed
+        )
         harder = Effort(min(effort + 1, Effort.SQUARES))
         needed = all(
             self._instance(all_of([*conditions[:index], negate(condition)]), harder) is not None
             for index, condition in enumerate(conditions)
         )
-        report = self._report("conditional", certificate, proof.last, conditions)
-        return {**report, "instance": _stored(instance)}, needed
+        report = self._report("conditional", certificate, last, conditions)
+        notes = [] if confirmed else [UNCONFIRMED]
+        return {**report, "instance": _stored(instance), "notes": notes}, needed
 
     def _report(
         self, status: str, certificate: Any, last: Step, conditions: tuple[Term, ...] = ()
@@ -198,4 +208,4 @@ class _Decision:
 
 def _stored(witness: Witness | None) -> tuple[list[Any], list[Any]] | None:
     table = TableWriter()
-    return None if witness is None else (table.rows, write_witness(table, witness))
+    return None if witness is None else (table.rows, table.witness(witness))

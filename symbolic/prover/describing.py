@@ -2,36 +2,79 @@
 
 from __future__ import annotations
 
+import hashlib
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..kernel.meaning import Witness, slot
-from ..kernel.terms import Statement, Term, make, replace, subterms, variable
+from ..kernel.storage import TableWriter
+from ..kernel.terms import ONE, Statement, Term, make, replace, subterms, variable
 from .statements.latex import latex, spellings
-from .statements.printing import printable, show
+from .statements.lettering import printable
+from .statements.printing import Printer, show
 from .statements.variables import dimensions, free_variables, functions
 
 if TYPE_CHECKING:
     from .verdict import Finding
 
+UNCONFIRMED = "the certificate has no point that meets the conditions, so they may never hold"
+_LIKE_CONSTANTS = ("e", "π", "pi", r"\pi", "I")
+_SIGNS = {"real": "", "positive": "positive ", "nonnegative": "non-negative "}
+
 
 class ReadableStatement(Statement):
+    """A statement that prints whole, with all that its meaning depends on."""
+
     def __repr__(self) -> str:
-        given = f", given {listed(self.given)}" if self.given else ""
-        return show(self.goal) + given
+        printer = Printer(*self.formulas)
+        goal, *given = map(printer.whole, self.formulas)
+        named = [f"{name}: {text}" for text, name in printer.abbreviations.items()]
+        where = "; ".join(filter(None, [declarations(self), *named]))
+        return goal + f", given {', '.join(given)}" * bool(given) + f", where {where}" * bool(where)
 
 
 def readable(statement: Statement) -> Statement:
     return ReadableStatement(statement.goal, statement.hypotheses, statement.assumptions)
 
 
-def listed(terms: tuple[Term, ...] | list[Term], most: int = 20) -> str:
+def listed(terms: Sequence[Term], most: int = 20) -> str:
     more = [f"and {len(terms) - most} more"] * (len(terms) > most)
     return ", ".join([*(show(term) for term in terms[:most]), *more])
 
 
-def scope(statement: Statement, witness: Witness | None = None) -> str:
-    """What a verdict covers. A hypothesis that ties down a size is part of that."""
-    sizes = dimensions(*statement.formulas)
+def declarations(statement: Statement, complete: bool = False) -> str:
+    """What each name is. Unless `complete`, it leaves out plain real numbers and sizes."""
+    formulas = statement.formulas
+    printer, sizes = Printer(*formulas), dimensions(*formulas)
+    kinds: dict[str, list[str]] = {}
+    for term in free_variables(*formulas):
+        if term.shape:
+            kind = "{}×{} matrix".format(*map(printer.whole, term.shape))
+        elif complete or term.data in _LIKE_CONSTANTS:
+            kind = "size" if term in sizes else "real"
+        else:
+            continue
+        kinds.setdefault(kind, []).append(printer.whole(term))
+    for term in functions(*formulas).values():
+        kind = f"smooth {_SIGNS[term.data[2]]}function"
+        kinds.setdefault(kind, []).append(printer.function(term))
+    named = [f"{name}: {text}" for text, name in printer.abbreviations.items()]
+    return "; ".join([*(f"{', '.join(names)}: {kind}" for kind, names in kinds.items()), *named])
+
+
+def fingerprint(statement: Statement) -> str:
+    """Tells apart two statements that are too long to show."""
+    table = TableWriter()
+    stored = repr((table.statement(statement), table.rows))
+    return hashlib.sha256(stored.encode()).hexdigest()[:12]
+
+
+def scope(statement: Statement, witness: Witness | None = None, sizes: Sequence[Term] = ()) -> str:
+    """What a verdict covers. A hypothesis that ties down a size is part of that.
+
+    `sizes` are variables that count as sizes, though no matrix of the statement has them.
+    """
+    sizes = [*sizes, *dimensions(*statement.formulas)]
     if witness is not None:
         return ", ".join(f"{show(size)} = {show(witness[size])}" for size in sizes) or "example"
     covered = []
@@ -42,13 +85,16 @@ def scope(statement: Statement, witness: Witness | None = None) -> str:
     fixed = [
         f"{show(term)} of size {show(term.rows)}×{show(term.columns)}"
         for term in variables
-        if term.shape and any(size.operator == "number" and size.data > 1 for size in term.shape)
+        if term.shape == (ONE, ONE)
+        or any(size.operator == "number" and size.data > 1 for size in term.shape or ())
     ]
-    if fixed:
+    if any(not text.endswith(" 1×1") for text in fixed):
         covered = [text.replace("all dimensions", f"any {listed(sizes)}") for text in covered]
     covered += fixed
-    if names := functions(*statement.formulas):
-        covered.append("any smooth " + ", ".join(map(printable, names)))
+    applied, printer = functions(*statement.formulas).values(), Printer(*statement.formulas)
+    for sign, word in _SIGNS.items():
+        if names := [printer.function(term) for term in applied if term.data[2] == sign]:
+            covered.append(f"any smooth {word}{', '.join(names)}")
     if not covered and variables:
         covered.append(f"all {listed(variables, 8)}")
     return "; ".join(covered) or "constants"
@@ -57,13 +103,16 @@ def scope(statement: Statement, witness: Witness | None = None) -> str:
 def merged_scope(scopes: list[str]) -> str:
     """The scopes of several parts, less each list of names that a longer one includes."""
     pieces = list(dict.fromkeys(piece for each in scopes for piece in each.split("; ")))
-    words = {piece: set(piece.replace(",", "").split()) for piece in pieces}
-    lists = [piece for piece in pieces if piece.startswith(("any smooth ", "all "))]
-    included = [piece for piece in lists if any(words[piece] < words[other] for other in lists)]
+    kinds = (*(f"any smooth {word}" for word in reversed(_SIGNS.values())), "all ")
+    names = {}
+    for piece in pieces:
+        if kind := next((each for each in kinds if piece.startswith(each)), None):
+            names[piece] = {(kind, name) for name in piece.removeprefix(kind).split(", ")}
+    included = [piece for piece in names if any(names[piece] < other for other in names.values())]
     return "; ".join(piece for piece in pieces if piece not in included)
 
 
-def _mentions_size(formula: Term, sizes: list[Term]) -> bool:
+def _mentions_size(formula: Term, sizes: Sequence[Term]) -> bool:
     return any(
         term.operator not in ("matrix_variable", "identity", "zero")
         and any(argument in sizes for argument in term.arguments)
@@ -80,21 +129,34 @@ def assignments(statement: Statement, witness: Witness) -> list[tuple[Term, Term
             arguments = applications[key].arguments
             names = [f"u{index + 1}" for index in range(len(arguments))] if arguments[1:] else ["u"]
             slots = {slot(index): variable(name) for index, name in enumerate(names)}
-            head = make("apply", *slots.values(), data=applications[key].data)
+            data = key, (0,) * len(names), applications[key].data[2]
+            head = make("apply", *slots.values(), data=data)
             pairs.append((head, replace(value, slots)))
         else:
             pairs.append((key, value))
     return pairs
 
 
-def rows(finding: Finding) -> list[tuple[str, str]]:
-    """The labelled lines of a finding: claim, given, then where it fails or what it needs."""
+def point(statement: Statement, witness: Witness) -> str:
+    pairs = assignments(statement, witness)
+    brief = Printer(*statement.formulas, *(value for _, value in pairs)).brief
+    return ", ".join(f"{brief(key)} = {brief(value)}" for key, value in pairs)
+
+
+def rows(finding: Finding, shortened: bool = False) -> list[tuple[str, str]]:
+    """The labelled lines of a finding: claim, given, then where it fails or what it needs.
+
+    `shortened` says that the caller shows less of the formulas than these lines do.
+    """
     statement = finding.statement
-    lines = [("claim", show(statement.goal)), ("given", listed(statement.given))]
-    lines.append(("needs", listed(finding.conditions)))
+    brief = Printer(*statement.formulas).brief
+    lines = [("claim", brief(statement.goal)), ("given", ", ".join(map(brief, statement.given)))]
+    lines.append(("where", declarations(statement)))
+    if shortened or any("…" in text or "≈" in text for _, text in lines):
+        lines.append(("whole", f"see .statement, whose fingerprint is {fingerprint(statement)}"))
+    lines.append(("needs", ", ".join(map(brief, finding.conditions))))
     if finding.witness is not None:
-        pairs = assignments(statement, finding.witness)
-        lines.append(("at", ", ".join(f"{show(key)} = {show(value)}" for key, value in pairs)))
+        lines.append(("at", point(statement, finding.witness)))
         lines += zip(("left", "right"), finding.sides, strict=False)
     elif finding.trust:
         lines += [("scope", finding.scope), ("trust", finding.trust)]
@@ -102,8 +164,8 @@ def rows(finding: Finding) -> list[tuple[str, str]]:
     return [(label, text) for label, text in lines if text]
 
 
-def typeset_rows(finding: Finding, most: int = 20) -> list[tuple[str, list[str]]]:
-    """The claim, given, needs and at rows in LaTeX, with at most `most` formulas in each."""
+def typeset_rows(finding: Finding) -> list[tuple[str, list[str]]]:
+    """The claim, given, needs and at rows in LaTeX."""
     statement = finding.statement
     pairs = assignments(statement, finding.witness or {})
     names = spellings(*statement.formulas, *finding.conditions, *(key for key, _ in pairs))
@@ -114,11 +176,7 @@ def typeset_rows(finding: Finding, most: int = 20) -> list[tuple[str, list[str]]
         "at": [*pairs],
     }
     return [
-        (
-            label,
-            [" = ".join(latex(term, names=names) for term in sides) for sides in items[:most]]
-            + [rf"\text{{and {len(items) - most} more}}"] * (len(items) > most),
-        )
+        (label, [" = ".join(latex(term, names=names) for term in sides) for sides in items])
         for label, items in lines.items()
         if items
     ]

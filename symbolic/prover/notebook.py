@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from . import describing
-from .statements.printing import printable
+from .statements.lettering import printable
 
 if TYPE_CHECKING:
     from .verdict import Finding
@@ -48,10 +48,12 @@ def _status(finding: Finding) -> str:
 
 
 def _part(finding: Finding) -> str:
-    typeset = describing.typeset_rows(finding)
-    rows = [(label, formulas(items)) for label, items in typeset]
-    words = [row for row in describing.rows(finding) if row[0] not in dict(typeset)]
-    rows += [(label, _text(text)) for label, text in words]
+    typeset = dict(describing.typeset_rows(finding))
+    stated = "".join(typeset["claim"] + typeset.get("given", []))
+    rows = [
+        (label, formulas(typeset[label]) if label in typeset else _text(text))
+        for label, text in describing.rows(finding, r"\cdots" in stated or "…" in stated)
+    ]
     return card(_status(finding), rows) + _folded(finding)
 
 

@@ -6,9 +6,8 @@ from numbers import Real
 from typing import Any
 
 from ..kernel.meaning import Witness
-from ..kernel.storage import TableWriter, read_table
+from ..kernel.storage import TableWriter, read_table, read_witness
 from . import describing
-from .certifying import read_witness, write_witness
 from .errors import ContradictoryHypotheses, StatementError
 from .statements.building import Reading, read_statement
 from .statements.hints import read_hint
@@ -44,7 +43,7 @@ def decide(reading: Reading, timeout: float, hint: Witness | None = None) -> Ver
     if isinstance(timeout, bool) or not isinstance(timeout, Real) or not 0 < timeout < math.inf:
         raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
     table, seconds = TableWriter(), min(float(timeout), 1e6)
-    request = {**table.statement(reading.statement), "hint": write_witness(table, hint or {})}
+    request = {**table.statement(reading.statement), "hint": table.witness(hint or {})}
     reports, stopped = _WORKER.run(
         "decide", {**request, "terms": table.rows}, seconds, seconds=seconds
     )
@@ -63,6 +62,7 @@ def decide(reading: Reading, timeout: float, hint: Witness | None = None) -> Ver
         finding = Finding(statement, Status.UNDECIDED, "nothing", steps=steps, notes=tuple(notes))
         return issue(finding)
     terms = read_table(report["terms"])
+    notes += report.get("notes", [])
     witness, instance = _read_witness(report["witness"]), _read_witness(report["instance"])
     if witness is None and instance is None and statement.given:
         notes.append(_NO_INSTANCE)
@@ -84,4 +84,4 @@ def decide(reading: Reading, timeout: float, hint: Witness | None = None) -> Ver
 
 
 def _read_witness(stored: tuple[list[Any], list[Any]] | None) -> Witness | None:
-    return None if stored is None else read_witness(read_table(stored[0]), stored[1])
+    return None if stored is None else read_witness(stored[1], read_table(stored[0]))

@@ -1,20 +1,19 @@
 """The search for points: counterexamples that the kernel confirms, and instances of hypotheses."""
 
-from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from ..kernel.logic import negate
-from ..kernel.meaning import Witness, meaning, refutation, with_functions
+from ..kernel.meaning import Witness, holding, meaning, refutation, satisfaction, with_functions
 from ..kernel.terms import TRUE, Statement, Term, all_of, replace
 from .attempts import establish_closed
+from .certifying import Confirmed
 from .effort import Budget, Effort
 from .search.hunting import Hunt
 from .search.samples import Sample, Samples
 from .search.shrinking import cost, shrink
 from .search.space import Recipe, Space
 from .search.values import literal_term
-from .steps import Step
 
 _DRAWS = {Effort.ALGEBRA: 30, Effort.LINEAR: 120, Effort.SQUARES: 700, Effort.SOLVER: 10_000}
 _FEW = 10  # Fewer points than this say too little about what is worth proving.
@@ -23,16 +22,10 @@ _SHRINKING_WORK = 10_000
 _CONFIRMING_WORK = 15_000
 
 
-class Refutation(NamedTuple):
-    witness: Witness
-    last: Step
-
-
 class Refuter:
     def __init__(self, statement: Statement, budget: Budget) -> None:
         self.statement, self.budget = statement, budget
-        goal, given = meaning(statement.goal), [meaning(formula) for formula in statement.given]
-        self._required = [formula for part in given for formula in (part.defined, part.value)]
+        goal, self._required = meaning(statement.goal), holding(statement)
         self._failure = all_of([goal.defined, negate(goal.value)])
         self._hunt = Hunt(Space(self._required, [self._failure], budget))
 
@@ -73,7 +66,18 @@ class Refuter:
         recipe = next(known, None) or next(self._candidates(target, effort), None)
         return space.witness(recipe) if recipe else None
 
-    def refute(self, effort: Effort) -> Refutation | None:
+    def confirmed_instance(self, conditions: Sequence[Term]) -> Confirmed | None:
+        """A point that the kernel will agree meets the hypotheses and the conditions."""
+        space = self._hunt.space
+        target = space.concrete(all_of(conditions))
+        known = [recipe for recipe, point in self._hunt.instances if space.holds(target, point)]
+        recipes = chain(known[:_FEW], self._candidates(target, Effort.SQUARES))
+        for witness in map(space.witness, islice(recipes, 2 * _FEW)):
+            if found := _confirmed(satisfaction(self.statement, conditions, witness), witness):
+                return found
+        return None
+
+    def refute(self, effort: Effort) -> Confirmed | None:
         space = self._hunt.space
         target = space.concrete(self._failure)
         found: list[tuple[tuple[int, ...], int, Recipe]] = []
@@ -89,7 +93,7 @@ class Refuter:
                     return confirmed
         return None
 
-    def from_hint(self, hint: Witness) -> Refutation | None:
+    def from_hint(self, hint: Witness) -> Confirmed | None:
         """The hint as it stands, with any values that it leaves out searched for."""
         values = {key: value for key, value in hint.items() if isinstance(key, Term)}
         *required, target = (
@@ -105,9 +109,13 @@ class Refuter:
                     return confirmed
         return None
 
-    def _confirm(self, witness: Witness) -> Refutation | None:
-        budget = Budget(_CONFIRMING_WORK)
-        with budget.share(1):
-            last = establish_closed(refutation(self.statement, witness), budget)
-            return Refutation(witness, last) if last else None
-        return None
+    def _confirm(self, witness: Witness) -> Confirmed | None:
+        return _confirmed(refutation(self.statement, witness), witness)
+
+
+def _confirmed(formula: Term, witness: Witness) -> Confirmed | None:
+    budget = Budget(_CONFIRMING_WORK)
+    with budget.share(1):
+        last = establish_closed(formula, budget)
+        return Confirmed(witness, last) if last else None
+    return None

@@ -1,25 +1,32 @@
 """`cv.replay`: the kernel's check of a stored certificate. It loads no SymPy and no search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..kernel.errors import InvalidCertificate
 from ..kernel.replay import check
-from ..kernel.storage import FORMAT
+from ..kernel.storage import FORMATS
 from ..kernel.terms import Statement
-from .describing import readable
-from .statements.printing import show
+from .describing import UNCONFIRMED, point, readable
+from .statements.printing import Printer
+from .statements.variables import free_variables, functions
 from .verdict import Status
 
 
 @dataclass(frozen=True)
 class Replay:
-    """What a certificate establishes. With several `parts`, the rest describes the weakest."""
+    """What a certificate establishes. With several `parts`, the rest describes the weakest.
+
+    `point` is the counterexample, or a point that meets the hypotheses and the conditions. If a
+    conditional certificate has none, `notes` says so.
+    """
 
     status: Status
     statement: Statement
     conditions: tuple[str, ...]
     parts: tuple["Replay", ...] = ()
+    point: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 def replay(certificate: Any) -> Replay:
@@ -31,18 +38,27 @@ def replay(certificate: Any) -> Replay:
     >>> print(replayed.status, replayed.statement)
     proved 1 + x² ≥ 2·x
     """
-    combined = isinstance(certificate, dict) and certificate.get("format") == FORMAT
+    combined = isinstance(certificate, dict) and certificate.get("format") in FORMATS
     if not combined or "parts" not in certificate:
         return _replay_one(certificate)
     if not isinstance(certificate["parts"], list) or not certificate["parts"]:
         raise InvalidCertificate("the certificate has no parts")
     parts = tuple(_replay_one(part) for part in certificate["parts"])
     worst = min(parts, key=lambda part: list(Status).index(part.status))
-    return Replay(worst.status, worst.statement, worst.conditions, parts)
+    notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
+    return replace(worst, parts=parts, notes=notes)
 
 
 def _replay_one(certificate: Any) -> Replay:
-    status, statement, conditions, _ = check(certificate)
+    status, statement, conditions, witness, instance = check(certificate)
     if status == "contradictory":
         raise InvalidCertificate("the certificate only shows that its hypotheses cannot hold")
-    return Replay(Status(status), readable(statement), tuple(map(show, conditions)))
+    values = witness or instance or {}
+    named = {*free_variables(*statement.formulas), *functions(*statement.formulas)}
+    return Replay(
+        Status(status),
+        readable(statement),
+        tuple(map(Printer(*statement.formulas, *conditions).brief, conditions)),
+        point=point(statement, {key: values[key] for key in values if key in named}) or None,
+        notes=(UNCONFIRMED,) if conditions and instance is None else (),
+    )

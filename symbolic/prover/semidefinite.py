@@ -11,6 +11,7 @@ from .effort import Budget
 Vector = Mapping[Hashable, Any]
 # For i ≤ j, what the product of basis elements i and j multiplies out to, made symmetric.
 Block = Mapping[tuple[int, int], Vector]
+_LARGEST = 10**100  # The solver squares its entries, and they must stay floats.
 
 
 class Square(NamedTuple):
@@ -99,13 +100,15 @@ def _solve(
         key: row
         for row, key in enumerate(dict.fromkeys([*target, *(k for c in columns for k in c)]))
     }
-    count, scale = len(unknowns), float(max(map(abs, target.values()), default=1))
+    count, scale = len(unknowns), max(map(abs, target.values()), default=fmpq(1))
     weights = [1 if i == j else 2**0.5 for _, i, j in unknowns]
+    if any(abs(value) > _LARGEST for column in columns for value in column.values()):
+        return None
     matrix = sparse.dok_matrix((len(rows), count))
     for place, column in enumerate(columns):
         for key, value in column.items():
             matrix[rows[key], place] = float(value) * weights[place]
-    right = [float(target.get(key, 0)) / scale for key in rows] + [0.0] * count
+    right = [float(target.get(key, 0) / scale) for key in rows] + [0.0] * count
     cones = [clarabel.ZeroConeT(len(rows)), *(clarabel.PSDTriangleConeT(n) for n in sizes if n)]
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_iter = False, 60

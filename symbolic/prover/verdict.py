@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import copyreg
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -10,9 +11,24 @@ from types import MappingProxyType
 from typing import Any, NoReturn
 
 from ..kernel.meaning import Witness, slot
+from ..kernel.storage import TableWriter, read_table
 from ..kernel.terms import Statement, Term
 from . import describing, notebook
 from .statements.variables import functions
+
+
+def _last_term(rows: list[Any]) -> Term:
+    return read_table(rows)[-1]
+
+
+def _as_table(term: Term) -> tuple[Any, ...]:
+    table = TableWriter()
+    table.index(term)
+    return _last_term, (table.rows,)
+
+
+# As a flat table, so that a deep term pickles, and comes back as the one term that it is.
+copyreg.pickle(Term, _as_table)
 
 
 class Status(StrEnum):
@@ -75,6 +91,9 @@ class Verdict:
 
     __deepcopy__ = __copy__
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return issue, (self._finding, self._parts)
+
     @property
     def status(self) -> Status:
         """One of "proved", "conditional", "refuted" and "undecided"."""
@@ -82,7 +101,7 @@ class Verdict:
 
     @property
     def statement(self) -> Statement:
-        """The statement as it was received. Print it, or compare it with a replayed one."""
+        """The statement as it was received. It prints whole, and equals a replayed one."""
         return describing.readable(self._finding.statement)
 
     @property
@@ -144,7 +163,9 @@ class Verdict:
         return self.status is Status.PROVED
 
     def __repr__(self) -> str:
-        return describing.summary(self._finding)
+        count = len(self._parts)
+        others = f"\n  parts   this is the weakest of {count} statements; .explain() shows each"
+        return describing.summary(self._finding) + others * (count > 1)
 
     def _repr_markdown_(self) -> str:
         return notebook.verdict(self._finding, self._parts)

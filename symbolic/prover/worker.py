@@ -18,10 +18,16 @@ import time
 from collections.abc import Iterator
 from typing import IO, Any
 
+from . import own_imports
+
 MOST_MEMORY = 2**30
 _START_SECONDS = 60
 _GRACE_SECONDS = 2
-_BOOT = "import sys; sys.path[:] = sys.argv[2:]; import {} as w; w.serve(sys.argv[1], {})"
+# The child loads this very package, and only then takes on the parent's folders.
+_BOOT = (
+    "import sys; sys.path.insert(0, sys.argv[1]); import covarify; del sys.path[0]; "
+    f"import {__name__} as worker; worker.serve(*sys.argv[2:])"
+)
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -40,6 +46,7 @@ class Worker:
         self._module = module
         self._user_code = user_code
         self._process: subprocess.Popen[bytes] | None = None
+        self._lifeline: IO[bytes] | None = None
         self._forget()
         atexit.register(self.stop)
         if hasattr(os, "register_at_fork"):
@@ -47,8 +54,19 @@ class Worker:
 
     def _forget(self) -> None:
         self._process = None
+        self._cut_lifeline()
         self._lock = threading.Lock()
         self._messages: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
+
+    def _cut_lifeline(self) -> None:
+        lifeline, self._lifeline = self._lifeline, None
+        if lifeline is not None:
+            lifeline.close()
+
+    @property
+    def is_running(self) -> bool:
+        process = self._process
+        return process is not None and process.poll() is None
 
     def run(self, function: str, *arguments: Any, seconds: float) -> tuple[list[Any], str | None]:
         """All that `function(*arguments)` yielded, and why it was cut short, if it was."""
@@ -65,7 +83,7 @@ class Worker:
         return results, None
 
     def _stream(self, function: str, arguments: Any, seconds: float) -> Iterator[Any]:
-        if self._process is None or self._process.poll() is not None:
+        if not self.is_running:
             self._start()
         assert self._process is not None and self._process.stdin is not None
         deadline = time.monotonic() + seconds
@@ -89,14 +107,19 @@ class Worker:
     def _start(self) -> None:
         self.stop()
         self._messages = queue.SimpleQueue()
-        boot = _BOOT.format(__name__, self._user_code)
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", boot, self._module, *map(str, sys.path)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": "0"},
-            start_new_session=self._user_code,
-        )
+        package = os.path.dirname(sys.modules["covarify"].__path__[0])
+        watched, held = os.pipe()
+        self._lifeline = open(held, "wb", buffering=0)  # noqa: SIM115  (it lives with the child)
+        options = [self._module, str(int(self._user_code)), str(watched), *map(str, sys.path)]
+        with open(watched, "rb", buffering=0), _holding_back_interrupts():
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _BOOT, package, *options],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env={**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": "0"},
+                start_new_session=self._user_code,
+                pass_fds=[watched] if sys.platform == "linux" else [],
+            )
         pipe = self._process.stdout
         threading.Thread(target=_listen, args=(pipe, self._messages), daemon=True).start()
         self._receive(time.monotonic() + _START_SECONDS, "the worker process did not start")
@@ -110,6 +133,20 @@ class Worker:
             process.wait()
             with contextlib.suppress(OSError):
                 process.stdin.close()
+            self._cut_lifeline()
+
+
+@contextlib.contextmanager
+def _holding_back_interrupts() -> Iterator[None]:
+    """A child inherits this, so Ctrl-C cannot reach it before it is ready to ignore that."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _listen(pipe: IO[bytes], messages: "queue.SimpleQueue[tuple[str, Any]]") -> None:
@@ -144,11 +181,29 @@ def _requests(user_code: bool) -> Iterator[Any]:
     return iter(requests.get, None)
 
 
-def serve(module_name: str, user_code: bool = False) -> None:
+def _die_with_parent(lifeline: int, with_group: bool) -> None:
+    """Have Linux kill us when the parent's end of this pipe closes, even inside native code."""
+    if sys.platform == "linux":
+        import fcntl
+
+        os.set_inheritable(lifeline, False)
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid() if with_group else os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def serve(module_name: str, for_users: str, lifeline: str, *folders: str) -> None:
     """The child's loop. It ends when the parent closes the pipe, or dies."""
+    user_code, process = bool(int(for_users)), os.getpid()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _die_with_parent(int(lifeline), with_group=user_code)
+    own_imports.prefer(sys.path)
+    sys.path[:] = folders
     replies = os.fdopen(os.dup(1), "wb")
     silence = os.open(os.devnull, os.O_WRONLY)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        os.register_at_fork(after_in_child=lambda: os.dup2(silence, replies.fileno()))
     os.dup2(2 if user_code else silence, 1)
     if user_code:
         sys.stdout = sys.stderr
@@ -159,6 +214,10 @@ def serve(module_name: str, user_code: bool = False) -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
 
     def reply(kind: str, content: Any = None) -> None:
+        if (
+            os.getpid() != process
+        ):  # User code forked. A second reply would answer the next request.
+            os._exit(0)
         replies.write(pickle.dumps((kind, content)))
         replies.flush()
 
@@ -166,7 +225,7 @@ def serve(module_name: str, user_code: bool = False) -> None:
     with contextlib.suppress(EOFError, BrokenPipeError):
         reply("ready")
         for function, arguments, seconds in _requests(user_code):
-            # This timer is a C thread, so it ends an orphan that is stuck in native code.
+            # This timer is a C thread, so on any system it ends an orphan in native code.
             faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, exit=True, file=silence)
             try:
                 for result in getattr(module, function)(*arguments):

@@ -1,4 +1,4 @@
-"""The theorems' own statements stop being proved when they are spoiled."""
+"""The theorems' own statements are refuted when they are spoiled."""
 
 import pytest
 import sympy
@@ -7,7 +7,7 @@ from sympy import exp
 import covarify as cv
 from covarify.proofs import decoupling_appendix_b, decoupling_appendix_d, foliated_maml
 
-SECONDS = 2
+SECONDS = 60
 
 
 def statements(claim):
@@ -19,8 +19,8 @@ def statements(claim):
     return asked
 
 
-def assert_not_proved(goal, given):
-    assert cv.prove(goal, given=given, timeout=SECONDS).status in ("refuted", "undecided")
+def assert_refuted(goal, given):
+    assert cv.prove(goal, given=given, timeout=SECONDS).status == "refuted"
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_the_theorem_as_it_stands_is_proved(claim, scope):
 def test_theorem_1_needs_each_hypothesis(dropped):
     [(goal, given)] = statements(decoupling_appendix_b.theorem_1)
     assert len(given) == 5
-    assert_not_proved(goal, given[:dropped] + given[dropped + 1 :])
+    assert_refuted(goal, given[:dropped] + given[dropped + 1 :])
 
 
 # Each determinant is a multiple of the other, so one can go only with the other.
@@ -58,7 +58,7 @@ def test_theorem_3_needs_each_hypothesis(needed):
     assert len(kept) == len(given) - 2
     # Even a = 0 alone fails, so this does not pass just because b or c is left free.
     [no_step] = [part for part in goal.args if part.has(decoupling_appendix_d.a)]
-    assert_not_proved(no_step, kept)
+    assert_refuted(no_step, kept)
 
 
 @pytest.mark.parametrize("part", range(2))
@@ -69,4 +69,4 @@ def test_theorem_20_needs_its_constants(part, rate):
     changed = {exp(sign * rate * k): exp(sign * 3 * k) for sign in (1, -1)}
     goal, given = statement[0].xreplace(changed), [each.xreplace(changed) for each in statement[1]]
     assert (goal, given) != statement
-    assert_not_proved(goal, given)
+    assert_refuted(goal, given)

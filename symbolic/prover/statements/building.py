@@ -14,6 +14,7 @@ from .reading import Reader
 from .text import plain_names, read_text
 from .variables import dimensions, free_variables
 
+_MOST_NOTES = 5
 _ALREADY_TRUE = (
     "SymPy evaluated it before the prover could see it, and it does that even where a claim is "
     "only conditional (x/x, sqrt(x)**2, A*A.I) or false. Use cv.equal in place of Eq and cv.inv in "
@@ -101,6 +102,7 @@ def _read_texts(reader: Reader, texts: list[Source], others: dict[str, Term]) ->
     tokens = {text: tokens_of(text) for text in texts}
     names = Names(reader.symbols, (name for each in tokens.values() for name in plain_names(each)))
     formulas = {text.role: read_text(text, tokens[text], names) for text in texts}
+    reader.notes += names.notes[:_MOST_NOTES]
     vanished = [role for role, formula in others.items() if formula is TRUE]
     if vanished and names.introduced:
         raise StatementError(

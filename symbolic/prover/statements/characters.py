@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from ..errors import StatementError
-from .printing import printable
+from .lettering import printable
 
 MOST_CHARACTERS = 200_000
 
@@ -36,16 +36,27 @@ _TOKEN = re.compile(
 _QUOTED = re.compile(r"""\s*(?:"(.*)"|“(.*)”|['‘](.*)['’]|`(.*)`)\s*""", re.DOTALL)
 _ADVICE = {
     "\\${}": "LaTeX is not accepted. Write plain text, such as x^(n + 1)/2 <= sqrt(x)",
-    ".": "only .T and .I can follow a dot. Write a product with *, and det(A) for A.det()",
+    ".": "a full stop can only end the text. Join claims with `and`",
     "~!": "write `not` for negation, and != for ≠. There is no factorial",
     "≻≽⪰≺≼⪯": "write positive_definite(A - B) or positive_semidefinite(A - B)",
     "†ᴴ": "write A' for the transpose, or pinv(A) for the pseudo-inverse",
     "‖∥": "write norm(v) for the length of a vector",
     ";": "join claims with `and`",
-    "∈∀:": "every name is a real number. Give the rest as hypotheses, such as integer(n)",
+    "∈:": "every name is a real number. Give the rest as hypotheses, such as integer(n)",
     "∞": "everything is a real number, so leave out bounds at infinity",
     "∂∇": "write a derivative as diff(f(x), x)",
 }
+
+
+_METHOD = "only .T and .I can follow a dot. Write a product with *, and det(A) for A.det()"
+_QUANTIFIER = re.compile(
+    r"(?P<all>∀|\bfor\s*(?:all|any|each|every)\b(?=\s+\w))"
+    r"|∃|\bthere\s+(?:is|are|exists?)\b|\bfor\s+some\b|\bexists\b(?=\s+\w)",
+    re.IGNORECASE,
+)
+_ALL = "leave this out: a claim is already about all values. Give their limits as hypotheses"
+_SOME = "a claim is about all values. To find one, deny it: the counterexample is such a value"
+_CLOSING = re.compile(r"(?<![.,;])[.,;。]\s*\Z")
 
 
 @dataclass(frozen=True)
@@ -76,6 +87,8 @@ def tokens_of(source: Source) -> list[Token]:
         raise StatementError(
             f"{source.role} has over {MOST_CHARACTERS:,} characters. Split it, or use SymPy"
         )
+    if phrase := _QUANTIFIER.search(source.text):
+        source.refuse(phrase.start(), _ALL if phrase["all"] else _SOME)
     tokens = list(_scan(source))
     if not tokens:
         raise StatementError(f"{source.role} is empty. Write a claim, such as x^2 >= 0")
@@ -83,8 +96,11 @@ def tokens_of(source: Source) -> list[Token]:
 
 
 def _scan(source: Source) -> Iterator[Token]:
-    text, quoted = source.text, _QUOTED.fullmatch(source.text)
+    text = _CLOSING.sub("", source.text)  # A formula often ends a sentence.
+    quoted = _QUOTED.fullmatch(text)
     position, stop = quoted.span(quoted.lastindex or 0) if quoted else (0, len(text))
+    if quoted and (closing := _CLOSING.search(text, position, stop)):
+        stop = closing.start()
     while position < stop:
         if match := _TOKEN.match(text, position, stop):
             end, group = match.end(), match.lastgroup or ""
@@ -97,7 +113,8 @@ def _scan(source: Source) -> Iterator[Token]:
                 end += 1
             name = plain_name(text[position:end])
             if not name.isidentifier():
-                source.refuse(position, _advice(text[position]))
+                is_method = text[position] == "." and text[position + 1 : position + 2].isalpha()
+                source.refuse(position, _METHOD if is_method else _advice(text[position]))
             yield Token(_KINDS.get(name, "name"), name, position)
         position = end
 

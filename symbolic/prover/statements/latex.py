@@ -1,12 +1,13 @@
 """Terms as LaTeX, in the commands that MathJax, KaTeX and latex2mathml all know."""
 
-import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 
 from ...kernel.terms import ONE, Term, fold, subterms, whole_number
-from .notation import conventional
+from .lettering import latex_name, latex_quoted
+from .notation import conventional, hides_a_size
 from .printing import (
     ATOM,
     INFIX,
@@ -17,7 +18,6 @@ from .printing import (
     Factors,
     Text,
     number_factors,
-    printable,
     write_formula,
     write_product,
     write_sum,
@@ -29,19 +29,7 @@ _INFIX = {
     **{"less_equal": r"\leq", "implies": r"\Rightarrow", "iff": r"\Leftrightarrow"},
 }
 _SUFFIXES = {"transpose": r"\top", "inverse": "-1", "pseudoinverse": "+"}
-_GREEK_NAMES = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
-)
-_GREEK = {
-    key: f"\\{name}"
-    for name, letter in zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", strict=True)
-    for key in (name, letter)
-} | {"lamda": r"\lambda"}
-_NAME = re.compile(r"([A-Za-zΑ-ω]+)([0-9]*)((?:_[A-Za-z0-9Α-ω]+)*)")
-# The renderers share no escapes inside \text, so markup characters become their full-width twins.
-_INERT = {ord(each): ord(each) + 0xFEE0 for each in '\\{}$%#&_^~<>`*[]|"@'}
-_LONGEST_NAME, _DEEPEST, _WIDEST, _SHORT = 60, 30, 6, 60
+_DEEPEST, _WIDEST, _SHORT = 30, 6, 60
 _LISTS = ("add", "multiply", "and", "or", "max", "min", "apply", "unknown")
 
 
@@ -60,6 +48,7 @@ def latex(term: Term, limit: int = 2000, names: Mapping[str, str] | None = None)
     """
     root = conventional(term)
     names = {**spellings(root), **(names or {})}
+    write = partial(_write, names=names, sized=hides_a_size(root))
     whole: dict[Term, _Latex | None] = {}
     depths: dict[Term, int] = {}
 
@@ -69,14 +58,14 @@ def latex(term: Term, limit: int = 2000, names: Mapping[str, str] | None = None)
         fitting = [part for part in parts if part]
         if len(fitting) < len(parts) or depths[term] > _DEEPEST:
             return None
-        written = _Latex(*_write(term, fitting, names))
+        written = _Latex(*write(term, fitting))
         return written if len(written.text) <= limit else None
 
     if written := fold(root, visit, whole):
         return written.text
     best = _DOTS.text
     for depth in range(1, _DEEPEST // 2):
-        text = _outline(root, depth, whole, names)
+        text = _outline(root, depth, whole, write)
         if len(text) > limit:
             break
         best = text
@@ -84,7 +73,7 @@ def latex(term: Term, limit: int = 2000, names: Mapping[str, str] | None = None)
 
 
 def _outline(
-    root: Term, depth: int, whole: Mapping[Term, _Latex | None], names: Mapping[str, str]
+    root: Term, depth: int, whole: Mapping[Term, _Latex | None], write: Callable[..., Text]
 ) -> str:
     """The top `depth` levels of a term, and whatever is short below them."""
     levels = [{root}]
@@ -97,7 +86,7 @@ def _outline(
             if (full := whole[term]) and len(full.text) <= _SHORT:
                 written[term] = full
             elif below:
-                written[term] = _Latex(*_write(term, [below[each] for each in _kept(term)], names))
+                written[term] = _Latex(*write(term, [below[each] for each in _kept(term)]))
             else:
                 written[term] = _DOTS._replace(binding=SUM if term.operator == "add" else ATOM)
         below = written
@@ -116,31 +105,12 @@ def spellings(*roots: Term) -> dict[str, str]:
     """Each name in LaTeX. Names that would look alike, as x1 and x_1 do, are kept as typed."""
     usual = {}
     for term in subterms(*roots):
-        if term.operator in ("variable", "matrix_variable", "apply", "unknown"):
-            name = term.data if isinstance(term.data, str) else term.data[0]
-            usual[name] = symbol(name)
+        if term.operator in ("variable", "matrix_variable"):
+            usual[term.data] = latex_name(term.data)
+        elif term.operator in ("apply", "unknown"):
+            usual[term.data[0]] = latex_name(term.data[0], is_function=True)
     counts = Counter(usual.values())
-    return {name: text if counts[text] == 1 else _quoted(name) for name, text in usual.items()}
-
-
-def symbol(name: str) -> str:
-    """A name with its Greek letters and subscripts. Any other name is quoted as text."""
-    match = _NAME.fullmatch(name)
-    if not match or len(name) > _LONGEST_NAME:
-        return _quoted(name)
-    indices = [_word(each) for each in (match[2], *match[3].split("_")) if each]
-    return _word(match[1]) + (f"_{{{','.join(indices)}}}" if indices else "")
-
-
-def _word(word: str) -> str:
-    return _GREEK.get(word) or (
-        word if len(word) == 1 or word.isdecimal() else rf"\mathit{{{word}}}"
-    )
-
-
-def _quoted(name: str) -> str:
-    short = name[:_LONGEST_NAME] + "…" * (len(name) > _LONGEST_NAME)
-    return rf"\text{{‹{printable(short).translate(_INERT)}›}}"
+    return {name: text if counts[text] == 1 else latex_quoted(name) for name, text in usual.items()}
 
 
 def _bracketed(text: str) -> str:
@@ -165,7 +135,7 @@ def _fraction(factors: Factors) -> Text:
     return Text("-" * factors.negative + text, binding, factors)
 
 
-def _write(term: Term, parts: Sequence[Text], names: Mapping[str, str]) -> Text:
+def _write(term: Term, parts: Sequence[Text], names: Mapping[str, str], sized: bool) -> Text:
     operator = term.operator
     if operator == "number":
         return _fraction(number_factors(term.data, _raised, _bracketed(r"\approx \text{%s}")))
@@ -173,10 +143,11 @@ def _write(term: Term, parts: Sequence[Text], names: Mapping[str, str]) -> Text:
         return Text(names[term.data])
     if operator == "pi":
         return Text(r"\arccos(-1)" if r"\pi" in names.values() else r"\pi")
-    if operator == "identity":
-        return Text(r"\mathrm{Identity}" if "I" in names else "I")
-    if operator in ("zero", "undefined"):
-        return Text("0" if operator == "zero" else r"\text{undefined}")
+    if operator in ("identity", "zero"):
+        letter = "0" if operator == "zero" else r"\mathrm{Identity}" if "I" in names else "I"
+        return Text(letter + rf"_{{{parts[0].text} \times {parts[-1].text}}}" * sized)
+    if operator == "undefined":
+        return Text(r"\text{undefined}")
     if operator == "exp" and term.arguments[0] is ONE and "e" not in names:
         return Text("e")
     if operator == "add":

@@ -1,7 +1,7 @@
 """What each name in a text stands for: a variable, a constant, or a function."""
 
 import difflib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import partial
 
 import sympy
@@ -21,10 +21,12 @@ from ...kernel.terms import (
 )
 from .arithmetic import DECLARE, IDENTITY, E, claim, matrix, relation, scalar, settled
 from .characters import likeness, plain_name
+from .lettering import GREEK
 from .reading import MOST_ORDER
 from .symbols import Symbols
 
 _CONSTANTS = {"pi": PI, "π": PI, "e": E, "ℯ": E, "ⅇ": E}
+_LONGEST_PRODUCT = 20
 _NOT_NUMBERS = ("inf", "infinity", "infty", "oo", "zoo", "nan", "true", "false", "none")
 
 
@@ -127,6 +129,26 @@ def built_in(name: str, arguments: list[Term]) -> Term:
     return build(*arguments)
 
 
+def is_built_in(name: str) -> bool:
+    return name in _FUNCTIONS
+
+
+def is_run_of_letters(name: str) -> bool:
+    """Whether a name, such as xy, looks like a product that was typed without its signs."""
+    is_word = name in _FUNCTIONS or name in _CONSTANTS or name in GREEK
+    return name.isalpha() and 1 < len(name) <= 3 and not is_word
+
+
+def _split(name: str, pieces: Container[str]) -> list[str] | None:
+    """The name as a run of other names, in as few as it can be."""
+    runs: dict[int, list[str]] = {0: []}
+    for end in range(1, len(name) + 1):
+        options = [[*run, name[at:end]] for at, run in runs.items() if name[at:end] in pieces]
+        if options := [run for run in options if run != [name]]:
+            runs[end] = min(options, key=len)
+    return runs.get(len(name))
+
+
 class Names:
     """The names of one statement. Those that SymPy objects or declarations gave come first."""
 
@@ -139,6 +161,7 @@ class Names:
         self._has_matrices = any(term.shape for term in self._variables.values())
         self.in_use = {*in_use, *self._variables}
         self.introduced: list[str] = []
+        self.notes: list[str] = []
 
     def value(self, name: str) -> Term:
         if name in self._variables:
@@ -156,9 +179,30 @@ class Names:
         other = self._spellings.setdefault(likeness(name), name)
         if other != name and not (other + name).isascii():
             raise Rejected(f"are {other} and {name} one variable? Spell them alike, or rename one")
+        self._check_for_a_product(name)
         self.introduced.append(name)
         self._variables[name] = self._symbols.variable(sympy.Symbol(name, real=True))
         return self._variables[name]
+
+    def _check_for_a_product(self, name: str) -> None:
+        """AB is no new scalar if A and B are matrices. Beside x and y, xy may be one."""
+        if len(name) > _LONGEST_PRODUCT or name in GREEK:
+            return
+        matrices = {each for each, term in self._variables.items() if term.shape}
+        matrices |= {"I"} if matrices else set()
+        if run := _split(name, matrices):
+            raise Rejected(f"write {'*'.join(run)} for a product, or give the scalar another name")
+        run = _split(name, self.in_use)
+        if not run and len(name) <= 3 and name.isalpha() and not matrices.isdisjoint(name):
+            run = list(name)
+        meant = "*".join(run) if run else None
+        for cut in range(2, len(name)):
+            if self._is_function(name[:cut]) and name[cut:] in self.in_use:
+                meant = f"{name[:cut]}({name[cut:]})"
+        if meant:
+            self.notes.append(
+                f"{name} was read as one new variable. Write {meant} if that is meant"
+            )
 
     def call(self, name: str, arguments: list[Term], order: int = 0) -> Term:
         """The function, or its derivative of that order, at the arguments."""

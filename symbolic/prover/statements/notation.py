@@ -39,7 +39,7 @@ def _application(binder: Term) -> Term | None:
     if body.operator not in ("apply", "unknown"):
         return None
     others = [argument for argument in body.arguments if argument not in bound]
-    if not set(bound).isdisjoint(subterms(*others)):
+    if not set(bound).isdisjoint(subterms(*others)) or not set(bound) <= set(body.arguments):
         return None
     if binder.operator == "substitute":
         point = dict(zip(bound, binder.arguments[2::2], strict=True))
@@ -49,6 +49,26 @@ def _application(binder: Term) -> Term | None:
     name, orders, sign = body.data
     raised = tuple(n + (each in bound) for n, each in zip(orders, body.arguments, strict=True))
     return make(body.operator, *body.arguments, data=(name, raised, sign))
+
+
+def hides_a_size(root: Term) -> bool:
+    """Whether the size of some I or 0 cannot be told from the matrices beside it."""
+    known, square, free = range(3)
+    hidden = False
+
+    def visit(term: Term, below: list[int]) -> int:
+        nonlocal hidden
+        if term.operator in ("identity", "zero"):
+            return square if term.operator == "identity" else free
+        shapes = [each for each, part in zip(below, term.arguments, strict=True) if part.shape]
+        least = min(shapes, default=known)
+        hidden |= (least > known and not term.shape) or (
+            term.operator == "multiply" and free in shapes
+        )
+        return least if term.shape else known
+
+    fold(root, visit)
+    return hidden
 
 
 def balanced(formula: Term) -> Term:

@@ -1,6 +1,5 @@
-"""Terms as one line of plain mathematics, shortened where they are long."""
+"""Terms as one line of plain mathematics."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -8,7 +7,8 @@ from typing import Any, NamedTuple
 from flint import arb, ctx
 
 from ...kernel.terms import ONE, PREDICATES, Term, fold, subterms, whole_number
-from .notation import conventional
+from .lettering import quoted, text_name
+from .notation import conventional, hides_a_size
 
 LOGIC, RELATION, SUM, PRODUCT, POWER, ATOM = range(6)
 INFIX = {
@@ -19,8 +19,8 @@ _SUFFIXES = {"transpose": "ᵀ", "inverse": "⁻¹", "pseudoinverse": "⁺"}
 NAMES = {"trace": "tr", "determinant": "det"}
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_LIKE_A_FORMULA = re.compile(r"^\d|^$|[-+*/·=<>≤≥≠|√ ²³ᵀ⁺]")
 _MOST_DIGITS = 60
+_LONGEST_PART = 1000
 
 
 class Factors(NamedTuple):
@@ -39,55 +39,92 @@ class Text(NamedTuple):
         return self.text if self.binding >= binding else f"({self.text})"
 
 
-def printable(text: str) -> str:
-    """The text with control characters spelled out, so that a terminal cannot act on them."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+class Printer:
+    """Prints terms that are read together, so that a name means one thing in all of them."""
+
+    def __init__(self, *roots: Term) -> None:
+        terms = subterms(*roots)
+        self._variables = {t.data for t in terms if t.operator in ("variable", "matrix_variable")}
+        self._unknown = {term.data[0] for term in terms if term.operator == "unknown"}
+        self.abbreviations: dict[str, str] = {}
+
+    def brief(self, root: Term, limit: int = 400) -> str:
+        """At most about `limit` characters, with … for what is cut and ≈ for what is rounded."""
+
+        def cut(written: Text) -> Text:
+            shortened = f"{written.text[: limit // 2]} … {written.text[-(limit // 2) :]}"
+            return Text(shortened, written.binding)
+
+        return self._print(root, limit, cut, _MOST_DIGITS)
+
+    def whole(self, root: Term) -> str:
+        """All of the term. A long part is written once, in `abbreviations`, and named ⟦k⟧."""
+
+        def abbreviate(written: Text) -> Text:
+            name = f"⟦{len(self.abbreviations) + 1}⟧"
+            return Text(self.abbreviations.setdefault(written.text, name))
+
+        return self._print(root, _LONGEST_PART, abbreviate, None)
+
+    def function(self, term: Term) -> str:
+        name = term.data[0]
+        clashes = term.operator == "apply" and name in self._unknown
+        return quoted(name) if clashes else text_name(name, is_function=True)
+
+    def _print(
+        self, root: Term, limit: int, shorten: Callable[[Text], Text], digits: int | None
+    ) -> str:
+        root = conventional(root)
+        sized = hides_a_size(root)
+
+        def visit(term: Term, parts: list[Text]) -> Text:
+            if term.operator == "number":
+                written = _number(term.data, digits)
+            elif term.operator in ("apply", "unknown"):
+                listed = ", ".join(part.text for part in parts)
+                written = Text(f"{_partial(self.function(term), term.data[1])}({listed})")
+            else:
+                written = self._constant(term, parts, sized) or _write(term, parts)
+            return written if len(written.text) <= limit else shorten(written)
+
+        return fold(root, visit).text
+
+    def _constant(self, term: Term, parts: list[Text], sized: bool) -> Text | None:
+        """A constant's usual letter, unless a variable has taken it."""
+        if term.operator == "exp" and term.arguments[0] is ONE and "e" not in self._variables:
+            return Text("e")
+        if term.operator == "pi":
+            return Text("acos(-1)" if {"π", "pi", r"\pi"} & self._variables else "π")
+        if term.operator in ("identity", "zero"):
+            letter = (
+                "0" if term.operator == "zero" else "Identity" if "I" in self._variables else "I"
+            )
+            return Text(letter + f"[{parts[0].text}×{parts[-1].text}]" * sized)
+        return None
 
 
 def show(root: Term, limit: int = 400) -> str:
-    """At most about `limit` characters, at a cost that follows the number of distinct subterms."""
-    names = {term.data for term in subterms(root) if term.operator.endswith("variable")}
-
-    def visit(term: Term, parts: list[Text]) -> Text:
-        written = _constant(term, names) or _write(term, parts)
-        if len(written.text) <= limit:
-            return written
-        shortened = f"{written.text[: limit // 2]} … {written.text[-(limit // 2) :]}"
-        return Text(shortened, written.binding)
-
-    return fold(conventional(root), visit).text
-
-
-def _constant(term: Term, names: set[str]) -> Text | None:
-    """A constant's usual letter, unless a variable has taken it."""
-    if term.operator == "exp" and term.arguments[0] is ONE and "e" not in names:
-        return Text("e")
-    if term.operator == "pi":
-        return Text("acos(-1)" if "π" in names else "π")
-    if term.operator == "identity":
-        return Text("Identity" if "I" in names else "I")
-    return None
-
-
-def _name(name: str) -> str:
-    return f"‹{printable(name)}›" if _LIKE_A_FORMULA.search(name) else printable(name)
+    """One term by itself, briefly, at a cost that follows the number of distinct subterms."""
+    return Printer(root).brief(root, limit)
 
 
 def _raised(count: Any) -> str:
     return str(count).translate(_SUPERSCRIPTS)
 
 
-def number_factors(value: Any, raised: Callable[[int], str], rough: str) -> Factors:
+def number_factors(
+    value: Any, raised: Callable[[int], str], rough: str, digits: int | None = _MOST_DIGITS
+) -> Factors:
     """A rational's digits, with long runs of zeros as powers of ten. `rough` formats a rounding."""
     top, bottom = str(abs(value.p)), str(value.q)
-    if len(top.rstrip("0")) + len(bottom.rstrip("0")) > _MOST_DIGITS:
+    if digits and len(top.rstrip("0")) + len(bottom.rstrip("0")) > digits:
         with ctx.workprec(64):
             return Factors(value < 0, (rough % arb(abs(value)).str(12, radius=False),))
     return Factors(value < 0, _digits(top, raised), _digits(bottom, raised))
 
 
-def _number(value: Any) -> Text:
-    written = _fraction(number_factors(value, _raised, "(≈%s)"))
+def _number(value: Any, digits: int | None) -> Text:
+    written = _fraction(number_factors(value, _raised, "(≈%s)", digits))
     return written._replace(binding=ATOM) if written.text.isdecimal() else written
 
 
@@ -109,12 +146,10 @@ def _fraction(factors: Factors) -> Text:
 
 def _write(term: Term, parts: list[Text]) -> Text:
     operator = term.operator
-    if operator == "number":
-        return _number(term.data)
     if operator in ("variable", "matrix_variable"):
-        return Text(_name(term.data))
-    if operator in ("zero", "undefined"):
-        return Text("0" if operator == "zero" else operator)
+        return Text(text_name(term.data))
+    if operator == "undefined":
+        return Text(operator)
     if operator == "add":
         return write_sum(parts)
     if operator == "multiply":
@@ -145,8 +180,6 @@ def _write(term: Term, parts: list[Text]) -> Text:
         pairs = zip(parts[1::2], parts[2::2], strict=True)
         point = ", ".join(f"{name.text} = {value.text}" for name, value in pairs)
         return Text(f"({parts[0].text} at {point})")
-    if operator in ("apply", "unknown"):
-        return Text(f"{_partial(_name(term.data[0]), term.data[1])}({listed})")
     return Text(f"{NAMES.get(operator, operator)}({listed})")
 
 

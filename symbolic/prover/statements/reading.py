@@ -1,13 +1,19 @@
-"""SymPy expressions as kernel terms, node for node, without recursion and without evaluating."""
+"""SymPy expressions as kernel terms, node for node, without recursion and without evaluating.
+
+A node is read only if its class is listed here. docs/statements.md gives the list in words.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import mpmath
 import sympy
 from flint import fmpq
 from sympy.core.function import AppliedUndef
+from sympy.integrals.transforms import IntegralTransform
+from sympy.logic.boolalg import Boolean, BooleanAtom
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from ...kernel.errors import Rejected
@@ -30,6 +36,7 @@ from ...kernel.terms import (
 )
 from ..errors import StatementError
 from . import vocabulary
+from .partials import with_slot
 from .symbols import Symbols
 
 MOST_NODES = 200_000
@@ -52,14 +59,43 @@ _OPERATORS: dict[Any, str] = {
     **{predicate: predicate.__name__ for predicate in vocabulary.MatrixProperty.__subclasses__()},
 }
 _COMPLEX_PARTS = (sympy.re, sympy.im, sympy.conjugate)
-_REFUSED = (
+_OTHER_NODES = (
+    *(sympy.Symbol, sympy.MatrixSymbol, sympy.MatrixBase, sympy.Number, sympy.NumberSymbol),
+    *(BooleanAtom, sympy.MatPow, MatrixElement, AppliedUndef, sympy.Derivative, sympy.Subs),
+    *(sympy.UnevaluatedExpr, sympy.Equivalent, sympy.ITE, type(sympy.I), type(sympy.zoo)),
+    vocabulary.Substitution,
+)
+# SymPy's functions of numbers. Its transforms are Functions too, but they bind a variable.
+_FUNCTION_MODULES = ("sympy.functions.", "sympy.core.", "sympy.codegen.")
+_FIXES = (
     (
-        (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit),
+        (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit, IntegralTransform),
         "work it out with .doit(), or use cv.scalar for the entry of a 1×1 product",
     ),
     ((sympy.Order,), "state an expansion with cv.agree"),
     ((sympy.AppliedPredicate,), "write a relation such as x > 0, or use cv.invertible and its kin"),
+    ((sympy.Contains, sympy.Set), "write inequalities. The only set that is read is Integers"),
+    ((sympy.NDimArray, sympy.Tuple), "use a Matrix, or state one claim for each entry"),
+    ((sympy.MatrixExpr,), "give it a fixed size, and call .as_explicit() on it"),
+    ((Boolean,), "write it with And, Or, Not and Implies"),
+    ((sympy.Basic,), "use a Symbol in its place, and state what you need of that in `given`"),
 )
+_SORTS = {"s": "a scalar", "m": "a matrix", "f": "a claim"}
+
+
+def _is_function_of_numbers(kind: type) -> bool:
+    """Whether the class is one of SymPy's functions, or a user's own that binds no variable."""
+    if not issubclass(kind, sympy.Function):
+        return False
+    for base in kind.__mro__:
+        if base in sympy.Function.__mro__:
+            continue
+        if (base.__module__ or "").startswith("sympy."):
+            if not base.__module__.startswith(_FUNCTION_MODULES):
+                return False
+        elif vars(base).keys() & {"free_symbols", "bound_symbols", "variables", "_eval_subs"}:
+            return False
+    return True
 
 
 def step_function(x: Term, at_zero: Term) -> Term:
@@ -72,11 +108,21 @@ def _may_be_complex(term: Term) -> bool:
     return term.operator in ("log", "asin", "acos", "acosh", "atanh", "unknown")
 
 
+def _in_users_words(error: Rejected, node: Any, parts: list[Term]) -> str:
+    if "this mix" not in str(error):
+        return str(error)
+    sorts = " and ".join(dict.fromkeys(_SORTS[part.sort] for part in parts))
+    fix = "Use cv.scalar on a 1×1 matrix, and a relation such as x > 0 for a claim"
+    return f"{type(node).__name__} cannot take {sorts} here. {fix}"
+
+
 class Reader:
     """Reads the expressions of one statement, so that they share their symbols."""
 
-    def __init__(self) -> None:
-        self.symbols = Symbols()
+    extra_nodes: tuple[type, ...] = ()  # The classes that a subclass reads too.
+
+    def __init__(self, symbols: Symbols | None = None) -> None:
+        self.symbols = symbols or Symbols()
         self.notes: list[str] = []
         # By identity: SymPy's hashing and equality recurse, and walk the whole tree.
         self._read: dict[int, tuple[Any, Term]] = {}
@@ -97,7 +143,7 @@ class Reader:
                 try:
                     self._read[id(node)] = node, self._convert(node, parts)
                 except Rejected as error:
-                    raise StatementError(str(error)) from None
+                    raise StatementError(_in_users_words(error, node, parts)) from None
                 if len(self._read) > MOST_NODES:
                     raise StatementError(
                         f"the statement has over {MOST_NODES:,} nodes. Name its large parts with "
@@ -110,23 +156,29 @@ class Reader:
             return list(node.flat())
         if not isinstance(node, sympy.Basic):
             raise StatementError(f"a statement is made of SymPy objects, not {type(node).__name__}")
-        for kinds, fix in _REFUSED:
-            if isinstance(node, kinds):
-                raise StatementError(f"a statement cannot contain {type(node).__name__}: {fix}")
+        if isinstance(node, sympy.Contains) and node.args[1] == sympy.S.Integers:
+            return [node.args[0]]
+        kind = type(node)
+        listed = kind in _OPERATORS or isinstance(node, _OTHER_NODES + self.extra_nodes)
+        if not listed and not _is_function_of_numbers(kind):
+            fix = next(fix for kinds, fix in _FIXES if isinstance(node, kinds))
+            raise StatementError(f"a statement cannot contain {kind.__name__}: {fix}")
         if isinstance(node, sympy.MatrixSymbol):
             return list(node.shape)
         if isinstance(node, sympy.Piecewise):
             return [part for piece in node.args for part in piece.args]
         if isinstance(node, sympy.Derivative):
             return [node.expr, *(part for pair in node.variable_count for part in pair)]
-        if isinstance(node, sympy.Subs):
-            pairs = zip(node.variables, node.point, strict=True)
-            return [node.expr, *(part for pair in pairs for part in pair)]
-        if isinstance(node, sympy.Contains) and node.args[1] == sympy.S.Integers:
-            return [node.args[0]]
-        return () if isinstance(node, sympy.Indexed) else list(node.args)
+        if isinstance(node, sympy.Subs | vocabulary.Substitution):
+            pairs = zip(*node.args[1:], strict=True)
+            return [node.args[0], *(part for pair in pairs for part in pair)]
+        if isinstance(node, sympy.Function) and any(isinstance(x, sympy.Tuple) for x in node.args):
+            raise StatementError(f"a statement cannot contain {kind.__name__}: {_FIXES[-1][1]}")
+        return list(node.args)
 
     def _convert(self, node: Any, parts: list[Term]) -> Term:
+        if type(node) is sympy.log and len(parts) == 2:
+            return make("log", parts[0]) / make("log", parts[1])
         if type(node) in _OPERATORS:
             return make(_OPERATORS[type(node)], *parts)
         if isinstance(node, sympy.Symbol | sympy.MatrixSymbol):
@@ -152,6 +204,11 @@ class Reader:
             return self._derivative(parts)
         if isinstance(node, sympy.Subs):
             return self._substitution(parts)
+        if isinstance(node, vocabulary.Substitution):
+            # New names, since "at a = a + w" would be hard to read.
+            slots = {name: self.symbols.variable(sympy.Dummy(name.data)) for name in parts[1::2]}
+            pairs = zip(slots.values(), parts[2::2], strict=True)
+            return make("substitute", replace(parts[0], slots), *chain.from_iterable(pairs))
         if not parts:
             return self._constant(node)
         return self._function(node, parts)
@@ -188,7 +245,7 @@ class Reader:
         if isinstance(node, sympy.ITE):
             otherwise = make("or", parts[0], parts[2])
             return make("and", make("implies", parts[0], parts[1]), otherwise)
-        if isinstance(node, sympy.Function) and all(part.sort == "s" for part in parts):
+        if isinstance(node, sympy.Function):
             kind = type(node)
             own = "" if getattr(sympy, kind.__name__, None) is kind else f"{kind.__module__}."
             name = own + kind.__name__
@@ -231,21 +288,6 @@ class Reader:
             self.notes.append(note)
         return number(fmpq(value.numerator, value.denominator))
 
-    def _slot(self, body: Term, target: Term) -> tuple[Term, Term]:
-        """The body with a new variable in the place of `target`, a term such as g(x)."""
-        inside = set(subterms(target))
-        for term in subterms(body):
-            binds = term.operator in ("derivative", "substitute")
-            captures = binds and term not in inside and inside & set(term.arguments[1::2])
-            if captures and target in subterms(term.arguments[0]):
-                raise StatementError(
-                    "a derivative with respect to a function's value is ambiguous when that "
-                    "function is also differentiated inside it. Use a Symbol for the value"
-                )
-        self._slots += 1
-        slot = self.symbols.variable(sympy.Dummy(f"ξ{self._slots}"))
-        return replace(body, {target: slot}), slot
-
     def _derivative(self, parts: list[Term]) -> Term:
         body = parts[0]
         if body.operator == "matrix":
@@ -253,14 +295,16 @@ class Reader:
             return make("matrix", *entries, data=body.data)
         for target, count in zip(parts[1::2], parts[2::2], strict=True):
             order = whole_number(count)
-            if order is None or order > MOST_ORDER or body.shape or target.shape:
+            if order is None or not 0 <= order <= MOST_ORDER or body.shape or target.shape:
                 raise StatementError(
                     "a Derivative must be of a scalar, in a scalar, and of a literal order up to "
                     f"{MOST_ORDER}"
                 )
             slot = target
             if target.operator != "variable":
-                body, slot = self._slot(body, target)
+                self._slots += 1
+                slot = self.symbols.variable(sympy.Dummy(f"ξ{self._slots}"))
+                body = with_slot(body, target, slot)
             for _ in range(order):
                 body = make("derivative", body, slot)
             if slot is not target:

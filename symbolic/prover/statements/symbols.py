@@ -60,9 +60,14 @@ def _describe(thing: Any) -> str:
 
 
 class Symbols:
-    """Hands out the kernel's variables, and remembers which SymPy object each stands for."""
+    """Hands out the kernel's variables, and remembers which SymPy object each stands for.
 
-    def __init__(self) -> None:
+    A caller that makes variables of its own passes `is_taken`. A user's symbol for which that is
+    true gets `_own` after its name.
+    """
+
+    def __init__(self, is_taken: Callable[[Any], bool] = lambda thing: False) -> None:
+        self._is_taken = is_taken
         self.originals: dict[Term | str, Any] = {}
         self._owners: dict[str, Any] = {}
         self._names: dict[Any, str] = {}
@@ -70,7 +75,7 @@ class Symbols:
 
     def _name(self, thing: Any) -> str:
         if thing not in self._names:
-            name = str(thing.name)
+            name = str(thing.name) + "_own" * self._is_taken(thing)
             if isinstance(thing, sympy.Dummy) or isinstance(self._owners.get(name), sympy.Dummy):
                 name = "u" if name.startswith("Dummy_") else name
                 while name in self._owners:

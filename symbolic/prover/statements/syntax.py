@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from .characters import Source, Token
+from .names import is_built_in, is_run_of_letters
 
 MOST_NESTING = 150
 # Python's tree is as deep as a sum is long. So after this many terms a sum goes on with `|`,
@@ -18,6 +19,7 @@ _RUN = 200
 _MARKS = ("transpose", "inverse", "inverse_transpose", "pseudoinverse", "superscript", "prime")
 _CLOSERS = {"(": ")", "[": "]", "bar": "bar"}
 _STARTS = ("name", "number", "root", "not", "(", "[")
+_PROSE = ("in", "is", "for", "where", "when", "whenever", "given", "with", "such", "let", "then")
 COMMA = "a comma cannot stand here. Write 0.5 for 0,5; join claims with `and`, or repeat --given"
 
 
@@ -72,7 +74,8 @@ def _stand_ins(source: Source, tokens: list[Token]) -> list[str]:
             _check_after_value(source, tokens, index, len(brackets) > 1)
         elif kind not in (*_STARTS, "+", "-", "bar"):
             swapped = index and tokens[index - 1].text + token.text == "=<"
-            source.refuse(token.start, "write <=" if swapped else "a value is missing before this")
+            fix = "write <=" if swapped else "a value is missing before this"
+            source.refuse(token.start, "write p => q for if p then q" if kind == "if" else fix)
         closes = after_value and kind in _CLOSERS.values()
         if closes:
             if _CLOSERS.get(brackets.pop().opener.kind) != kind:
@@ -115,7 +118,7 @@ def _check_after_value(source: Source, tokens: list[Token], index: int, brackete
     if token.kind not in _STARTS or (token.kind == "(" and named):
         return
     fix = f"put * before {token.text}, and bracket a divisor or an exponent: 1/(2*x), e^(2*x)"
-    if token.text in ("in", "is", "for", "where", "when", "given"):
+    if token.text in _PROSE or (last.text in _PROSE and last.kind == "name"):
         fix = "state a hypothesis apart from the claim, as in 0 < x < 1 or integer(n)"
     elif last.kind == "number" and token.kind == "number":
         fix = "write a number without spaces, and with one decimal point at most"
@@ -123,6 +126,10 @@ def _check_after_value(source: Source, tokens: list[Token], index: int, brackete
         fix = "write numbers in decimal digits"
     elif last.kind == "number" and token.text == "j":
         fix += ". There are no imaginary numbers"
+    elif last.kind == "name" and is_built_in(last.text):
+        source.refuse(token.start, f"{last.text} needs brackets: write {last.text}({token.text})")
+    elif last.kind == "number" and is_run_of_letters(token.text):
+        fix = f"write {last.text}*{'*'.join(token.text)}, or {last.text}*{token.text} for one name"
     elif last.kind == "name":
         fix = f"write {last.text}*{token.text} for a product, or {last.text}(...) for a function"
     elif token.kind == "(":

@@ -136,6 +136,20 @@ def scalar(matrix: Any) -> Any:
     return matrix[0, 0] if isinstance(matrix, sympy.MatrixBase) else sympy.Trace(matrix)
 
 
+class Substitution(sympy.Expr):
+    """`Substitution(body, symbols, values)`: the body with its symbols replaced all at once.
+
+    SymPy's `Subs` replaces one after another, and compares two of them by evaluating both.
+    """
+
+    is_commutative = True
+
+    @property
+    def free_symbols(self) -> set[Any]:
+        body, symbols, values = self.args
+        return set(body.free_symbols - set(symbols) | values.free_symbols)
+
+
 class MatrixProperty(Boolean):
     """A property of one matrix. The class's name is the kernel's operator."""
 

@@ -58,6 +58,8 @@ def mutate(certificate, random):
         node[key] = random.choice([old - 1, old + 1, random.randrange(len(certificate["terms"]))])
     elif isinstance(old, list):
         node[key] = random.choice([old[::-1], old[1:], old + old[-1:]])
+    elif isinstance(old, dict):
+        node[key] = {}
     elif key == "status":
         node[key] = random.choice(["proved", "conditional", "refuted", "contradictory"])
     elif old in SIGNATURES:
@@ -74,19 +76,20 @@ class Slots(dict):
 
 
 def assert_true(established, random):
-    status, statement, conditions, witness = established
+    status, statement, conditions, witness, instance = established
     applications = [term for term in subterms(*statement.formulas) if term.operator == "apply"]
     if any(sum(term.data[1]) > 2 for term in applications):
         return  # Difference quotients of a high order lose all their digits.
-    if status == "refuted":
+    if (chosen := instance if witness is None else witness) is not None:
         point = random_point(random, *statement.formulas)
-        for key, term in witness.items():
+        for key, term in chosen.items():
             if isinstance(key, str):
                 point[key] = lambda *at, body=term: value(body, Slots(enumerate(at)), total=False)
             else:
                 point[key] = value(term, {}, total=False)
         assert all(holds(formula, point) for formula in statement.given)
-        assert not value(statement.goal, point, total=False)
+        assert value(statement.goal, point, total=False) == (status != "refuted")
+    if status == "refuted":
         return
     for _ in range(6):
         point = random_point(random, *statement.formulas, *conditions)

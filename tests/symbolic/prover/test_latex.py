@@ -18,6 +18,15 @@ CASES = [
     (sympy.Symbol("theta1"), r"\theta_{1}"),
     (sympy.Symbol("alpha"), r"\alpha"),
     (sympy.Symbol("df_x"), r"\mathit{df}_{x}"),
+    (sympy.Symbol(r"\theta"), r"\theta"),
+    (sympy.Symbol(r"\hat{y}"), r"\hat{y}"),
+    (sympy.Symbol(r"\bar\alpha_t"), r"\bar{\alpha}_{t}"),
+    (sympy.Symbol("x_{i,j}"), "x_{i,j}"),
+    (sympy.Symbol(r"\mathbf{w}_{t+1}"), r"\mathbf{w}_{t+1}"),
+    (sympy.Symbol("t1′") ** 2, r"{t_{1}^{\prime}}^{2}"),
+    (sympy.Symbol("x^*"), r"{x^{\ast}}"),
+    (sympy.Symbol("x^{(1)}"), "{x^{(1)}}"),
+    (sympy.Symbol("∇L"), r"\nabla L"),
     (x - 2 * y, r"x - 2 \, y"),
     (-x / (2 * y), r"-\frac{x}{2 \, y}"),
     (x * (y + 1), r"x \, \left(1 + y\right)"),
@@ -61,7 +70,13 @@ def test_every_command_converts_to_mathml():
         )
 
 
-@pytest.mark.parametrize("name", ["<b>x</b>", r"}\huge{", "a$b%", "a\nb", "x_{", "", "z" * 999])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("<b>x</b>", r"}\huge{", "a$b%", "a\nb", "x_{", "", "z" * 999, "x^2", r"\href{a}{b}"),
+        *(r"\hat{\input}", r"\hat{a}\hat{b}", r"x_{\text{<b>}}", r"\mathrm{e}", "x_{a}{b}"),
+    ],
+)
 def test_names_stay_text(name):
     assert re.fullmatch(r"\\text\{‹[^\\{}$%<>&_\n]{0,61}›\}", latex(variable(name)))
 

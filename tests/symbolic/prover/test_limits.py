@@ -148,3 +148,16 @@ def test_any_way_of_running_python(how, tmp_path):
         [sys.executable, *arguments], capture_output=True, text=True, cwd=tmp_path, timeout=120
     )
     assert done.stdout.split() == ["proved"] * (3 if how == "child" else 1), done.stderr
+
+
+@pytest.mark.parametrize("power", [2, 3, 8])
+def test_a_power_of_a_difference_that_is_exactly_zero(power):
+    goal = (sympy.sin(x) - sympy.sin(y)) ** power > 1
+    assert survives(cv.prove(goal, given=[sympy.Eq(x, 1), sympy.Eq(y, 1)])) == "refuted"
+
+
+@pytest.mark.parametrize(
+    "weight", [sympy.Integer(10) ** 400, sympy.Integer(10) ** -400], ids=["+", "-"]
+)
+def test_a_coefficient_beyond_the_range_of_floats(weight):
+    assert cv.prove(x**4 + y**4 + 2 + weight * (x - y) ** 2 >= 4 * x * y, timeout=60)

@@ -5,6 +5,7 @@ For a long run, set COVARIFY_SOUNDNESS_SEEDS to the number of statements of each
 
 import json
 import os
+from collections import Counter
 from functools import cache
 from random import Random
 
@@ -19,6 +20,7 @@ from .random_matrices import A, n
 from .random_scalars import f, u, x
 
 SEEDS = int(os.environ.get("COVARIFY_SOUNDNESS_SEEDS", "30"))
+BATCH = 30
 KINDS = {"scalar": random_scalars, "matrix": random_matrices}
 FAILS = {Truth.FALSE, Truth.UNDEFINED}
 
@@ -47,7 +49,7 @@ def check(goal, given, candidates):
     """Prove the statement, test the verdict at the candidate points, and return it."""
     allowed = meeting(given, candidates)
     try:
-        verdict = cv.prove(goal, given=given, timeout=1)
+        verdict = cv.prove(goal, given=given, timeout=5)
     except cv.ContradictoryHypotheses:
         assert not allowed
         return None
@@ -64,9 +66,13 @@ def check(goal, given, candidates):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("seed", range(SEEDS))
-def test_verdict_agrees_with_exact_evaluation(kind, seed):
-    check(*KINDS[kind].statement(Random(seed)), points(kind))
+@pytest.mark.parametrize("first", range(0, SEEDS, BATCH))
+def test_verdicts_agree_with_exact_evaluation_and_most_are_decided(kind, first):
+    statements = [KINDS[kind].statement(Random(seed)) for seed in range(first, first + BATCH)]
+    verdicts = [check(*statement, points(kind)) for statement in statements]
+    counts = Counter(verdict.status for verdict in verdicts if verdict is not None)
+    assert counts["proved"] >= 3 and counts["refuted"] >= 3, counts
+    assert counts["undecided"] <= BATCH // 5, counts
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -52,6 +52,7 @@ def test_the_reading_is_what_was_typed(text, reading):
         ("v'*A*v >= 0", "trace(v.T*A*v) ≥ 0"),
         ("x^23 > 0", "x²³ > 0", "\ufeff x\u00a0^\u200b23 > 0\r\n", "“x^23 > 0”", "𝑥^23 > 0"),
         ("μ > x1", "µ > x₁"),
+        ("x^2 + 1 >= 2*x", "x² + 1 ≥ 2*x.", "x² + 1 ≥ 2*x ,\n", "“x^2 + 1 >= 2*x.”"),
         ("sqrt(x) + 1 > ln(x)/ln(2)", "√x + 1 > log(x, 2)", "x^(1/2) + 1 > log2(x)"),
         ("abs(abs(x) - abs(y)) > 0", "||x| - |y|| > 0"),
     ],
@@ -102,6 +103,17 @@ def test_spellings_agree(spellings):
         ("x > 0\n-y < 0", "line 2, column 1"),
         ("y = x if x > 0 else 0", "bracket"),
         ("x + 1", "claim is needed"),
+        ("AB = BA", r"write A\*B"),
+        ("Av = w", r"write A\*v"),
+        ("x^2 + y^2 >= 2xy", r"write 2\*x\*y"),
+        ("ln x <= x", r"write ln\(x\)"),
+        ("for all x, x^2 >= 0", "already about all values"),
+        ("x^2 >= 0, for every x", "already about all values"),
+        ("∀x: x^2 >= 0", "already about all values"),
+        ("there is x with x^2 = 2", "deny it"),
+        ("if x > 0 then x^3 > 0", "p => q"),
+        ("x > 0. y > 0", "column"),
+        ("x > y. y > 0", "full stop"),
     ],
 )
 def test_what_is_ambiguous_is_refused_with_the_fix(text, message):
@@ -143,3 +155,12 @@ def test_a_name_means_the_sympy_object_of_that_name():
 def test_long_sums_and_deep_brackets_are_read():
     assert cv.prove("x" + " - x + x" * 10_000 + " = x", timeout=60)
     assert read("(1 + x*" * 150 + "x" + ")" * 150 + " > 0").operator == "greater"
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [("x^2 + y^2 >= 2*xy", "x*y"), ("sinx <= abs(x)", "sin(x)"), ("etax > eta*x", "eta*x")],
+)
+def test_a_name_that_may_be_a_product_gets_a_note(text, meant):
+    assert f"Write {meant} if that is meant" in repr(cv.prove(text))
+    assert "note" not in repr(cv.prove("beta + b + e + t + a > lr"))

@@ -1,0 +1,21 @@
+import pytest
+
+from covarify.symbolic.prover.worker import Worker
+
+OUR_FAULTS = ("the search failed with", "the kernel rejected")
+
+
+@pytest.fixture(autouse=True)
+def no_error_in_the_search(monkeypatch):
+    """A user sees such an error as "undecided", or not at all. In a test it is a failure."""
+    said, run = [], Worker.run
+
+    def watched(self, *arguments, **options):
+        results, stopped = run(self, *arguments, **options)
+        reports = [each for each in results if isinstance(each, dict)]
+        said.extend([stopped or "", *(text for each in reports for text in each["remarks"])])
+        return results, stopped
+
+    monkeypatch.setattr(Worker, "run", watched)
+    yield
+    assert not [text for text in said if text.startswith(OUR_FAULTS)]
