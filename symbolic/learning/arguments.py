@@ -1,6 +1,7 @@
 """What users pass to the modelling tools, as exact SymPy objects, or an error that says why not."""
 
 from collections.abc import Iterable, Mapping, Set
+from functools import cache
 from typing import Any
 
 import sympy
@@ -25,7 +26,26 @@ def exact(value: Any, role: str) -> Any:
     if converted.has(sympy.nan, sympy.zoo, sympy.I) or any(x.is_infinite for x in entries):
         raise ValueError(f"{role} must be real and finite, but it is {converted}")
     floats = converted.atoms(sympy.Float)
-    return converted.xreplace({each: to_sympy(Reader().read(each), {}) for each in floats})
+    rationals = {each: to_sympy(Reader().read(each), {}) for each in floats}
+    return replaced(converted, rationals) if floats else converted
+
+
+def replaced(expression: Any, values: Mapping[Any, Any]) -> Any:
+    """Like `xreplace`, but what was built with evaluate=False stays so, and keeps its domain."""
+
+    @cache
+    def visit(node: Any) -> Any:
+        if node in values:
+            return values[node]
+        parts = tuple(map(visit, node.args))
+        if all(new is old for new, old in zip(parts, node.args, strict=True)):
+            return node
+        kinds = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Function, sympy.Max, sympy.Min, sympy.Rel)
+        if isinstance(node, kinds) and node.func(*node.args) != node:
+            return node.func(*parts, evaluate=False)
+        return node.func(*parts)
+
+    return visit(expression)
 
 
 def scalar(value: Any, role: str) -> Any:

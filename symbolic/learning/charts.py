@@ -53,6 +53,9 @@ class Reparameterization:
             )
         vars(self).update(mapping=MappingProxyType(values), parameters=parameters, target=target)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self.mapping), self.parameters, self.target)
+
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         from ..prover.definitions import bundle
 

@@ -1,7 +1,7 @@
 """The search for closed forms. It may hang, so it runs in the worker process."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,6 +22,21 @@ class Span:
     high: Any
     discrete: bool
 
+    @property
+    def ends(self) -> Any:
+        return sympy.Tuple(self.low, self.high)
+
+    @property
+    def inside(self) -> list[Any]:
+        """That the variable lies in the span, less the ends of an interval."""
+        above = sympy.Ge if self.discrete else sympy.Gt
+        pairs = (self.variable, self.low), (self.high, self.variable)
+        return [above(*pair) for pair in pairs if not any(side.is_infinite for side in pair)]
+
+    def renamed(self, names: Mapping[Any, Any]) -> "Span":
+        variable, low, high = sympy.Tuple(self.variable, self.low, self.high).xreplace(names)
+        return Span(variable, low, high, self.discrete)
+
     def unevaluated(self, integrand: Any) -> Any:
         operator = sympy.Sum if self.discrete else sympy.Integral
         return operator(integrand, (self.variable, self.low, self.high))
@@ -33,29 +48,32 @@ def search(
     """Yields (index, value, conditions), and may yield an index again with a shorter value.
 
     With `density`, the first integrand is one: the others are divided by its integral, which
-    cancels constants that SymPy would not.
+    cancels constants that SymPy would not, and are skipped if that is not 1. A condition on a
+    variable must hold all over its span.
     """
     whole = sympy.Tuple(*integrands, *given, *((s.variable, s.low, s.high) for s in spans))
     real = {symbol: _real(symbol, spans, given) for symbol in sympy.ordered(whole.free_symbols)}
     back = {dummy: symbol for symbol, dummy in real.items()}
-    spans = [
-        Span(real[s.variable], s.low.xreplace(real), s.high.xreplace(real), s.discrete)
-        for s in spans
-    ]
+    spans = [span.renamed(real) for span in spans]
     given = [fact.xreplace(real) for fact in given]
     mass, found = sympy.S.One, []
     for index, integrand in enumerate(integrands):
         with contextlib.suppress(Unrecognised):
             value, conditions = integrand.xreplace(real), list[Any]()
             for position, span in enumerate(spans):
-                value, more = _closed(value, span, [*given, *conditions])
-                if sympy.Tuple(*more).has(*(later.variable for later in spans[position:])):
+                outer = [fact for later in spans[position + 1 :] for fact in later.inside]
+                value, more = _closed(value, span, [*given, *conditions, *outer])
+                if sympy.Tuple(*more).has(span.variable):
                     raise Unrecognised
                 conditions += more
+            variables = [span.variable for span in spans]
+            known = [*given, *(each for each in conditions if not each.has(*variables))]
             conditions = [each.xreplace(back) for each in conditions]
             short = _shortened(value, mass)
             yield index, short.xreplace(back), conditions
             if density and index == 0 and spans:
+                if sampling.departure(short, 1, known):
+                    return
                 mass = value
             found.append((index, short, conditions))
     for index, value, conditions in found:
@@ -128,6 +146,11 @@ def _shortened(value: Any, mass: Any) -> Any:
     value = sympy.Add(*(part / mass for part in parts)).replace(
         lambda node: isinstance(node, sympy.besselk) and (2 * node.order).is_odd,
         lambda node: sympy.besselsimp(node),
+    )
+    # One spelling for log|z| and log z², so that they cancel.
+    value = value.replace(
+        lambda node: isinstance(node, sympy.log) and isinstance(node.args[0], sympy.Abs),
+        lambda node: sympy.log(node.args[0] ** 2) / 2,
     )
     value = sympy.expand(sympy.expand_func(value))
     return min(sympy.factor(value), value, key=sympy.count_ops)

@@ -9,7 +9,10 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 
 from ..kernel.terms import ONE, Term, make, product, replace, subterms, variable
 from ..prover.errors import StatementError
+from ..prover.statements.arithmetic import describe
 from ..prover.statements.reading import Reader
+from ..prover.statements.symbols import Symbols
+from .rules import is_taken
 
 
 def entry(index: int) -> Term:
@@ -30,8 +33,13 @@ class Entrywise(NamedTuple):
 class EntrywiseReader(Reader):
     """`operations` lists what each new name stands for, the innermost first."""
 
+    extra_nodes = (
+        *(HadamardProduct, HadamardPower, sympy.OneMatrix),
+        *(DiagMatrix, DiagonalOf, sympy.DiagonalMatrix),
+    )
+
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(Symbols(is_taken))
         self.operations: list[Entrywise] = []
 
     def _children(self, node: Any) -> Sequence[Any]:
@@ -43,12 +51,20 @@ class EntrywiseReader(Reader):
         if isinstance(node, ElementwiseApplyFunction):
             return self._map(parts[:1], replace(parts[1], {parts[2]: entry(0)}))
         if isinstance(node, HadamardProduct):
+            if len({part.shape for part in parts}) > 1:
+                shapes = " and ".join(dict.fromkeys(map(describe, parts)))
+                raise StatementError(f"HadamardProduct needs one shape, not {shapes}")
             return self._map(parts, product(map(entry, range(len(parts)))))
         if isinstance(node, HadamardPower) and parts[0].shape and not parts[1].shape:
             return self._map(parts[:1], entry(0) ** parts[1])
         if isinstance(node, sympy.OneMatrix):
             return self._map([make("zero", *parts)], ONE)
         if isinstance(node, DiagMatrix):
+            if ONE not in (parts[0].rows, parts[0].columns):
+                raise StatementError(
+                    f"DiagMatrix needs a vector, not {describe(parts[0])}. For the diagonal part "
+                    "of a matrix, write DiagMatrix(DiagonalOf(A))"
+                )
             column = parts[0] if parts[0].columns is ONE else parts[0].T
             return self._name("diagonal_matrix", [column], (column.rows, column.rows))
         if isinstance(node, DiagonalOf | sympy.DiagonalMatrix):

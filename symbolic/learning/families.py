@@ -65,6 +65,10 @@ def _changes(integrand: Any, x: Any, low: Any, high: Any) -> Iterator[Any]:
             yield _unit, _U, [(low / _U, low / _U**2)], {low}
     else:
         yield _unit, _U, [(low + (high - low) * _U, high - low)], {high - low}
+        for centre in centres(integrand, x):
+            sides = [(high - centre, 1), (centre - low, -1)]
+            branches = [(centre + sign * length * _U, length) for length, sign in sides]
+            yield _unit, _U, branches, {length for length, _ in sides}
 
 
 def _line(shape: Shape, needs: set[Any]) -> Any:

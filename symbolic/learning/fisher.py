@@ -32,8 +32,8 @@ def fisher(
         ends.free_symbols - set(over),
         "the support moves with {}, so the family has no Fisher metric. Make it a constant",
     )
-    # Splitting a logarithm changes it by a constant at most, and leaves a simpler score.
-    score = jacobian([sympy.expand_log(log_density, force=True)], parameters)
+    split = log_density.replace(sympy.log, lambda value: _split_logarithm(value, parameters))
+    score = jacobian([split], parameters)
     products = [score[min(i, j)] * score[max(i, j)] for i in range(size) for j in range(size)]
 
     def moments(point: Any, _: Any) -> Any:
@@ -45,18 +45,43 @@ def fisher(
     integrands = list(finite_sum(counting, moments, inputs, constants))
     given += _domain(log_density, over)
     (mass, *rest), given = integrals.evaluate(integrands, spans, given, timeout, density=True)
-    if at := _departure(mass, 1, given):
+    if at := sampling.departure(mass, 1, given):
         raise ValueError(
-            f"the density is not normalised: its total is {at}. Add the missing terms to the log "
-            "density, or check the support and `given`"
+            f"the density is not normalised: its total minus 1 is {at}. Add the missing terms to "
+            "the log density, or check the support and `given`"
         )
     for parameter, mean in zip(parameters, rest[size**2 :], strict=True):
-        if at := _departure(mean, 0, given):
+        if at := sampling.departure(mean, 0, given):
             raise ValueError(
                 f"the mean score in {parameter} is {at}, not 0, so the family has no Fisher "
                 "metric. The density jumps, or its support moves with the parameters"
             )
     return sympy.ImmutableMatrix(size, size, rest[: size**2])
+
+
+def _split_logarithm(value: Any, parameters: Sequence[Any]) -> Any:
+    """The logarithm of a positive value as a sum, which leaves a simpler score.
+
+    Factors of unknown sign stay together: log(a·b) is not log a + log b where both are negative.
+    """
+    parts, rest, positive = [], [], True
+    for factor in sympy.Mul.make_args(value):
+        base, power = factor.as_base_exp()
+        if isinstance(factor, sympy.exp):
+            parts.append(power)
+        elif power != 1 and (
+            base.is_positive or power.is_integer is False or power.has(*parameters)
+        ):
+            parts.append(power * _split_logarithm(base, parameters))
+        elif factor.is_positive:
+            parts.append(sympy.log(factor))
+        elif not power.is_Integer:  # It may be whole, and then the base may be negative.
+            parts.append(power * sympy.log(base**2) / 2)
+            positive = False
+        else:
+            rest.append(factor)
+    others = sympy.Mul(*rest)
+    return sympy.Add(*parts, sympy.log(others) if positive else sympy.log(others**2) / 2)
 
 
 def _domain(log_density: Any, over: Any) -> list[Any]:
@@ -66,14 +91,3 @@ def _domain(log_density: Any, over: Any) -> list[Any]:
     always = log_density.xreplace(dict.fromkeys(split, sympy.Dummy()))
     inner = [node.args[0] for node in sympy.ordered(always.atoms(sympy.log))]
     return [each > 0 for each in inner if not each.has(*over) and each.is_positive is None]
-
-
-def _departure(value: Any, expected: int, given: list[Any]) -> str | None:
-    """A sample at which the value is not the expected one, in words."""
-    if value.has(sympy.Integral, sympy.Sum, sympy.Derivative):
-        return None
-    for point in sampling.points(value, given, 5):
-        if sampling.differs(number := value.xreplace(point), expected):
-            where = ", ".join(f"{symbol} = {each}" for symbol, each in point.items())
-            return f"{sympy.N(number, 6)}" + (f" at {where}" if where else "")
-    return None

@@ -3,16 +3,18 @@
 import math
 import time
 from collections.abc import Sequence
+from functools import cache
 from numbers import Real
 from typing import Any
 
 import sympy
 
-from ..prover.errors import StatementError
+from ..prover.errors import ContradictoryHypotheses, StatementError
 from ..prover.worker import Worker
 from . import closed_forms
 from .closed_forms import Span
 
+_PROOF_SECONDS = 2
 _WORKER = Worker(closed_forms.__name__)
 
 
@@ -42,9 +44,21 @@ def evaluate(
         raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
     seconds = min(float(timeout), 1e6)
     deadline = time.monotonic() + seconds
+    _refuse_reversed(spans, given)
     distinct = list(dict.fromkeys(integrands))
     reports, _ = _WORKER.run("search", distinct, spans, given, density, seconds=seconds)
-    found = {distinct[index]: (value, conditions) for index, value, conditions in reports}
+    variables = [span.variable for span in spans]
+    inside = [fact for span in spans for fact in span.inside]
+
+    @cache
+    def holds_inside(condition: Any) -> bool:
+        return _follows(condition, [*given, *inside], time.monotonic() + _PROOF_SECONDS)
+
+    found = {
+        distinct[index]: (value, [each for each in conditions if not each.has(*variables)])
+        for index, value, conditions in reports
+        if all(holds_inside(each) for each in conditions if each.has(*variables))
+    }
     if density and distinct[0] in found:
         given = [*given, *found[distinct[0]][1]]
     settled = dict.fromkeys(given, True)
@@ -64,14 +78,28 @@ def evaluate(
     return results, given
 
 
+def _refuse_reversed(spans: Sequence[Span], given: list[Any]) -> None:
+    """Where its ends cross, a support is empty, but an integral between them is not 0."""
+    for position, span in enumerate(spans):
+        outer = spans[position + 1 :]
+        if span.ends.has(*(each.variable for each in outer)) and len(span.inside) == 2:
+            in_order = span.high + int(span.discrete) >= span.low
+            facts = [*given, *(fact for each in outer for fact in each.inside)]
+            if not _follows(in_order, facts, time.monotonic() + _PROOF_SECONDS):
+                raise ValueError(
+                    f"the support of {span.variable} may be empty: {in_order} was not proved over "
+                    "the other supports. Narrow those, or add what is missing to `given`"
+                )
+
+
 def _follows(condition: Any, given: list[Any], deadline: float) -> bool:
     from ..prover.proving import prove
 
-    if condition == sympy.true:
-        return True
-    seconds = min(2, deadline - time.monotonic())
+    if condition in (sympy.true, sympy.false):
+        return bool(condition)
+    seconds = min(_PROOF_SECONDS, deadline - time.monotonic())
     facts = [fact for fact in given if fact != sympy.true]
     try:
         return seconds > 0 and bool(prove(condition, given=facts, timeout=seconds))
-    except StatementError:
+    except (StatementError, ContradictoryHypotheses):
         return False

@@ -7,8 +7,15 @@ from typing import Any, NamedTuple
 import sympy
 from flint import fmpq, fmpq_mat
 
-from ..kernel.evaluation import identity
+from ..kernel.errors import Rejected
+from ..kernel.evaluation import evaluate, identity
+from ..kernel.meaning import meaning
+from ..kernel.terms import all_of, make
+from ..prover.errors import StatementError
+from ..prover.proving import prove
 from ..prover.search import drawing
+from ..prover.statements.reading import Reader
+from ..prover.statements.vocabulary import equal
 from .charts import Reparameterization
 
 
@@ -44,16 +51,24 @@ def named(name: Any) -> MapClass:
 
 
 def class_of(psi: Reparameterization) -> MapClass | None:
-    """The narrowest class that the map is known to be in."""
-    jacobian = sympy.Matrix(psi.jacobian)
-    if not jacobian.is_square or not all(entry.is_Rational for entry in jacobian):
-        regular = psi.is_submersion()
-        name = "diffeomorphism" if jacobian.is_square else "submersion"
-        if regular and jacobian.is_square and not jacobian.has(*psi.parameters):
-            name = "affine"
-        return BY_NAME[name] if regular else None
-    origin = dict.fromkeys(psi.parameters, sympy.S.Zero)
-    fixed = all(formula.xreplace(origin) == 0 for formula in formulas(psi))
+    """The narrowest class that the map is proved to be in.
+
+    SymPy's Jacobian is only a guess at it, since it overlooks jumps and holes.
+    """
+    if not psi.is_submersion():
+        return None
+    jacobian, values = sympy.Matrix(psi.jacobian), sympy.Matrix(formulas(psi))
+    if not jacobian.is_square:
+        return BY_NAME["submersion"]
+    linear = jacobian * sympy.Matrix(psi.parameters)
+    offset = (values - linear).expand()
+    if sympy.Tuple(jacobian, offset).has(*psi.parameters) or not prove(
+        equal(values, linear + offset)
+    ):
+        return BY_NAME["diffeomorphism"]
+    if not all(entry.is_Rational for entry in jacobian):
+        return BY_NAME["affine"]
+    fixed = all(entry == 0 for entry in offset)
     unit = sympy.eye(jacobian.rows)
     orthogonal = jacobian.T * jacobian == unit
     tests = {
@@ -104,7 +119,7 @@ class Quadratic(NamedTuple):
 
 
 class Given(NamedTuple):
-    """A user's map, at the points where its derivatives are rational."""
+    """A user's map, at the points where it is smooth and its derivatives are rational."""
 
     psi: Reparameterization
 
@@ -112,6 +127,8 @@ class Given(NamedTuple):
         parameters, values = list(self.psi.parameters), formulas(self.psi)
         point = dict(zip(parameters, to_sympy(theta), strict=True))
         if not all(sympy.check_assumptions(value, symbol) for symbol, value in point.items()):
+            return None
+        if not self._is_smooth_at(theta):
             return None
         hessians = [sympy.hessian(value, parameters) for value in values]
         found = [
@@ -123,6 +140,16 @@ class Given(NamedTuple):
             fmpq_mat(*each.shape, [fmpq(int(x.p), int(x.q)) for x in each]) for each in found
         )
         return value, jacobian, bends
+
+    def _is_smooth_at(self, theta: Any) -> bool:
+        read = Reader().read
+        try:
+            names, values = [*map(read, self.psi.parameters)], map(read, formulas(self.psi))
+            slopes = [make("derivative", value, name) for value in values for name in names]
+            smooth = all_of(meaning(slope).defined for slope in slopes)
+        except (StatementError, Rejected):
+            return False
+        return evaluate(smooth, dict(zip(names, theta.entries(), strict=True))) is True
 
     def reparameterization(self) -> Reparameterization:
         return self.psi

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import sympy
@@ -31,6 +31,7 @@ class Measure:
     """A sum or an integral with the given `weight`, `over` a support for each input.
 
     A support is a list, a FiniteSet, a Range, an Interval, Reals, Integers, Naturals or Naturals0.
+    The ends of an Interval or a Range may use the variable of another.
 
     It is signed, and never normalised. With `joint={x: y}` it is a measure on pairs: y is a second
     copy of x with the same support, and the weight may use both.
@@ -68,17 +69,18 @@ class Measure:
         spans = {each: span for each in variables if (span := _span(over[each], each))}
         supports = {each: _support(over[each], each) for each in variables if each not in spans}
         values = list(itertools.chain(*supports.values()))
-        values += [end for span in spans.values() for end in (span.low, span.high)]
-        arguments.refuse_namesakes(weight, *variables, *copied, *copies, *values)
+        ends = sympy.Tuple(*((span.low, span.high) for span in spans.values()))
+        arguments.refuse_namesakes(weight, *variables, *copied, *copies, *values, ends)
         arguments.refuse_shared(variables, copies, "{} is in `over`, so it cannot be a second copy")
         arguments.refuse_shared(
             (*variables, *copies),
-            sympy.Tuple(*values).free_symbols,
-            "a support cannot use {}, which the measure sums over",
+            sympy.Tuple(*values).free_symbols | (ends.free_symbols - set(spans)),
+            "a support cannot use {}, which the measure sums over. Only an Interval or a Range "
+            "can depend on the variable of another",
         )
         if stray := set(copied) - set(variables):
             raise ValueError(f"`joint` copies {arguments.names(stray)}, which is not in `over`")
-        spans |= {joint[x]: replace(spans[x], variable=joint[x]) for x in copied if x in spans}
+        spans |= {joint[x]: spans[x].renamed(joint) for x in copied if x in spans}
         supports |= {joint[x]: supports[x] for x in copied if x in supports}
         supports |= {variable: [variable] for variable in spans}
         _refuse_oversized(math.prod(map(len, supports.values())))
@@ -88,7 +90,7 @@ class Measure:
             mass = arguments.scalar(substitute(weight, point), f"the weight at {point}")
             second = tuple(point[joint.get(variable, variable)] for variable in variables)
             atoms.append(_Atom(mass, tuple(point[variable] for variable in variables), second))
-        self._spans = tuple(spans.values())
+        self._spans = _innermost_first(spans)
         self._variables, self._copies, self._atoms = variables, copies, tuple(atoms)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
@@ -193,6 +195,23 @@ def finite_sum(
         return sympy.ImmutableMatrix.zeros(*integrand({}, {}).shape)
     entries = [sympy.Add(*parts) for parts in zip(*terms, strict=True)]
     return sympy.ImmutableMatrix(*terms[0].shape, entries)
+
+
+def _innermost_first(spans: dict[Any, Span]) -> tuple[Span, ...]:
+    """A variable is integrated before those that its ends use, and otherwise in the given order."""
+    left, ordered = list(spans.values()), []
+    while left:
+        used = set().union(*(span.ends.free_symbols for span in left))
+        ready = next((span for span in left if span.variable not in used), None)
+        if ready is None:
+            circle = arguments.names(span.variable for span in left)
+            raise ValueError(
+                f"the supports of {circle} depend on each other. Give one a fixed range, as in "
+                "{x: Interval(0, 1), y: Interval(0, 1 - x)}"
+            )
+        ordered.append(ready)
+        left.remove(ready)
+    return tuple(ordered)
 
 
 def _span(support: Any, variable: Any) -> Span | None:

@@ -1,5 +1,6 @@
 """Learning rules: functions from what is known at a point to the step that they take."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,34 @@ import sympy
 from ..prover.errors import StatementError
 from ..prover.statements.vocabulary import pinv
 
-OUTPUTS, PARAMETERS = sympy.symbols("N n", integer=True, positive=True)
+# The names in a statement about a rule: those of `At`, then those that a proof brings in.
+_OUR_NAMES = re.compile(r"(J|r|C|∇L|H|θ|θ_f|∇ψ|∇L·∇²ψ)(_\d+)?|N|n|n_f|.*′(_f)?")
+
+
+class Size(sympy.Symbol):  # type: ignore[misc]
+    """A size of ours. Its class keeps it apart from a user's Symbol of the same name."""
+
+
+class Quantity(sympy.MatrixSymbol):  # type: ignore[misc]
+    """A matrix of ours. Its class keeps it apart from a user's MatrixSymbol of the same name."""
+
+
+OUTPUTS, PARAMETERS = (Size(name, integer=True, positive=True) for name in "Nn")
+
+
+def is_taken(thing: Any) -> bool:
+    """Whether this is a user's symbol or function, with a name that one of ours may have."""
+    return not isinstance(thing, Size | Quantity) and bool(_OUR_NAMES.fullmatch(thing.name))
+
+
+def with_our_sizes(expression: Any) -> Any:
+    """A user's Symbol named N or n is a constant, unless it is a size: then it can only be ours."""
+    if not isinstance(expression, sympy.Basic):
+        return expression
+    ours = {size.name: size for size in (OUTPUTS, PARAMETERS)}
+    leaves = expression.atoms(sympy.MatrixSymbol, sympy.Identity, sympy.ZeroMatrix, sympy.OneMatrix)
+    sizes = {size for leaf in leaves for size in leaf.shape if type(size) is sympy.Symbol}
+    return expression.xreplace({size: ours[size.name] for size in sizes if size.name in ours})
 
 
 @dataclass(frozen=True)
@@ -29,7 +57,7 @@ def symbolic_point(suffix: str = "") -> At:
     outputs, n = OUTPUTS, PARAMETERS
     shapes = {"J": (outputs, n), "r": (outputs, 1), "C": (outputs, outputs)}
     shapes |= {"∇L": (n, 1), "H": (n, n), "θ": (n, 1)}
-    return At(*(sympy.MatrixSymbol(name + suffix, *shape) for name, shape in shapes.items()))
+    return At(*(Quantity(name + suffix, *shape) for name, shape in shapes.items()))
 
 
 @dataclass(frozen=True)
@@ -68,11 +96,12 @@ def take_step(rule: Rule, at: At, state: Any) -> tuple[Any, Any]:
     result = rule.update(at, state)
     if not isinstance(result, tuple) or len(result) != 2:
         raise StatementError("a rule's update must return a pair, (step, state)")
-    shape = getattr(result[0], "shape", None)
+    step = with_our_sizes(result[0])
+    shape = getattr(step, "shape", None)
     if shape != at.theta.shape:
-        found = "a {}×{} matrix".format(*shape) if shape else f"a {type(result[0]).__name__}"
+        found = "a {}×{} matrix".format(*shape) if shape else f"a {type(step).__name__}"
         raise StatementError(f"a step must be an n×1 matrix like at.gradient, but it is {found}")
-    return result
+    return step, result[1]
 
 
 def naturalize(rule: Any, metric: Callable[[At], Any] | None = None) -> Any:
@@ -87,7 +116,7 @@ def naturalize(rule: Any, metric: Callable[[At], Any] | None = None) -> Any:
 
     def update(at: At, state: Any) -> tuple[Any, Any]:
         step, state = take_step(plain, at, state)
-        matrix = metric(at) if metric else at.jacobian.T * at.jacobian
+        matrix = with_our_sizes(metric(at)) if metric else at.jacobian.T * at.jacobian
         if getattr(matrix, "shape", None) != at.hessian.shape:
             raise StatementError("the metric must be an n×n matrix, like at.hessian")
         return pinv(matrix) * step, state

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..kernel.terms import (
     ZERO,
+    Statement,
     Term,
     all_of,
     equal,
@@ -15,6 +16,7 @@ from ..kernel.terms import (
     subterms,
     variable,
 )
+from ..prover.describing import scope
 from ..prover.proving import decide
 from ..prover.statements.building import assemble
 from ..prover.verdict import Verdict, finding_of, issue
@@ -74,7 +76,10 @@ def same_rule(a: Any, b: Any, steps: int = 1, given: Any = None, timeout: float 
     )
     if not verdict.trust:
         return verdict
-    return issue(dataclasses.replace(finding_of(verdict), scope="all dimensions"))
+    # That a size is a positive integer limits nothing.
+    finding, sizes = finding_of(verdict), [traced.outputs, traced.parameters]
+    limited = Statement(goal, finding.statement.hypotheses)
+    return issue(dataclasses.replace(finding, scope=scope(limited, sizes=sizes)))
 
 
 def _one_coordinate(traced: Trace, formula: Term) -> Term:

@@ -21,10 +21,13 @@ def points(expression: Any, given: Sequence[Any], count: int) -> Iterator[dict[A
     whole = sympy.Tuple(expression, *given)
     unknowns = list(sympy.ordered(whole.free_symbols | whole.atoms(AppliedUndef)))
     generator = random.Random(0)
+    # A factor such as r + 5 changes its sign only beyond the constant in it.
+    shifts = [0, 0, 0, *sorted({abs(each.as_coeff_Add()[0]) for each in whole.atoms(sympy.Add)})]
 
     def draw(unknown: Any) -> Any:
         signs = [1] if unknown.is_nonnegative else [-1] if unknown.is_nonpositive else [1, -1]
         size = sympy.Rational(generator.randint(30, 100), generator.choice([23, 37, 107, 311]))
+        size += generator.choice(shifts)
         return generator.choice(signs) * (sympy.ceiling(2 * size) if unknown.is_integer else size)
 
     def admitted(point: dict[Any, Any]) -> bool:
@@ -42,6 +45,18 @@ def differs(value: Any, expected: Any, tolerance: float = 1e-12) -> bool | None:
         first, second = complex(sympy.N(value, 30)), complex(expected)
         if mpmath.isfinite(first) and mpmath.isfinite(second):
             return abs(first - second) > tolerance * (1 + abs(second))
+    return None
+
+
+def departure(value: Any, expected: int, given: Sequence[Any]) -> str | None:
+    """The value minus the expected one, in words, at a sample where that is not 0."""
+    if value.has(sympy.Integral, sympy.Sum, sympy.Derivative):
+        return None
+    for point in points(value, given, 5):
+        if differs(number := value.xreplace(point), expected):
+            where = ", ".join(f"{symbol} = {each}" for symbol, each in point.items())
+            difference = sympy.N(sympy.N(number, 30) - expected, 6)
+            return f"{difference} at {where}" if where else str(difference)
     return None
 
 

@@ -3,6 +3,8 @@
 The logarithms and the monomials of E are the sufficient statistics of the standard families.
 """
 
+import contextlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -52,7 +54,7 @@ def terms(expression: Any, u: Any) -> Terms:
     if expression.is_Add:
         return _collect(pair for part in expression.args for pair in terms(part, u).items())
     if expression.is_Mul:
-        return reduce(_product, (terms(part, u) for part in expression.args))
+        return reduce(_product, _factors(expression.args, u))
     if isinstance(expression, sympy.exp):
         return _exponential(terms(expression.exp, u))
     if expression.is_Pow:
@@ -74,6 +76,19 @@ def terms(expression: Any, u: Any) -> Terms:
             ]
         )
     raise Unrecognised
+
+
+def _factors(parts: Sequence[Any], u: Any) -> list[Terms]:
+    """A factor that is B itself joins the other powers of B, and is not multiplied out."""
+    found = [terms(part, u) for part in parts]
+    binomials = {shape.binomial for each in found for shape in each} - {None}
+    for index, part in enumerate(parts):
+        if binomials and part.is_Add:
+            with contextlib.suppress(Unrecognised):
+                shape, constant = _single(part, u)
+                if shape.binomial in binomials:
+                    found[index] = {shape: constant}
+    return found
 
 
 def _collect(pairs: Any) -> Terms:

@@ -10,7 +10,7 @@ from ..kernel.terms import ZERO, Term, conjuncts, make, replace, subterms
 from ..prover.errors import StatementError
 from ..prover.statements.building import as_list, read_formula
 from .entrywise import Entrywise, EntrywiseReader, entry
-from .rules import OUTPUTS, PARAMETERS, At, as_rule, symbolic_point, take_step
+from .rules import OUTPUTS, PARAMETERS, At, as_rule, symbolic_point, take_step, with_our_sizes
 
 MOST_STEPS = 10
 Values = dict[Term, Term]
@@ -72,7 +72,7 @@ def trace(rules: Sequence[Any], steps: int, given: Any) -> Trace:
     stated = [each for at in symbols for each in as_list(given(at) if callable(given) else given)]
     if any(isinstance(each, str) for each in stated):
         raise StatementError("the hypotheses of a rule must be SymPy relations, not text")
-    hypotheses = [read_formula(reader, each, "a hypothesis") for each in stated]
+    hypotheses = [read_formula(reader, with_our_sizes(each), "a hypothesis") for each in stated]
     return Trace(reader, points, taken, hypotheses, reader.read(OUTPUTS), reader.read(PARAMETERS))
 
 

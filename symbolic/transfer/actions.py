@@ -57,6 +57,9 @@ class Action:
             mapping=MappingProxyType(images), group=group, identity=identity, given=given
         )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self.mapping), self.group, self.identity, self.compose, self.given)
+
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         from ..prover.definitions import bundle
 
@@ -95,14 +98,14 @@ class Action:
             all_equal([at(image, neutral) for image in images], self.mapping),
             all_equal([at(each, moved) for each in images], [at(each, product) for each in images]),
         ]
-        plainly = {symbol: image.xreplace(first) for symbol, image in self.mapping.items()}
+        plainly = {key: arguments.replaced(image, first) for key, image in self.mapping.items()}
         for values in (neutral, product, plainly):
             laws += statements.sign_conditions(values)
-            laws += [calculus.substitute(each, values) for each in self.given]
+            laws += [statements.holds_at(each, values) for each in self.given]
         laws += [equal(sympy.floor(product[g]), product[g]) for g in self.group if g.is_integer]
         if sympy.false in laws:
             raise ValueError("`given` excludes the identity, a product or the image of a point")
-        given = dict.fromkeys([*self.given, *(each.xreplace(first) for each in self.given)])
+        given = dict.fromkeys([*self.given, *(arguments.replaced(x, first) for x in self.given)])
         return prove(sympy.And(*laws), given=list(given), timeout=timeout)
 
     def _element(self, values: Any) -> dict[Any, Any]:
@@ -172,7 +175,7 @@ def equivariant(
     values = dict(zip(target.mapping, outputs, strict=True))
     moved_first = [at(output, action.mapping) for output in outputs]
     goal = all_equal(moved_first, [at(image, values) for image in target.mapping.values()])
-    given = [*action.given, *(calculus.substitute(each, values) for each in target.given)]
+    given = [*action.given, *(statements.holds_at(each, values) for each in target.given)]
     if sympy.false in given:
         raise ValueError("the mapping's values never meet the `given` of the output's action")
     return prove(goal, given=list(dict.fromkeys(given)), timeout=timeout)

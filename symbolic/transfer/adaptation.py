@@ -10,7 +10,7 @@ import sympy
 
 from ..learning import arguments, calculus
 from ..prover.worker import Worker
-from . import flow_checks, quadratic
+from . import flow_checks, quadratic, statements
 from .presenting import arranged
 
 SECONDS = 10
@@ -18,6 +18,7 @@ CHECKED_SECONDS = 40
 MOST_TERMS = 20_000
 MOST_BITS = 10_000
 MOST_STEPS = 1000
+_UNBOUNDED = "the loss is not bounded below in the model, so it has no gap"
 
 _worker = Worker(quadratic.__name__)
 
@@ -127,12 +128,13 @@ class Adaptation:
         return self._restore(sympy.ImmutableMatrix(position))
 
     def gap(self, k: Any) -> Any:
-        """The loss at `flow(k)` minus its infimum. The task leaves are its level sets.
+        """The loss at `flow(k)` minus its infimum over all models with the declared signs.
 
-        If the infimum depends on the sign of a constant, this is a Piecewise that says where the
-        formula holds. Declaring the constant positive removes it.
+        The task leaves are its level sets. If the infimum depends on the sign of a constant, this
+        is a Piecewise that says where each formula holds. Declaring that sign removes it.
         """
         k = self._read_time(k)
+        statements.continuous(self.model, "to have a gap, `model`")
         modes = self._modes
         if modes is None:
             with _explaining("flow"):
@@ -142,13 +144,37 @@ class Adaptation:
             value = self._real(self.loss).xreplace(there) - least
             value = arranged(value, self._real(k), split_logs=True)
             return self._restore(sympy.Piecewise((value, sympy.And(*given))))
-        if modes.bounded is sympy.false or any(entry != 0 for entry in modes.drift):
-            raise ValueError("the loss is not bounded below in the model, so it has no gap")
+        drifts = any(entry != 0 for entry in modes.drift)
         gap = sum(
             share * self._decay(first, k) * self._decay(second, k)
             for (first, second), share in modes.gap.items()
         )
-        return self._restore(sympy.Piecewise((gap, modes.bounded)))
+        if not quadratic.signs(self.model):
+            if modes.bounded is sympy.false or drifts:
+                raise ValueError(_UNBOUNDED)
+            return self._restore(sympy.Piecewise((gap, modes.bounded)))
+        end = self._real(self.start) + sum(modes.travel.values(), 0 * self.start)
+        level, there = (
+            self._real(self.loss).xreplace(dict(zip(self._real(self.model), point, strict=True)))
+            for point in (end, self._real(self.flow(k)))
+        )
+        pieces = [
+            (there - least if drifts else gap + sympy.factor(level - least), where & modes.bounded)
+            for least, where in self._least_values(modes)
+        ]
+        return self._restore(sympy.Piecewise(*pieces))
+
+    def _least_values(self, modes: quadratic.Modes) -> list[tuple[Any, Any]]:
+        with _explaining("gap"):
+            if modes.bounded is sympy.false:
+                raise flow_checks.Unsolved("the loss is not convex")
+            problem = self._real((self.loss, self.model))
+            values, stopped = _worker.run("least_values", *problem, seconds=SECONDS)
+            if stopped:
+                raise flow_checks.Unsolved(stopped)
+        if not values:
+            raise ValueError(_UNBOUNDED)
+        return values
 
     def _read_time(self, k: Any) -> Any:
         k = arguments.scalar(k, "k")

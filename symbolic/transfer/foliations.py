@@ -105,7 +105,7 @@ class _Problem:
         region = [each for each in self.given if _is_open(each, self.coordinates)]
         if len(region) == len(self.given) and not widened:
             return self.prove(goal)
-        goal, region = goal.xreplace(widened), [each.xreplace(widened) for each in region]
+        goal, *region = (arguments.replaced(each, widened) for each in (goal, *region))
         verdict = prove(goal, region, self.seconds())
         domain = [each for each in verdict.conditions if _is_open(each, goal.free_symbols)]
         if domain:

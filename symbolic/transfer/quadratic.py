@@ -1,5 +1,6 @@
 """The flow of a quadratic loss, as a sum of modes. This runs in a worker: SymPy may hang on it."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -51,10 +52,45 @@ def _modes(loss: Any, model: Any, start: Any, metric: Any) -> Modes:
         if first == second or metric != metric.T  # A symmetric metric makes the modes orthogonal.
     }
     # (a·m − t)² has the least value 0 unless a = 0, which is where its minimiser t/a is undefined.
-    powers = sympy.Tuple(*travel.values()).atoms(sympy.Pow)
-    divisors = [power.base for power in powers if power.exp.is_negative]
-    defined = [sympy.Ne(divisor, 0) for divisor in divisors if not divisor.is_number]
+    defined = _defined(sympy.Tuple(*travel.values()))
     return Modes(travel, drift, gap, sympy.And(*_convexity(hessian), *defined))
+
+
+def _defined(formula: Any) -> list[Any]:
+    divisors = [power.base for power in formula.atoms(sympy.Pow) if power.exp.is_negative]
+    return [sympy.Ne(divisor, 0) for divisor in divisors if not divisor.is_number]
+
+
+def signs(model: Any) -> dict[Any, int]:
+    """1 or -1 for each symbol that is declared to stay on one side of 0."""
+    return {m: 1 if m.is_nonnegative else -1 for m in model if m.is_nonnegative or m.is_nonpositive}
+
+
+def least_values(loss: Any, model: Any) -> Iterator[tuple[Any, Any]]:
+    """The infimum of a convex loss over the declared signs, as values and where each holds.
+
+    Each choice of symbols to hold at 0 gives a value. It is the infimum where the others keep
+    their signs and no held one would lower the loss by moving: the Karush–Kuhn–Tucker conditions.
+    """
+    sides = signs(model)
+    free = {symbol: sympy.Dummy(real=True) for symbol in model}
+    loss = loss.xreplace(free)
+    slopes = {symbol: loss.diff(free[symbol]).expand() for symbol in model}
+    for count in range(len(sides) + 1):
+        for held in itertools.combinations(sides, count):
+            equations = [free[each] if each in held else slopes[each] for each in model]
+            for solution in sympy.linsolve(equations, list(free.values())):
+                point = solution.xreplace(dict.fromkeys(free.values(), sympy.S.Zero))
+                at = dict(zip(free.values(), point, strict=True))
+                kept = [
+                    _tidy(side * (slopes[each] if each in held else free[each]).xreplace(at)) >= 0
+                    for each, side in sides.items()
+                ]
+                where = sympy.And(*kept, *_defined(sympy.Tuple(*point)))
+                if where is not sympy.false:
+                    yield _tidy(loss.xreplace(at)), where
+                if where is sympy.true:
+                    return
 
 
 def _split(vector: Any, matrix: Any) -> dict[Any, Any]:

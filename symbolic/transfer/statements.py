@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import sympy
-from sympy.logic.boolalg import Boolean
+from sympy.logic.boolalg import Boolean, BooleanFunction
 
-from ..learning import arguments
+from ..learning import arguments, calculus
 from ..prover.errors import StatementError
 from ..prover.statements.building import as_list
-from ..prover.statements.vocabulary import equal
+from ..prover.statements.vocabulary import Substitution, equal
 
 _SIGNS = {
     "positive": sympy.Gt,
@@ -52,22 +52,40 @@ def continuous(values: Any, role: str) -> tuple[Any, ...]:
 
 
 def at(expression: Any, values: Mapping[Any, Any]) -> Any:
-    """`expression` with its symbols replaced all at once, as a `Subs`."""
-    slots = {
-        symbol: sympy.Dummy(symbol.name)
-        for symbol, value in values.items()
-        if symbol != value and symbol in expression.free_symbols
+    """A scalar with its symbols replaced all at once, by the kernel: SymPy would cancel a/a."""
+    free = expression.free_symbols
+    moved = {
+        symbol: value for symbol, value in values.items() if symbol != value and symbol in free
     }
-    if not slots:
+    if not moved:
         return expression
-    points = [values[symbol] for symbol in slots]
-    return sympy.Subs(expression.xreplace(slots), list(slots.values()), points)
+    return Substitution(expression, sympy.Tuple(*moved), sympy.Tuple(*moved.values()))
+
+
+def holds_at(condition: Any, values: Mapping[Any, Any]) -> Any:
+    """A condition at another point. It is left to the kernel if SymPy could lose its domain."""
+    parts = sympy.Tuple(condition, *values.values())
+    total = (sympy.Symbol, sympy.Rational, sympy.Add, sympy.Mul, Boolean, sympy.Tuple)
+    if all(
+        isinstance(node, total) or (node.is_Pow and node.exp.is_Integer and node.exp > 0)
+        for node in sympy.preorder_traversal(parts)
+    ):
+        return condition.xreplace(values)
+    if isinstance(condition, sympy.Rel):
+        return condition.func(*(at(side, values) for side in condition.args), evaluate=False)
+    if isinstance(condition, BooleanFunction):
+        return condition.func(*(holds_at(part, values) for part in condition.args))
+    return calculus.substitute(condition, values)
 
 
 def along(field: Sequence[Any], quantity: Any, coordinates: Sequence[Any]) -> Any:
     """The derivative of `quantity` in the direction of `field`."""
-    pairs = zip(field, coordinates, strict=True)
-    return sympy.Add(*(speed * sympy.Derivative(quantity, name) for speed, name in pairs))
+    rates = [
+        sympy.Mul(speed, sympy.Derivative(quantity, name), evaluate=False)
+        for speed, name in zip(field, coordinates, strict=True)
+        if speed != 0
+    ]
+    return sympy.Add(*rates, evaluate=False)
 
 
 def all_equal(left: Iterable[Any], right: Iterable[Any]) -> Any:

@@ -143,3 +143,59 @@ def test_bad_input():
         cv.covariance(descent, "linear", on="all")
     with pytest.raises(ValueError, match="steps"):
         cv.covariance(descent, "linear", steps=0)
+
+
+def test_a_diagonal_matrix_is_made_from_a_vector_only():
+    with pytest.raises(cv.StatementError, match="needs a vector"):
+        cv.covariance(
+            lambda at: -DiagMatrix(at.hessian) * at.gradient,
+            under="permutation",
+            given=lambda at: [at.theta.rows > 3],
+        )
+
+
+@pytest.mark.parametrize("size", ["at's", "the user's"])
+@pytest.mark.parametrize("name", ["H", "H_1", "θ", "∇L", "∇ψ", "J"])
+def test_a_users_matrix_is_never_one_of_ours(name, size):
+    def rule(at):
+        n = at.theta.rows if size == "at's" else Symbol("n", integer=True, positive=True)
+        if name in ("θ", "∇L"):
+            return -sympy.MatrixSymbol(name, n, 1)
+        return -cv.inv(sympy.MatrixSymbol(name, n, n)) * at.gradient
+
+    steps = 2 if "_" in name else 1
+    assert cv.covariance(rule, under="orthogonal", steps=steps).status in ("refuted", "undecided")
+    assert cv.covariance(rule, under="translation", steps=steps)
+
+
+@pytest.mark.parametrize("name", ["n", "N", "n_f", "r"])
+def test_a_users_constant_is_never_one_of_ours(name):
+    constant = Symbol(name, integer=True, positive=True)
+    assert cv.covariance(lambda at: least_squares(at) / constant, under="submersion", on="batch")
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        sympy.Piecewise((2 * u, u < 5), (2 * u + 1, True)),
+        sympy.Piecewise((2 * u, u < 5), (2 * u - 20, u < 9), (2 * u, True)),
+        sympy.Piecewise((2 * u, u < 5)),
+    ],
+    ids=str,
+)
+def test_a_map_with_a_jump_or_a_hole_is_in_no_class(formula):
+    w = Symbol("w", real=True)
+    psi = cv.Reparameterization({w: formula}, parameters=[u], target=[w])
+    assert cv.covariance(lambda at: -at.theta, under=psi).status != "proved"
+
+
+def test_a_jump_across_a_declared_gap_is_no_scaling():
+    v, w = Symbol("v", real=True, nonzero=True), Symbol("w", real=True)
+    psi = cv.Reparameterization({w: 2 * v + sign(v)}, parameters=[v], target=[w])
+    assert cv.covariance(lambda at: -at.theta, under=psi).status != "proved"
+
+
+def test_the_scope_of_sameness_has_the_limits_on_its_sizes():
+    assert cv.same_rule(descent, descent).scope == "all dimensions"
+    limited = cv.same_rule(descent, descent, given=lambda at: [at.theta.rows < 2])
+    assert (limited.status, limited.scope) == ("proved", "dimensions with n < 2")

@@ -1,5 +1,7 @@
 """The Fisher metric against quadrature of finite-difference scores, and textbook values."""
 
+from random import Random
+
 import mpmath
 import pytest
 import sympy
@@ -124,3 +126,95 @@ def test_an_integral_that_is_not_found_stays_unevaluated():
     measure = cv.Measure(x**x, over={x: Interval(0, 1)})
     found = cv.Model(m, [x], [m]).metric(measure, timeout=1)
     assert found == Matrix([sympy.Integral(x**x, (x, 0, 1))])
+
+
+def positive_anyhow(random):
+    """A formula in r and m that is positive at all signs of both, though its factors are not."""
+    shift, other = random.sample([-7, -1, 0, 2, 5], 2)
+    return random.choice(
+        [
+            (r + shift) ** 2,
+            (r + shift) ** 2 * (m + other) ** 4,
+            (r + shift) ** 2 / (m + other) ** 2,
+            abs(r + shift) * exp(m / 9),
+            1 + (r * m) ** 2,
+        ]
+    )
+
+
+def random_family(random):
+    rate, whole = positive_anyhow(random), random.random() < 0.5
+    factors, support = random.choice(
+        [
+            ([(rate, a), (x, a - 1), (exp(-rate * x), 1), (sympy.gamma(a), -1)], HALF),
+            ([(rate / pi, Rational(1, 2)), (exp(-rate * x**2), 1)], LINE),
+            ([(x**2, a * rate), (a * rate + Rational(1, 2), 1)], Interval(-1, 1)),
+        ]
+    )
+    if whole:
+        return log(sympy.Mul(*(base**power for base, power in factors))), support
+    return sum(power * log(base) for base, power in factors), support
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_families_match_quadrature_at_every_sign(seed):
+    random = Random(seed)
+    density, support = random_family(random)
+    found = cv.Model(density, [x], [a, r, m]).fisher({x: support}, timeout=120)
+    function = sympy.lambdify([x, a, r, m], density, "mpmath")
+    for signs in [(1, 1), (1, -1), (-1, 1), (-1, -1)]:
+        theta = [Rational(5, 2), *(sign * Rational(random.choice([1, 15]), 2) for sign in signs)]
+        direction = [random.choice([-2, 1, 3]) for _ in theta]
+
+        def integrand(at, theta=theta, direction=direction):
+            def moved(t):
+                return function(at, *(v + t * d for v, d in zip(theta, direction, strict=True)))
+
+            return mpmath.diff(moved, 0) ** 2 * mpmath.exp(moved(0))
+
+        near = [side * 10.0**power for side in (1, -1) for power in range(-7, 7)]
+        near += [side * (1 - 10.0**-power) for side in (1, -1) for power in range(1, 7)]
+        cuts = sorted({support.start, support.end, 0, *(c for c in near if c in support)})
+        expected = mpmath.quad(integrand, [float(cut) for cut in cuts], maxdegree=4)
+        there = found.subs(dict(zip([a, r, m], theta, strict=True)))
+        value = (Matrix([direction]) * there * Matrix(direction))[0]
+        assert float(value) == pytest.approx(float(expected), rel=1e-4), (density, theta)
+
+
+def test_a_factor_of_a_logarithm_may_be_negative():
+    rate = (r + 5) ** 2
+    gamma = a * log(rate) + (a - 1) * log(x) - rate * x - loggamma(a)
+    found = cv.Model(gamma, [x], [a, r]).fisher({x: HALF}, timeout=60)
+    assert found.subs({a: 2, r: -6}) == Matrix([[pi**2 / 6 - 1, 2], [2, 8]])
+    power = cv.Model(log((y**2) ** a * (a + Rational(1, 2))), [y], [a])
+    assert power.fisher({y: Interval(-1, 1)}, timeout=60).subs(a, 1) == Matrix([Rational(4, 9)])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_support_may_depend_on_another_variable(order):
+    c = sympy.Symbol("c", positive=True)
+    density = loggamma(a + b + c) - sum(map(loggamma, (a, b, c)))
+    density += (a - 1) * log(x) + (b - 1) * log(y) + (c - 1) * log(1 - x - y)
+    over = dict([(y, Interval(0, 1 - x)), (x, Interval(0, 1))][::order])
+    found = cv.Model(density, [x, y], [a, b, c]).fisher(over, timeout=120)
+    own = sympy.diag(*map(sympy.trigamma, (a, b, c)))
+    assert found == own - sympy.ones(3) * sympy.trigamma(a + b + c)
+
+
+@pytest.mark.parametrize(
+    ("over", "message"),
+    [
+        ({y: Interval(0, 1 - x), x: Interval(0, 2)}, "may be empty"),
+        ({y: Interval(0, x), x: Interval(0, y)}, "depend on each other"),
+        ({y: Interval(0, x), x: [1, 2]}, "cannot use x"),
+    ],
+)
+def test_supports_that_make_no_region(over, message):
+    with pytest.raises(ValueError, match=message):
+        cv.Model(m * x * y, [x, y], [m]).metric(cv.Measure(1, over))
+
+
+def test_a_small_shortfall_shows_in_the_message():
+    density = gaussian(0, 2 + exp(-(b**2)) / 10**6)
+    with pytest.raises(ValueError, match=r"total minus 1 is -5\.73\d*[eE]-7"):
+        cv.Model(density, [x], [b]).fisher({x: Interval(-10, 10)}, timeout=60)

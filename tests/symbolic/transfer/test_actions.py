@@ -65,3 +65,15 @@ def test_conservation():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("weight", [1, 0.5])
+def test_a_moved_expression_keeps_its_domain(weight):
+    shift = cv.Action({a: a + w}, [w], [0])
+    ratio = sympy.Mul(weight, a, 1 / a, evaluate=False)
+    verdict = cv.invariant(ratio, shift, timeout=60)
+    assert set(verdict.conditions) == {sympy.Ne(a, 0), sympy.Ne(a + w, 0)}
+    assert cv.equivariant([sympy.Add(a, ratio, evaluate=False)], shift).status == "conditional"
+    assert cv.conserved(a - b, [ratio, weight], [a, b]).status == "conditional"
+    away = cv.Action({a: a + w}, [w], [0], given=[a > 0])
+    assert cv.invariant(ratio, away).status == "conditional"

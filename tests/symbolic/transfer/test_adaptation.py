@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import scipy.linalg
+import scipy.optimize
 import sympy
 from sympy import Matrix, Rational, exp, symbols
 
@@ -140,3 +141,22 @@ def test_the_search_for_a_closed_form_has_a_time_limit(monkeypatch):
 def test_bad_input(changes, time, message):
     with pytest.raises((TypeError, ValueError), match=message):
         cv.Adaptation(**{"loss": (m - t) ** 2, "task": [t], "model": [m], **changes}).flow(time)
+
+
+@pytest.mark.parametrize("target", [-2, 0, 3])
+@pytest.mark.parametrize("side", ["positive", "nonnegative", "negative"])
+def test_the_infimum_keeps_to_the_declared_signs(side, target):
+    v, sign = sympy.Symbol("v", **{side: True}), -1 if side == "negative" else 1
+    loss = (v - t) ** 2 + (m - v) ** 2 + (m - 1) ** 2
+    gap = cv.Adaptation(loss, [t], [v, m], start=[sign, 0]).gap(k).subs({t: target, k: 0})
+    function = sympy.lambdify([[v, m]], loss.subs(t, target))
+    bounds = [(0, None) if sign > 0 else (None, 0), (None, None)]
+    least = scipy.optimize.minimize(function, [sign, 0], bounds=bounds, tol=1e-14).fun
+    assert float(gap) == pytest.approx(function([sign, 0]) - least)
+
+
+def test_a_sign_can_bound_a_loss():
+    assert cv.Adaptation((p + 1) ** 2, [], [p], start=[1]).gap(0) == 3
+    assert cv.Adaptation(2 * p, [], [p], start=[1]).gap(0) == 2
+    with pytest.raises(ValueError, match="not bounded below"):
+        cv.Adaptation(-p, [], [p], start=[1]).gap(0)
