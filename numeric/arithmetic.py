@@ -67,6 +67,16 @@ _OWN_FORMS: dict[str, Any] = {
     "Ei": lambda context, x: context.ei(x),
     "LambertW": lambda context, x: context.lambertw(x),
     "Mod": lambda context, x, y: x % y,
+    "lowergamma": lambda context, a, x: context.gammainc(a, 0, x),
+    "uppergamma": lambda context, a, x: context.gammainc(a, x),
+    "betainc_regularized": lambda context, *point: context.betainc(*point, regularized=True),
+    "laguerre": lambda context, n, x: context.laguerre(n, 0, x),
+    "KroneckerDelta": lambda context, x, y: context.mpf(x == y),
+}
+_MPMATH_NAMES = {
+    **{"RisingFactorial": "rf", "FallingFactorial": "ff", "Si": "si", "Ci": "ci"},
+    **{"elliptic_k": "ellipk", "elliptic_e": "ellipe"},
+    **{"chebyshevt": "chebyt", "chebyshevu": "chebyu"},
 }
 _CHEAP_WHEN_HUGE = ("log", "abs", "sign", "relu", "max", "min", "atan", "asinh", "acosh")
 # These are within exp(-2|x|^degree) of a limit, or further: a tiny number that no subterm shows.
@@ -127,7 +137,7 @@ class Precise(Floats):
         if name in _SATURATION_DEGREES:
             self.extent = max(self.extent, float(3 * abs(point[0]) ** _SATURATION_DEGREES[name]))
         try:
-            own = _OWN_FORMS.get(name)
+            own, name = _OWN_FORMS.get(name), _MPMATH_NAMES.get(name, name)
             value = own(context, *point) if own else getattr(context, name)(*point)
         except (ZeroDivisionError, ValueError):
             return context.nan

@@ -1,5 +1,7 @@
 """Users' arrays, checked against the axes that they must end in."""
 
+import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -31,3 +33,22 @@ def real(name: str, value: Any, core: tuple[int | None, ...]) -> Array:
     if array.ndim < len(core) or any(n not in (None, m) for n, m in zip(core, ends, strict=True)):
         raise ValueError(f"{expected}, not {array.shape}")
     return array
+
+
+def warn_of_nan(result: Array, axes: int, inputs: Sequence[tuple[Array, int]]) -> None:
+    """Warn the caller's caller if a batch entry is NaN though all its inputs are finite.
+
+    `axes`, and the number beside each input, count the last axes that are not batch axes.
+    """
+    if not np.size(result) or not np.isnan(np.min(result)):
+        return
+    lost = np.isnan(result).any(axis=tuple(range(-axes, 0)))
+    for array, count in inputs:
+        lost = lost & np.isfinite(array).all(axis=tuple(range(-count, 0)))
+    if lost.any():
+        warnings.warn(
+            f"the result is NaN at {lost.sum()} of {lost.size} finite inputs: the formula has no "
+            "real value there, or it overflows",
+            RuntimeWarning,
+            stacklevel=3,
+        )

@@ -1,16 +1,17 @@
 """A model compiled to NumPy: its values, Jacobian, metric, natural gradient and training."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ..symbolic.kernel.terms import subterms
+from ..symbolic.kernel.terms import ONE, Term, subterms
 from ..symbolic.learning import models
-from .arrays import common_batch, real
+from .arrays import common_batch, real, warn_of_nan
 from .derivatives import Unsupported, differentiate, work_out
+from .exponentials import may_overflow_midway, rescaled, with_rescue, without_complements
 from .functions import NumericReader
 from .generation import Program, generate_program
 from .gradients import gradient, with_shared_tangents
@@ -18,6 +19,8 @@ from .operations import Array, function_of, solve_symmetric
 from .products import add_lower
 from .running import Run
 from .sweeping import Chunk, sweep
+
+Result = TypeVar("Result")
 
 
 class Model(models.Model):
@@ -43,6 +46,7 @@ class Core:
     """
 
     def __init__(self, model: models.Model) -> None:
+        self._model = model
         reader, is_column = NumericReader(), model.expression.is_Matrix
         self._parameters = [reader.read(symbol) for symbol in model.parameters]
         self._inputs = [reader.read(symbol) for symbol in model.inputs]
@@ -58,45 +62,86 @@ class Core:
                 )
             if term.operator in ("apply", "unknown"):
                 function_of(term)
-        slopes = [
+        self._is_delicate = may_overflow_midway(self._outputs)
+        if self._is_delicate:
+            self._outputs = without_complements(self._outputs)
+        self._gradients = [
             slope
             for output in self._outputs
             for slope in gradient(output, self._parameters, self._inputs)
         ]
-        scales = [slope.scale for slope in slopes]
-        rows = with_shared_tangents([slope.row for slope in slopes])
+        scales = [slope.scale for slope in self._gradients]
+        rows = with_shared_tangents([slope.row for slope in self._gradients])
         self._slopes = generate_program(self._parameters, scales, self._inputs, rows)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Core, (self._model,)
+
+    def _program(self, rows: list[Term], scales: int = 0) -> Program:
+        return generate_program(self._parameters, [ONE] * scales, self._inputs, rows)
 
     @cached_property
     def _values(self) -> Program:
-        return generate_program(self._parameters, [], self._inputs, self._outputs)
+        return self._program(self._outputs)
+
+    @cached_property
+    def _careful_values(self) -> Program:
+        return self._program(rescaled(self._outputs))
+
+    @cached_property
+    def _careful_slopes(self) -> Program:
+        slopes = [slope.scale * slope.row for slope in self._gradients]
+        return self._program(rescaled(slopes), len(slopes))
+
+    def _rescued(
+        self, work: Callable[[Program], Result], plain: Program, careful: Callable[[], Program]
+    ) -> Result:
+        again = (lambda: work(careful())) if self._is_delicate else None
+        return with_rescue(lambda: work(plain), again)
 
     def value(self, theta: Any, x: Any) -> Array:
         """The outputs, (..., N)."""
         theta, x = self._arrays(theta, x)
+        result = self._value(theta, x)
+        warn_of_nan(result, len(self._output_axis), [(theta[..., None, :], 1), (x, 1)])
+        return result
+
+    def _value(self, theta: Array, x: Array) -> Array:
         width = len(self._outputs)
         result = np.empty((_entries(theta), x.shape[-2], width))
-        with np.errstate(all="ignore"):
-            for chunk in sweep(self._values, theta, x):
+
+        def fill(program: Program) -> None:
+            for chunk in sweep(program, theta, x):
                 result[chunk.entries, chunk.inputs] = np.moveaxis(chunk.rows[:width], 0, -1)
+
+        self._rescued(fill, self._values, lambda: self._careful_values)
         return result.reshape(*x.shape[:-1], *self._output_axis)
 
     def jacobian(self, theta: Any, x: Any) -> Array:
         """The derivatives in the parameters, (..., N, n)."""
         theta, x = self._arrays(theta, x)
+        result = self._jacobian(theta, x)
+        warn_of_nan(result, len(self._output_axis) + 1, [(theta[..., None, :], 1), (x, 1)])
+        return result
+
+    def _jacobian(self, theta: Array, x: Array) -> Array:
         result = np.empty((_entries(theta), x.shape[-2], len(self._outputs), theta.shape[-1]))
-        with np.errstate(all="ignore"):
-            for chunk, scales, rows in self._sweep(theta, x):
+
+        def fill(program: Program) -> None:
+            for chunk, scales, rows in self._sweep(program, theta, x):
                 target = result[chunk.entries, chunk.inputs]
                 np.multiply(np.moveaxis(rows, -1, 1), scales[:, None], out=target)
+
+        self._rescued(fill, self._slopes, lambda: self._careful_slopes)
         return result.reshape(*x.shape[:-1], *self._output_axis, theta.shape[-1])
 
     def metric(self, theta: Any, x: Any, weights: Any = None) -> Array:
         """G = Σ weight·∇f∇fᵀ, (..., n, n). `weights` is (..., N), or else 1/N each."""
-        if weights is None:
-            return self._sums(*self._arrays(theta, x))[0]
-        theta, x, weights = self._arrays(theta, x, ("weights", weights, ()))
-        return self._sums(theta, x, weights=weights)[0]
+        more = [] if weights is None else [("weights", weights, ())]
+        theta, x, *given = self._arrays(theta, x, *more)
+        result = self._sums(theta, x, *given)[0]
+        warn_of_nan(result, 2, [(theta, 1), (x, 2), *((each, 1) for each in given)])
+        return result
 
     def natural_gradient(self, theta: Any, x: Any, residual: Any) -> Array:
         """G⁺ times the mean of residual·∇f, (..., n). `residual` has the shape of the values.
@@ -105,7 +150,9 @@ class Core:
         """
         theta, x, residual = self._arrays(theta, x, ("residual", residual, self._output_axis))
         residual = residual if self._output_axis else residual[..., None]
-        return solve_symmetric(*self._sums(theta, x, residual=residual))
+        result = solve_symmetric(*self._sums(theta, x, residual=residual))
+        warn_of_nan(result, 1, [(theta, 1), (x, 2), (residual, 2)])
+        return result
 
     def run(
         self,
@@ -138,14 +185,22 @@ class Core:
         return run.path(self, theta, x, y, steps, constants)
 
     @cached_property
-    def _second_slopes(self) -> Program:
+    def _second_rows(self) -> list[Term]:
         """For each output, the lower triangle of its Hessian."""
         rows = []
         for output in self._outputs:
             for index, parameter in enumerate(self._parameters):
                 slope = differentiate(output, parameter)
                 rows += [differentiate(slope, other) for other in self._parameters[: index + 1]]
-        return generate_program(self._parameters, [], self._inputs, rows)
+        return rows
+
+    @cached_property
+    def _second_slopes(self) -> Program:
+        return self._program(self._second_rows)
+
+    @cached_property
+    def _careful_second_slopes(self) -> Program:
+        return self._program(rescaled(self._second_rows))
 
     def _weighted_hessian(self, theta: Array, x: Array, weights: Array) -> Array:
         """Σ weight·∇²f, (..., n, n). `weights` has the shape of the values."""
@@ -153,18 +208,25 @@ class Core:
         weights = weights if self._output_axis else weights[..., None]
         n, width = theta.shape[-1], len(self._outputs)
         below, beside = np.tril_indices(n)
-        lower = np.zeros((_entries(theta), len(below)))
-        for chunk in sweep(self._second_slopes, theta, x):
-            rows = chunk.rows[: width * len(below)].reshape(width, -1, *chunk.rows.shape[1:])
-            lower[chunk.entries] += np.einsum("ckei,eic->ek", rows, chunk.of(weights))
+
+        def add_up(program: Program) -> Array:
+            lower = np.zeros((_entries(theta), len(below)))
+            for chunk in sweep(program, theta, x):
+                rows = chunk.rows[: width * len(below)].reshape(width, -1, *chunk.rows.shape[1:])
+                lower[chunk.entries] += np.einsum("ckei,eic->ek", rows, chunk.of(weights))
+            return lower
+
+        lower = self._rescued(add_up, self._second_slopes, lambda: self._careful_second_slopes)
         result = np.empty((len(lower), n, n))
         result[:, below, beside] = result[:, beside, below] = lower
         return result.reshape(*theta.shape, n)
 
-    def _sweep(self, theta: Array, x: Array) -> Iterator[tuple[Chunk, Array, Array]]:
+    def _sweep(
+        self, program: Program, theta: Array, x: Array
+    ) -> Iterator[tuple[Chunk, Array, Array]]:
         """Jacobians, as scales (entries, c, n) times rows (entries, c, n, inputs)."""
         shape = len(self._outputs), len(self._parameters)
-        for chunk in sweep(self._slopes, theta, x):
+        for chunk in sweep(program, theta, x):
             _, size, span = chunk.rows.shape
             if chunk.inputs.start == 0:
                 scales = np.empty((size, len(chunk.fixed)))
@@ -179,9 +241,10 @@ class Core:
     ) -> tuple[Array, Array]:
         """The metric, and the mean of residual·∇f."""
         count, n = x.shape[-2], theta.shape[-1]
-        metric, mean = np.zeros((_entries(theta), n, n)), np.zeros((_entries(theta), n))
-        with np.errstate(all="ignore"):
-            for chunk, scales, rows in self._sweep(theta, x):
+
+        def add_up(program: Program) -> tuple[Array, Array]:
+            metric, mean = np.zeros((_entries(theta), n, n)), np.zeros((_entries(theta), n))
+            for chunk, scales, rows in self._sweep(program, theta, x):
                 if chunk.inputs.start == 0:
                     products = np.zeros((*scales.shape, n))
                 weighted = rows if weights is None else rows * chunk.of(weights)[:, None, None]
@@ -192,6 +255,9 @@ class Core:
                 if chunk.inputs.stop == count:
                     lower = np.tril((scales[..., None] * products * scales[..., None, :]).sum(1))
                     metric[chunk.entries] = lower + np.tril(lower, -1).mT
+            return metric, mean
+
+        metric, mean = self._rescued(add_up, self._slopes, lambda: self._careful_slopes)
         metric /= max(count, 1) if weights is None else 1
         return metric.reshape(*theta.shape, n), mean.reshape(theta.shape)
 

@@ -15,7 +15,8 @@ import numpy as np
 
 from ..symbolic.kernel.meaning import Witness
 from ..symbolic.kernel.terms import Statement, Term, make, subterms
-from ..symbolic.prover.statements.printing import printable, show
+from ..symbolic.prover.statements.lettering import printable
+from ..symbolic.prover.statements.printing import show
 from ..symbolic.prover.statements.variables import dimensions, free_variables
 from ..symbolic.prover.verdict import Finding, Status
 from .arithmetic import Floats, Precise

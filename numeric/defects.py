@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from .functions import lambdify
+from .functions import quietly_lambdified
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Chart:
     point: Any
 
     def evaluate(self, formula: Any, point: Any, x: Any) -> Any:
-        return lambdify([list(self.parameters), list(self.inputs)], formula)(point, x)
+        return quietly_lambdified([list(self.parameters), list(self.inputs)], formula)(point, x)
 
     def direction(self, x: Any, y: Any, natural: bool) -> Any:
         """Descent on half the mean squared error, for `x` `[example, input]` and `y`."""

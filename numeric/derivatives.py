@@ -62,6 +62,8 @@ _SPECIAL_SLOPES: dict[tuple[str, int], Callable[..., Term]] = {
     ("factorial", 0): lambda term, x: term * _polygamma(ZERO, x + 1),
     ("loggamma", 0): lambda term, x: _polygamma(ZERO, x),
     ("polygamma", 1): lambda term, order, x: _polygamma(order + 1, x),
+    ("lowergamma", 1): lambda term, a, x: x ** (a - 1) * make("exp", -x),
+    ("uppergamma", 1): lambda term, a, x: -(x ** (a - 1)) * make("exp", -x),
     ("atan2", 0): lambda term, y, x: x / (x**2 + y**2),
     ("atan2", 1): lambda term, y, x: -y / (x**2 + y**2),
 }

@@ -9,7 +9,7 @@ import scipy.optimize
 import sympy
 
 from ..symbolic.transfer.adaptation import Adaptation
-from .functions import lambdify
+from .functions import quietly_lambdified
 
 MOST_EVALUATIONS = 100_000
 
@@ -33,8 +33,8 @@ def trajectories(
     )
     if unknown := (field.free_symbols | origin.free_symbols).difference(*symbols):
         raise ValueError(f"give `constants` a value for {', '.join(sorted(map(str, unknown)))}")
-    compiled = lambdify(symbols, field)
-    start = lambdify(symbols, origin)(tasks, np.zeros(len(adaptation.model)))[..., 0]
+    compiled = quietly_lambdified(symbols, field)
+    start = quietly_lambdified(symbols, origin)(tasks, np.zeros(len(adaptation.model)))[..., 0]
     stops, order = np.unique(times, return_inverse=True)
     follow = _integrate if adaptation.step_size is None else _step
     path = follow(lambda model: compiled(tasks, model)[..., 0], start, stops)
@@ -46,7 +46,7 @@ def gaps(adaptation: Adaptation, tasks: Any, time: float) -> Any:
     ends = trajectories(adaptation, tasks, [time])[..., 0, :]
     symbols = [list(adaptation.task), list(adaptation.model)]
     slopes = sympy.Matrix([adaptation.loss]).jacobian(symbols[1])
-    measure = lambdify(symbols, [adaptation.loss, slopes])
+    measure = quietly_lambdified(symbols, [adaptation.loss, slopes])
 
     # The tasks are independent, so minimising their sum minimises each.
     def total(models: Any) -> tuple[Any, Any]:

@@ -4,11 +4,13 @@ The source holds only names made here. Constants and functions reach it through 
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..symbolic.kernel.terms import Term
+from .exponentials import may_overflow_midway, rescaled, with_rescue, without_complements
 from .lowering import Call, Lowering
 from .operations import Array
 
@@ -27,8 +29,22 @@ class Program(NamedTuple):
 
 def generate(inputs: Sequence[Term], outputs: Sequence[Term]) -> Callable[..., list[Array]]:
     """A function from the inputs' values, as float64 arrays, to the outputs' values."""
-    prepare = generate_program(inputs, outputs, [], []).prepare
-    return lambda *values: prepare(*values)[0]
+    if delicate := may_overflow_midway(outputs):
+        outputs = without_complements(outputs)
+    plain = generate_program(inputs, outputs, [], []).prepare
+
+    @cache
+    def careful() -> Program:
+        return generate_program(inputs, rescaled(outputs), [], [])
+
+    def rescued(values: Sequence[Array]) -> list[Array]:
+        # The rescaled form has no value at an infinite input, where the plain one may have.
+        pairs = zip(careful().prepare(*values)[0], plain(*values)[0], strict=True)
+        return [np.where(np.isnan(first), second, first) for first, second in pairs]
+
+    return lambda *values: with_rescue(
+        lambda: plain(*values)[0], partial(rescued, values) if delicate else None
+    )
 
 
 def generate_program(

@@ -35,6 +35,10 @@ def _polygamma(order: Array, x: Array) -> Array:
     return np.where(order == np.floor(order), _special("polygamma")(order, x), np.nan)
 
 
+def _beta_share(a: Array, b: Array, low: Array, high: Array) -> Array:
+    return _special("betainc")(a, b, high) - _special("betainc")(a, b, low)
+
+
 FUNCTIONS: dict[str, Callable[..., Array]] = {
     **{name: getattr(np, name) for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh")},
     **{name: getattr(np, name) for name in ("tanh", "asin", "acos", "atan", "asinh", "acosh")},
@@ -79,6 +83,27 @@ SPECIAL_FUNCTIONS: dict[tuple[str, int], Callable[..., Array]] = {
     ("sinc", 1): lambda x: np.where(x == 0, 1.0, np.sin(x) / x),
     ("Mod", 2): np.mod,
     ("frac", 1): lambda x: x - np.floor(x),
+    ("lowergamma", 2): lambda a, x: _special("gammainc")(a, x) * _special("gamma")(a),
+    ("uppergamma", 2): lambda a, x: _special("gammaincc")(a, x) * _special("gamma")(a),
+    ("betainc_regularized", 4): _beta_share,
+    ("betainc", 4): lambda a, b, *ends: _beta_share(a, b, *ends) * _special("beta")(a, b),
+    ("RisingFactorial", 2): _special("poch"),
+    ("FallingFactorial", 2): lambda x, count: _special("poch")(x - count + 1, count),
+    ("harmonic", 1): lambda x: _special("digamma")(x + 1) + np.euler_gamma,
+    ("zeta", 2): _special("zeta"),
+    ("expint", 2): lambda n, x: np.where(
+        n == np.floor(n), _special("expn")(np.floor(n), x), np.nan
+    ),
+    ("Si", 1): lambda x: _special("sici")(x)[0],
+    ("Ci", 1): lambda x: np.where(x > 0, _special("sici")(x)[1], np.nan),
+    ("elliptic_k", 1): _special("ellipk"),
+    ("elliptic_e", 1): _special("ellipe"),
+    **{(name, 2): _special(f"eval_{name}") for name in ("legendre", "laguerre")},
+    ("chebyshevt", 2): _special("eval_chebyt"),
+    ("chebyshevu", 2): _special("eval_chebyu"),
+    ("asech", 1): lambda x: np.acosh(1 / x),
+    ("acsch", 1): lambda x: np.asinh(1 / x),
+    ("KroneckerDelta", 2): lambda x, y: 1 - np.abs(np.sign(x - y)),
 }
 
 

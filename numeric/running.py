@@ -10,7 +10,15 @@ import sympy
 
 from ..symbolic.kernel.terms import Term
 from ..symbolic.learning import arguments
-from ..symbolic.learning.rules import OUTPUTS, PARAMETERS, as_rule, symbolic_point, take_step
+from ..symbolic.learning.rules import (
+    OUTPUTS,
+    PARAMETERS,
+    Quantity,
+    as_rule,
+    symbolic_point,
+    take_step,
+    with_our_sizes,
+)
 from ..symbolic.prover.errors import StatementError
 from .arrays import common_batch, real
 from .derivatives import differentiate, work_out
@@ -33,7 +41,7 @@ class Run:
         output, target = sympy.Dummy("output", real=True), sympy.Dummy("target", real=True)
         cost = _cost(loss, output, target)
 
-        weights = sympy.MatrixSymbol("diagonal′", OUTPUTS, 1)
+        weights = Quantity("diagonal′", OUTPUTS, 1)
         self._reader = reader = StageReader(at.curvature, weights)
         known = vars(at) | {"curvature": weights, "output": output, "target": target}
         known |= {"N": OUTPUTS, "n": PARAMETERS}
@@ -101,7 +109,8 @@ class Run:
         """What the rule uses of `at`. The curvature is diagonal, and comes as a column."""
         terms, batch = self._terms, theta.shape[:-1]
         count = int(fixed[terms["N"]])
-        outputs = core.value(theta, x)
+        spread = core._arrays(theta, x)
+        outputs = core._value(*spread)
         targets = np.broadcast_to(y, outputs.shape).astype(np.float64)
         given: dict[Term, Array] = {term: value[..., None, None] for term, value in fixed.items()}
         given[terms["output"]] = column = outputs.reshape(*batch, count, 1)
@@ -110,7 +119,7 @@ class Run:
         slopes = [np.where(np.isnan(column), np.nan, slope) for slope in self._slopes(given)]
         found = dict(zip(("residual", "curvature"), slopes, strict=False), theta=theta[..., None])
         if self._uses & {"jacobian", "gradient", "hessian"}:
-            jacobian = core.jacobian(theta, x).reshape(*batch, count, theta.shape[-1])
+            jacobian = core._jacobian(*spread).reshape(*batch, count, theta.shape[-1])
             found |= {"jacobian": jacobian, "gradient": jacobian.mT @ slopes[0]}
         if "hessian" in self._uses:
             bend = core._weighted_hessian(theta, x, slopes[0].reshape(outputs.shape))
@@ -131,8 +140,8 @@ def _stand_ins(state: Any, made: list[Any]) -> Any:
     if isinstance(state, tuple | list):
         parts = [_stand_ins(part, made) for part in state]
         return getattr(state, "_make", type(state))(parts)
-    name, shape = f"state{len(made)}′", getattr(state, "shape", ())
-    made.append(sympy.MatrixSymbol(name, *shape) if shape else sympy.Dummy(name, real=True))
+    name, shape = f"state{len(made)}′", getattr(with_our_sizes(state), "shape", ())
+    made.append(Quantity(name, *shape) if shape else sympy.Dummy(name, real=True))
     return made[-1]
 
 
@@ -147,8 +156,9 @@ def _parts(state: Any, like: Any) -> list[Any]:
                 "a rule's state must be a SymPy scalar or matrix, or a tuple of them, not a "
                 + type(state).__name__
             )
+        state = with_our_sizes(sympy.sympify(state))
         if getattr(state, "shape", ()) == getattr(like, "shape", ()):
-            return [sympy.sympify(state)]
+            return [state]
     raise StatementError("a rule's update must return a state with the parts and shapes of init's")
 
 

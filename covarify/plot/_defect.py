@@ -6,7 +6,7 @@ import numpy as np
 import sympy
 
 from ..numeric.defects import Chart, defects, slope
-from ..numeric.functions import lambdify
+from ..numeric.functions import quietly_lambdified
 from ..symbolic.learning.charts import Reparameterization
 from ..symbolic.learning.models import Model
 from . import _canvas as canvas
@@ -79,5 +79,7 @@ def _charts(model: Model, psi: Reparameterization, at: Any, constants: Any) -> t
     if len(point) != len(psi.parameters):
         raise ValueError(f"`at` must have one number for each of {list(psi.parameters)}")
     image = sympy.Matrix([psi.mapping[each] for each in model.parameters])
-    image = lambdify([list(psi.parameters)], canvas.fixed(image, constants, psi.parameters))
+    image = quietly_lambdified(
+        [list(psi.parameters)], canvas.fixed(image, constants, psi.parameters)
+    )
     return chart(model, image(point)[:, 0]), chart(congruent, point)

@@ -9,7 +9,7 @@ import sympy
 from scipy.spatial import KDTree
 
 from ..numeric.flows import gaps, trajectories
-from ..numeric.functions import lambdify
+from ..numeric.functions import quietly_lambdified
 from ..symbolic.learning import arguments
 from ..symbolic.transfer.adaptation import Adaptation, NoClosedForm
 from . import _canvas as canvas
@@ -86,7 +86,7 @@ def _restricted(adaptation: Adaptation, task: list[Any], constants: Any) -> Adap
 def _closed_gaps(adaptation: Adaptation, grid: Any, time: float) -> Any:
     with suppress(NoClosedForm):
         gap = adaptation.gap(int(time) if time.is_integer() else time)
-        return lambdify([list(adaptation.task)], gap)(grid)
+        return quietly_lambdified([list(adaptation.task)], gap)(grid)
     return None
 
 
@@ -131,7 +131,9 @@ def _draw_flows(ax: Any, adaptation: Adaptation, tasks: Any, time: float, positi
     times = time * np.linspace(0, 1, 100) ** 2
     if adaptation.step_size is not None:
         times = np.unique(np.linspace(0, time, 1000).round())
-    place = lambdify([list(adaptation.task), list(adaptation.model)], sympy.Matrix(position))
+    place = quietly_lambdified(
+        [list(adaptation.task), list(adaptation.model)], sympy.Matrix(position)
+    )
     paths = place(tasks[:, None], trajectories(adaptation, tasks, times))[..., 0]
     for task, path in zip(tasks, paths, strict=True):
         ax.plot(*np.stack([path[-1], task]).T, ":", color=canvas.GREY, linewidth=0.8)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..numeric.functions import lambdify
+from ..numeric.functions import quietly_lambdified
 from ..symbolic.learning import arguments
 from . import _canvas as canvas
 
@@ -34,7 +34,7 @@ def metric(G: Any, over: Any, *, constants: Any = None, count: int = 7, ax: Any 
         raise ValueError("the metric must be a 2×2 Matrix. For a slice, take G[:2, :2]")
     symbols, grid = canvas.plane(over, count)
     cell, centres = grid[1, 1] - grid[0, 0], grid.reshape(-1, 2)
-    values = lambdify([symbols], canvas.fixed(G, constants, symbols))(centres)
+    values = quietly_lambdified([symbols], canvas.fixed(G, constants, symbols))(centres)
     defined = np.isfinite(values).all(axis=(1, 2))
     values[~defined] = 0
     # A length sees only the symmetric part.

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from ..numeric.functions import lambdify
+from ..numeric.functions import quietly_lambdified
 from ..symbolic.learning import arguments
 from ..symbolic.transfer.actions import Action
 from ..symbolic.transfer.statements import sign_conditions
@@ -38,7 +38,7 @@ def orbits(action: Action, over: Any, points: Any, *, constants: Any = None, ax:
     image, *given = canvas.fixed(parts, constants, list(plain)).xreplace(plain)
     allowed = sympy.Piecewise((1, sympy.And(*given, *sign_conditions(plain))), (0, True))
     inputs = [[plain[each] for each in part] for part in (coordinates, group)]
-    move = lambdify(inputs, [image, allowed])
+    move = quietly_lambdified(inputs, [image, allowed])
     identity = canvas.numbers(canvas.fixed(action.identity, constants, []), "the identity").T
 
     ax = canvas.axes(ax)

@@ -10,7 +10,7 @@ import sympy
 from scipy.optimize import least_squares
 
 from ..numeric.core import Core
-from ..numeric.functions import lambdify
+from ..numeric.functions import quietly_lambdified
 from ..symbolic.learning import arguments
 from ..symbolic.learning.charts import Reparameterization
 from ..symbolic.learning.models import Model
@@ -61,7 +61,7 @@ def trajectories(
     for label, psi in _labelled(maps, parameters):
         core = Core(model.reparameterize(psi))
         image = sympy.Matrix([psi.mapping[each] for each in parameters])
-        back = lambdify([list(psi.parameters)], canvas.fixed(image, None, psi.parameters))
+        back = quietly_lambdified([list(psi.parameters)], canvas.fixed(image, None, psi.parameters))
         path = core.run(rule, _start(label, psi, back, theta), x, y, steps, constants, loss)
         if path.ndim != 2:
             raise ValueError("a picture shows one run in each chart: drop the batch axes")

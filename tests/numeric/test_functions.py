@@ -1,4 +1,5 @@
 import inspect
+import warnings
 
 import numpy as np
 import pytest
@@ -36,7 +37,8 @@ def test_each_function_and_its_slope_agree_with_sympy(name):
 @pytest.mark.parametrize(("name", "count"), SPECIAL_FUNCTIONS)
 def test_special_functions_agree_with_sympy(name, count):
     last = sp.Rational(17, 10) if name in ("asec", "acsc", "acoth", "zeta") else sp.Rational(7, 10)
-    symbols, point = [y, x][-count:], [2, last][-count:]
+    symbols, point = sp.symbols(f"u:{count}", real=True), [3, 2, last / 2, last][-count:]
+    point[0] = 2 if count == 2 else point[0]
     function = getattr(sp, name)
     exact = sp.erfinv(1 - last) if name == "erfcinv" else function(*point)
     found = cv.lambdify(symbols, function(*symbols))(*map(float, point))
@@ -76,7 +78,8 @@ def test_matrix_expressions():
 
 def test_pieces_relations_and_derivatives():
     pieces = sp.Piecewise((sp.log(x), x > 0), (2, x < -1))
-    np.testing.assert_equal(cv.lambdify(x, pieces)([1, -2, -0.5]), [0, 2, np.nan])
+    with pytest.warns(RuntimeWarning, match="NaN at 1 of 3"):
+        np.testing.assert_equal(cv.lambdify(x, pieces)([1, -2, -0.5]), [0, 2, np.nan])
     assert cv.lambdify(x, (x > 0) & sp.Ne(x, 2))([-1, 1, 2]).tolist() == [False, True, False]
     assert cv.lambdify(x, sp.Max(x, 0).diff(x))([-1, 0, 1]).tolist() == [0, 0.5, 1]
     slope = sp.Derivative(sp.loggamma(x) * sp.atan2(x, y), x, 2, y)
@@ -87,7 +90,8 @@ def test_pieces_relations_and_derivatives():
 @pytest.mark.parametrize("expression", [cv.inv(S), cv.pinv(S), sp.Determinant(S)])
 def test_a_nan_stays_in_its_entry(expression):
     batch = np.array([np.eye(2), [[np.nan, 0], [0, 1]], np.zeros((2, 2))])
-    found = cv.lambdify(S, expression)(batch)
+    with warnings.catch_warnings(action="ignore"):
+        found = cv.lambdify(S, expression)(batch)
     assert np.isfinite(found[0]).all() and np.isnan(found[1]).all()
     assert np.isnan(found[2]).all() == isinstance(expression, cv.inv)
 
@@ -96,8 +100,7 @@ def test_names_never_reach_the_source():
     odd = sp.Symbol("lambda); raise SystemExit #")
     function = cv.lambdify([odd, sp.Symbol("t1")], odd**3 + sp.Symbol("t1"))
     assert function(2, 1) == 9
-    compiled = inspect.getclosurevars(function).nonlocals["compiled"]
-    code = inspect.getclosurevars(compiled).nonlocals["prepare"].__code__
+    code = inspect.getclosurevars(function._compiled).nonlocals["plain"].__code__
     assert code.co_varnames[:2] == ("v0", "v1")
 
 
@@ -128,3 +131,24 @@ def test_cost_follows_the_distinct_subterms():
 def test_bad_input_is_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+def test_an_array_gives_one_array():
+    assert cv.lambdify([x, y], sp.Array([x, y]))([1, 2], 3).tolist() == [[1, 3], [2, 3]]
+    cube = cv.lambdify([sp.Array([x, y])], sp.Array([[[x * y, 1]], [[0, y]]]))
+    assert cube([2, 5]).tolist() == [[[10, 1]], [[0, 5]]]
+
+
+def test_a_finite_sum_or_product_is_written_out():
+    i, j = sp.symbols("i j", integer=True)
+    v = sp.MatrixSymbol("v", 4, 1)
+    assert cv.lambdify(x, sp.Sum(x**i, (i, 0, 3)))(2) == 15
+    assert cv.lambdify(x, sp.Sum(x * j, (j, 1, i), (i, 0, 3)))(1) == 10
+    assert cv.lambdify(v, sp.Product(v[i, 0], (i, 0, 3)))([[1], [2], [3], [4]]) == 24
+    with pytest.raises(ValueError, match="fixed number"):
+        cv.lambdify([x, n], sp.Sum(x**i, (i, 0, n)))
+
+
+def test_the_incomplete_gamma_function():
+    found = cv.lambdify([y, x], sp.lowergamma(y, x))(1, [0, 2])
+    assert found == pytest.approx([0, 1 - np.exp(-2)])
