@@ -162,6 +162,9 @@ def main() -> None:
         return
     if "__file__" not in caller:
         raise ClaimError("cv.main() checks a script's file: here, call the claim for its verdict")
+    from .symbolic.prover import own_imports
+
+    own_imports.prefer(sys.path[0 if sys.flags.safe_path else 1 :])
     from . import cli
 
     sys.exit(cli.main(["check", caller["__file__"], *sys.argv[1:]]))

@@ -9,6 +9,12 @@ import pytest
 from .claims import MADE, Claim
 
 
+def seconds(text: str) -> float:
+    from .cli import options
+
+    return options.seconds(text)
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("covarify")
     group.addoption(
@@ -18,7 +24,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     group.addoption(
         "--claims-timeout",
-        type=float,
+        type=seconds,
         metavar="S",
         help="seconds allowed for each claim and file that only --claims collects",
     )

@@ -18,8 +18,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if arguments is None else arguments)
-    options = _parser().parse_args(prove.shielded(words) if words[:1] == ["prove"] else words)
     try:
+        options = _parser().parse_args(prove.shielded(words) if words[:1] == ["prove"] else words)
         code: int = COMMANDS[options.command].run(options)
     except UsageError as error:
         complain(str(error))

@@ -12,7 +12,7 @@ from ..reports.markdown import markdown
 from ..running.files import short, show_command
 from ..running.pool import Pool
 from ..running.results import LoadFailure, Result, counted, failure, headline, report, summary
-from ..symbolic.prover.statements.printing import printable
+from ..symbolic.prover.statements.lettering import printable
 from .options import add_claim_files, add_selection, claim_files
 from .saving import check_destinations, save, save_certificates, save_json
 from .terminal import complain, console_on, progress_on, say
@@ -59,7 +59,7 @@ def run(options: argparse.Namespace) -> int:
 
         save(options.html, html(results, unloaded))
     if options.certificates:
-        written = save_certificates(options.certificates, results)
+        written = save_certificates(options.certificates, results, unloaded)
         say(console, f"{counted(written, 'certificate')} written to {options.certificates}")
     return exit_code(results, unloaded)
 

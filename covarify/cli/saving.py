@@ -1,5 +1,7 @@
 """Writing reports and certificates. A file is replaced whole, or not at all."""
 
+import contextlib
+import io
 import json
 import os
 import re
@@ -10,8 +12,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from ..running.results import Result
-from .terminal import UsageError
+from ..running.results import LoadFailure, Result
+from .terminal import UsageError, silence
 
 
 def check_destinations(targets: dict[str, str | None]) -> None:
@@ -36,8 +38,13 @@ def save(target: str | Path, text: str) -> None:
     """Write to a file, or to standard output for "-"."""
     path = Path(target)
     if target == "-":
-        sys.stdout.write(text)
-        sys.stdout.flush()
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        try:
+            sys.stdout.write(text)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            silence(sys.stdout)
     elif path.exists() and not path.is_file():  # A pipe or a device must stay what it is.
         path.write_text(text, encoding="utf-8")
     else:
@@ -64,13 +71,37 @@ def save_json(target: str | Path, content: Any, indent: int | None = None) -> No
     save(target, json.dumps(content, indent=indent, allow_nan=False) + "\n")
 
 
-def save_certificates(folder: Path, results: list[Result]) -> int:
-    """Write NAME.json for each certificate, and count them. A repeated name gets a number."""
+def save_certificates(folder: Path, results: list[Result], unloaded: list[LoadFailure]) -> int:
+    """Write NAME.json for each certificate, and count them. A repeated name gets a number.
+
+    A claim that has none now, or whose file no longer loads, loses the one that it had.
+    """
     seen: Counter[str] = Counter()
+
+    def place(claim: str) -> Path:
+        name = re.sub(r"\W", "_", claim)
+        seen[name.casefold()] += 1  # Some file systems ignore case.
+        count = seen[name.casefold()]
+        return folder / f"{name}{f'-{count}' * (count > 1)}.json"
+
     for result in results:
-        if result.certificate is not None:
-            name = re.sub(r"\W", "_", result.entry.name)
-            seen[name.casefold()] += 1  # Some file systems ignore case.
-            count = seen[name.casefold()]
-            save_json(folder / f"{name}{f'-{count}' * (count > 1)}.json", result.certificate)
-    return seen.total()
+        if result.certificate is None:
+            remove_certificate(place(result.entry.name))
+        else:
+            save_json(place(result.entry.name), result.certificate)
+    for failure in unloaded:
+        with contextlib.suppress(OSError):
+            source = Path(failure.file).read_text(encoding="utf-8", errors="replace")
+            for name in dict.fromkeys(re.findall(r"^(?:def +)?(\w+) *[(=]", source, re.MULTILINE)):
+                remove_certificate(place(name))
+    return sum(result.certificate is not None for result in results)
+
+
+def remove_certificate(path: Path) -> None:
+    """Any other file of that name is the user's, and stays."""
+    try:
+        stored = json.loads(path.read_bytes()) if path.is_file() else None
+    except (ValueError, RecursionError):
+        return
+    if isinstance(stored, dict) and "format" in stored and stored.keys() & {"steps", "parts"}:
+        path.unlink()

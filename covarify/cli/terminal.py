@@ -1,5 +1,6 @@
 """Printing. Users' text is never read as markup, and its control characters are spelled out."""
 
+import os
 import sys
 from typing import IO
 
@@ -7,15 +8,25 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from ..symbolic.prover.statements.printing import printable
+from ..symbolic.prover.statements.lettering import printable
 
 
 class UsageError(Exception):
     """The command cannot be carried out as it was given."""
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        silence(self.file)
+
+
+def silence(stream: IO[str]) -> None:
+    """Its reader has gone, as after `| head`. The work goes on, since reports may be due."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def console_on(stream: IO[str]) -> Console:
-    return Console(file=stream, soft_wrap=True)
+    return _Console(file=stream, soft_wrap=True)
 
 
 def say(console: Console, text: str, style: str = "") -> None:

@@ -6,7 +6,7 @@ names overlap, and the picture grows downwards, however many claims there are.
 
 from dataclasses import dataclass
 
-from ..running.results import Entry
+from ..running.results import Entry, grounds_first
 
 _LINE = 30
 _LETTER = 7.3  # The width of a letter of the style sheet's 12px monospace font.
@@ -41,20 +41,12 @@ class Diagram:
 
 def diagrams(entries: list[Entry]) -> list[Diagram]:
     """One diagram for each connected group of two or more claims, the largest first."""
-    ordered: dict[tuple[str, str], Entry] = {}
+    ordered = {entry.key: entry for entry in grounds_first(entries)}
     groups: list[set[tuple[str, str]]] = []
-
-    def visit(entry: Entry) -> None:
-        if entry.key not in ordered:
-            for used in entry.uses:
-                visit(used)
-            ordered[entry.key] = entry
-            keys = {entry.key, *(used.key for used in entry.uses)}
-            joined = keys.union(*(group for group in groups if group & keys))
-            groups[:] = [*(group for group in groups if not group & keys), joined]
-
-    for entry in entries:
-        visit(entry)
+    for entry in ordered.values():
+        keys = {entry.key, *(used.key for used in entry.uses)}
+        joined = keys.union(*(group for group in groups if group & keys))
+        groups = [*(group for group in groups if not group & keys), joined]
     return [
         _diagram([entry for key, entry in ordered.items() if key in group])
         for group in sorted(groups, key=len, reverse=True)

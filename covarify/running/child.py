@@ -1,8 +1,12 @@
 """What the runner's child process does. Users' code runs here, where it can be stopped."""
 
+import contextlib
+import os
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from ..claims import claims_in
@@ -10,10 +14,11 @@ from ..symbolic.learning.rules import Rule
 from .evaluating import Catalogue, describe, evaluate, explain
 from .files import import_file
 from .finding_rules import rules_in
-from .results import Entry, LoadFailure, Result
+from .results import Entry, LoadFailure, Result, grounds_first
 from .table import RuleEntry, RuleFailure
 
 _catalogue: Catalogue = {}
+_folders: dict[Path, str] = {}
 _rules: dict[Path, dict[str, Any]] = {}
 
 
@@ -30,18 +35,31 @@ def prepare() -> Iterator[None]:
     yield None
 
 
-def load(file: Path) -> Iterator[list[Entry] | LoadFailure]:
+def _import(file: Path) -> ModuleType:
+    """Import a file. If that changes the working folder, only the file's own claims see it."""
+    with contextlib.chdir(_folders.get(file, os.getcwd())):
+        module = import_file(file)
+        _folders[file] = os.getcwd()
+    return module
+
+
+def load(file: Path) -> Iterator[tuple[list[Entry], list[Entry]] | LoadFailure]:
+    """All entries, grounds first so that pickle need not recurse, and then the file's own."""
     try:
-        found = [describe(each, _catalogue) for each in claims_in(vars(import_file(file)))]
+        found = describe(claims_in(vars(_import(file))), _catalogue)
     except BaseException as error:
         yield LoadFailure(str(file), explain(error))
     else:
-        yield found
+        yield grounds_first(found), found
 
 
-def run(entry: Entry) -> Iterator[Result]:
+def run(file: Path, key: tuple[str, str]) -> Iterator[Result]:
+    """The result of a claim that the file defines or uses. Its entry comes without its `uses`."""
+    entry, claim = _catalogue[key]
+    entry = replace(entry, uses=())
     try:
-        result = evaluate(*_catalogue[entry.key])
+        with contextlib.chdir(_folders[file]):
+            result = evaluate(entry, claim)
     except BaseException as error:
         result = Result(entry, problems=(explain(error),))
     yield result
@@ -49,7 +67,7 @@ def run(entry: Entry) -> Iterator[Result]:
 
 def load_rules(file: Path) -> Iterator[list[RuleEntry] | LoadFailure]:
     try:
-        _rules[file] = rules_in(import_file(file))
+        _rules[file] = rules_in(_import(file))
     except BaseException as error:
         yield LoadFailure(str(file), explain(error))
     else:
@@ -60,7 +78,8 @@ def judge(file: Path, name: str, under: str, on: str, steps: int) -> Iterator[st
     from ..numeric.covariance import covariance
 
     try:
-        verdict = covariance(_rules[file][name], under, on=on, steps=steps)
+        with contextlib.chdir(_folders[file]):
+            verdict = covariance(_rules[file][name], under, on=on, steps=steps)
     except BaseException as error:
         yield RuleFailure(explain(error))
     else:

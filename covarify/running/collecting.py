@@ -65,7 +65,7 @@ def module_items(module: pytest.Module) -> list[ClaimItem]:
     catalogue: Catalogue = {}
     known = module.config.stash.setdefault(_KNOWN, {})
     try:
-        entries = [describe(claim, catalogue) for claim in claims_in(vars(module.obj))]
+        entries = describe(claims_in(vars(module.obj)), catalogue)
     except ClaimError as error:
         raise module.CollectError(str(error)) from None
 

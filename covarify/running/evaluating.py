@@ -1,7 +1,10 @@
 """Describing and running claims in the process that imported them."""
 
+import contextlib
+import graphlib
 import inspect
 import math
+import os
 import time
 import traceback
 from dataclasses import replace
@@ -23,31 +26,43 @@ _TRUTH_FIX = (
 )
 
 
-def describe(claim: Claim, catalogue: Catalogue, users: tuple[Claim, ...] = ()) -> Entry:
-    """The claim as plain data. It joins the catalogue, with all that it uses."""
-    if claim in users:
-        circle = " uses ".join(each.name for each in (*users[users.index(claim) :], claim))
-        raise ClaimError(f"claims cannot rest on themselves: {circle}")
-    claims.claims_in(claim.namespace)  # Refuses a file in which a name stands for two claims.
-    key = _key(claim)
-    if key not in catalogue or catalogue[key][1] is not claim:
-        correction = claim.resolve(claim.corrected_by) if claim.corrected_by else None
-        entry = Entry(
-            name=claim.name,
-            file=key[0],
-            expected=claim.expect,
-            title=claim.title,
-            source=claim.source,
-            description=inspect.getdoc(claim.function),
-            uses=tuple(
-                describe(claim.resolve(used), catalogue, (*users, claim)) for used in claim.uses
-            ),
-            corrected_by=correction.name if correction else None,
-            correction=_key(correction) if correction else None,
-            file_description=inspect.cleandoc(str(claim.namespace.get("__doc__") or "")) or None,
-        )
-        catalogue[key] = entry, claim
-    return catalogue[key][0]
+def describe(found: list[Claim], catalogue: Catalogue) -> list[Entry]:
+    """The claims as plain data. They join the catalogue, with all that they use."""
+    uses: dict[Claim, list[Claim]] = {}
+    pending = found[::-1]
+    while pending:
+        if (claim := pending.pop()) not in uses:
+            uses[claim] = [claim.resolve(used) for used in claim.uses]
+            pending += uses[claim]
+    for namespace in {id(claim.namespace): claim.namespace for claim in uses}.values():
+        claims.claims_in(namespace)  # Refuses a file in which a name stands for two claims.
+    try:
+        ordered = list(graphlib.TopologicalSorter(uses).static_order())
+    except graphlib.CycleError as error:
+        circle = " uses ".join(each.name for each in reversed(error.args[1]))
+        raise ClaimError(f"claims cannot rest on themselves: {circle}") from None
+    entries: dict[Claim, Entry] = {}
+    for claim in ordered:
+        entries[claim] = entry = _entry(claim, tuple(entries[used] for used in uses[claim]))
+        catalogue[entry.key] = entry, claim
+    return [entries[claim] for claim in found]
+
+
+def _entry(claim: Claim, uses: tuple[Entry, ...]) -> Entry:
+    file, name = _key(claim)
+    correction = claim.resolve(claim.corrected_by) if claim.corrected_by else None
+    return Entry(
+        name=name,
+        file=file,
+        expected=claim.expect,
+        title=claim.title,
+        source=claim.source,
+        description=inspect.getdoc(claim.function),
+        uses=uses,
+        corrected_by=correction.name if correction else None,
+        correction=_key(correction) if correction else None,
+        file_description=inspect.cleandoc(str(claim.namespace.get("__doc__") or "")) or None,
+    )
 
 
 def _key(claim: Claim) -> tuple[str, str]:
@@ -58,7 +73,8 @@ def evaluate(entry: Entry, claim: Claim) -> Result:
     """Run one claim and cross-check it. What it uses is left to `settle`."""
     start = time.perf_counter()
     try:
-        result = result_of(entry, claim())
+        with contextlib.chdir(os.getcwd()):
+            result = result_of(entry, claim())
     except (Exception, SystemExit) as error:
         result = Result(
             entry, problems=(explain(error),), bad_statement=isinstance(error, StatementError)

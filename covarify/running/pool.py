@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .results import Entry, LoadFailure, Result, settle
+from .results import Entry, LoadFailure, Result, grounds_first, settle
 from .runner import TIMEOUT, Runner
 
 MOST_JOBS_BY_DEFAULT = 4
@@ -74,17 +74,11 @@ class Pool:
         if isinstance(loaded, LoadFailure):
             return loaded
         entries = [entry for entry in loaded if selected(entry.name)]
-        for entry in entries:
-            self._enqueue(file, entry)
-        self.hire(len(self._started), file.parent)
-        return entries
-
-    def _enqueue(self, file: Path, entry: Entry) -> None:
-        if entry.key not in self._started:
-            for used in entry.uses:
-                self._enqueue(file, used)
+        for entry in grounds_first(entries, self._started):
             work = partial(Runner.run, file=file, entry=entry)
             self._started[entry.key] = self.submit(work, file.parent)
+        self.hire(len(self._started), file.parent)
+        return entries
 
     def submit(self, work: Callable[[Runner], Any], folder: Path) -> Future[Any]:
         """Give the work to the next free runner."""

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..symbolic.prover.statements.printing import printable
+from ..symbolic.prover.statements.lettering import printable
 
 FORMAT = 1
+Key = tuple[str, str]  # A claim's file and name.
 Rows = tuple[tuple[str, str], ...]
 _TRUSTS = (None, "solver", "certificate")
 
@@ -88,16 +89,26 @@ class LoadFailure:
     message: str
 
 
-def settle(
-    entry: Entry, run: Callable[[Entry], Result], known: dict[tuple[str, str], Result]
-) -> Result:
+def grounds_first(entries: Sequence[Entry], known: Container[Key] = ()) -> list[Entry]:
+    """The claims and all that they use, less the `known`, each after those that it uses."""
+    ordered: dict[Key, Entry] = {}
+    stack = [(entry, False) for entry in reversed(entries)]
+    while stack:
+        entry, is_ready = stack.pop()
+        if is_ready:
+            ordered[entry.key] = entry
+        elif entry.key not in ordered and entry.key not in known:
+            stack += [(entry, True), *((used, False) for used in reversed(entry.uses))]
+    return list(ordered.values())
+
+
+def settle(entry: Entry, run: Callable[[Entry], Result], known: dict[Key, Result]) -> Result:
     """The result of a claim, no better than those it uses. Each runs once, and joins `known`."""
-    if entry.key not in known:
-        grounds = [settle(used, run, known) for used in entry.uses]
-        result = run(entry)
-        for ground in grounds:
-            result = _resting_on(result, ground)
-        known[entry.key] = result
+    for each in grounds_first([entry], known):
+        result = run(each)
+        for used in each.uses:
+            result = _resting_on(result, known[used.key])
+        known[each.key] = result
     return known[entry.key]
 
 
@@ -111,7 +122,13 @@ def _resting_on(result: Result, ground: Result) -> Result:
 
 def _cause(result: Result) -> str:
     if result.problems:
-        return result.problems[0].splitlines()[-1]
+        cause = result.problems[0].splitlines()[-1]
+        # A long chain of uses is told by its end.
+        return (
+            cause
+            if cause.count("it uses ") < 4
+            else "… " + cause.partition(" (")[2][:-1].lstrip("… ")
+        )
     return f"{result.status}, expected {result.entry.expected}"
 
 

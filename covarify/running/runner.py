@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,15 +27,16 @@ class Runner:
 
     def enter(self, folder: Path) -> None:
         """Have a process ready for the folder's files."""
-        if folder != self._folder:  # Two folders may each have a module of one name.
+        # Two folders may each have a module of one name.
+        if folder != self._folder or not self._worker.is_running:
             self.close()
             self._ask("prepare", seconds=_PREPARE_SECONDS)
             self._folder = folder
 
     def load(self, file: Path) -> list[Entry] | LoadFailure:
         """The claims that the file defines."""
-        entries: list[Entry] | LoadFailure = self._load("load", file)
-        return entries
+        loaded = self._load("load", file)
+        return loaded if isinstance(loaded, LoadFailure) else list(loaded[1])
 
     def load_rules(self, file: Path) -> list[RuleEntry] | LoadFailure:
         """The learning rules that the file defines."""
@@ -68,10 +70,10 @@ class Runner:
             return Result(entry, problems=(loaded.message,))
         start = time.perf_counter()
         try:
-            result: Result = self._ask("run", entry, seconds=self._timeout)
+            result: Result = self._ask("run", file, entry.key, seconds=self._timeout)
         except Stopped as reason:
             return Result(entry, problems=(_advice(reason),), seconds=time.perf_counter() - start)
-        return result
+        return replace(result, entry=entry)
 
     def _load(self, function: str, file: Path) -> Any:
         try:

@@ -22,7 +22,7 @@ def module(project):
 
 def result_of(namespace):
     (claim,) = claims_in(namespace)
-    return evaluate(describe(claim, {}), claim)
+    return evaluate(describe([claim], {})[0], claim)
 
 
 @pytest.mark.parametrize(

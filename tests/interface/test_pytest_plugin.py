@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 CLAIMS = """
 @cv.claim
 def test_good(): return true()
@@ -38,3 +40,11 @@ def test_a_hidden_claim_is_a_collection_error(project):
     project.write("test_mine.py", CLAIMS * 2)
     run = project.python("-m", "pytest")
     assert run.returncode == 2 and "is hidden" in run.stdout
+
+
+@pytest.mark.parametrize("seconds", ["inf", "nan", "0", "-1", "soon"])
+def test_a_bad_time_limit_is_a_usage_error(project, seconds):
+    project.write("mine.py", CLAIMS)
+    run = project.python("-m", "pytest", "--claims", f"--claims-timeout={seconds}")
+    assert run.returncode == pytest.ExitCode.USAGE_ERROR
+    assert "--claims-timeout" in run.stderr and "Traceback" not in run.stdout + run.stderr

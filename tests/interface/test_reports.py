@@ -9,7 +9,7 @@ from covarify.reports import markup, papers
 from covarify.reports.markdown import markdown
 from covarify.running.evaluating import result_of
 from covarify.running.results import Entry
-from covarify.symbolic.prover.statements.printing import printable
+from covarify.symbolic.prover.statements.lettering import printable
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()<>&#|~$!-+=:.1aé \n\x1b", "```", "&amp;", "<b>", "1. ", "http://"]

@@ -2,6 +2,7 @@ import contextlib
 import signal
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -46,3 +47,40 @@ def test_no_process_outlives_the_command(project, name, code):
     for process in psutil.wait_procs(descendants, timeout=1)[1]:
         with contextlib.suppress(psutil.NoSuchProcess):
             assert process.status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it ends at its time limit")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+def test_a_child_in_native_code_ends_with_its_parent(project, name):
+    busy = "@cv.claim\ndef busy():\n    print('busy', flush=True)\n    return 7 ** 7 ** 11"
+    command = [sys.executable, "-m", "covarify", "check", project.write("mine.py", busy)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as parent:
+        assert parent.stderr.readline() == "busy\n"
+        descendants = psutil.Process(parent.pid).children(recursive=True)
+        time.sleep(0.2)
+        parent.send_signal(getattr(signal, name))
+        try:
+            parent.communicate(timeout=20)  # They all hold the pipe.
+        finally:
+            for process in descendants:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.kill()
+    assert descendants and parent.returncode == -getattr(signal, name)
+
+
+INTERRUPTED = """
+import runpy, signal
+class Interrupting:
+    def find_spec(self, name, *rest):
+        if name == "rich":
+            signal.raise_signal(signal.SIGINT)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+import sys
+sys.meta_path.insert(0, Interrupting())
+runpy.run_module("covarify", run_name="__main__")
+"""
+
+
+def test_an_interrupt_while_the_command_starts(project):
+    run = project.python("-c", INTERRUPTED, "check")
+    assert run.returncode == 130 and "Traceback" not in run.stderr
