@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: notebooks proofs papers test lint bench
+.PHONY: notebooks proofs papers test lowest lint bench
 
 proofs: $(VENV)/.has-package
 	$(BIN)/covarify check
@@ -14,6 +14,11 @@ test: $(VENV)/.has-test
 	$(BIN)/pytest --import-mode=importlib --doctest-modules -n auto --maxprocesses 4 --dist loadgroup covarify tests
 	$(BIN)/covarify check examples
 	$(BIN)/pytest --nbmake --nbmake-timeout=120 notebooks
+
+# The same claims and tests, with the oldest version that pyproject.toml allows of each library.
+lowest: $(VENV)/lowest/.has-test
+	$(VENV)/lowest/bin/covarify check
+	$(VENV)/lowest/bin/pytest -n auto --maxprocesses 4 tests/symbolic tests/numeric tests/interface
 
 notebooks: $(VENV)/.has-notebooks
 	$(BIN)/jupyter lab notebooks
@@ -38,3 +43,10 @@ $(VENV)/.has-package: pyproject.toml | $(BIN)/pip
 $(VENV)/.has-test $(VENV)/.has-notebooks $(VENV)/.has-lint $(VENV)/.has-bench: $(VENV)/.has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@ $(VENV)/.has-package
+
+$(VENV)/lowest/.has-test: pyproject.toml | $(BIN)/pip
+	$(PYTHON) -m venv $(@D)
+	sed -n 's/^    "\([a-z0-9-]*\)>=\([0-9.]*\).*",$$/\1==\2/p' pyproject.toml > $(@D)/floors.txt
+	test -s $(@D)/floors.txt
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $(@D)/floors.txt --editable '.[test]'
+	@touch $@
