@@ -1,7 +1,6 @@
 """The start of the `covarify` command, and of `python -m covarify`."""
 
 import os
-import signal
 import sys
 
 from .symbolic.prover import own_imports
@@ -9,6 +8,8 @@ from .symbolic.prover import own_imports
 
 def main() -> int:
     own_imports.prefer(sys.path[0 if sys.flags.safe_path else 1 :])
+    import signal
+
     handler = signal.getsignal(signal.SIGINT)
     if handler is signal.default_int_handler:  # A library would turn Ctrl-C into an ImportError.
         signal.signal(signal.SIGINT, lambda *_: os._exit(130))

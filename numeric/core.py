@@ -62,9 +62,8 @@ class Core:
                 )
             if term.operator in ("apply", "unknown"):
                 function_of(term)
+        self._outputs = without_complements(self._outputs)
         self._is_delicate = may_overflow_midway(self._outputs)
-        if self._is_delicate:
-            self._outputs = without_complements(self._outputs)
         self._gradients = [
             slope
             for output in self._outputs

@@ -18,6 +18,7 @@ from ..symbolic.kernel.terms import (
     Term,
     equal,
     fold,
+    greater,
     make,
     number,
     product,
@@ -43,16 +44,17 @@ class _Scaled(NamedTuple):
 
 
 def may_overflow_midway(roots: Sequence[Term]) -> bool:
-    """Whether an exponential is divided by, or stands under a root or a logarithm."""
+    """Whether an exponential is divided by, or stands under a root or a function."""
     grows: set[Term] = set()
     for term in subterms(*roots):
-        inherits = not term.shape and not grows.isdisjoint(term.arguments)
-        if inherits and term.operator in ("log", "power"):
-            last = term.arguments[-1]
-            if term.operator == "log" or last.operator != "number" or last.data < 1:
+        inherits = term.sort == "s" and not grows.isdisjoint(term.arguments)
+        exponent = term.arguments[1] if term.operator == "power" and not term.shape else ONE
+        if term.operator in ("add", "multiply", "power", "if") and exponent.operator == "number":
+            if inherits and exponent.data < 1:
                 return True
-        passes = inherits and term.operator in ("add", "multiply", "power")
-        if passes or term.operator in _EXPONENTIALS or _is_exponential_power(term):
+        elif inherits:
+            return True
+        if inherits or term.operator in _EXPONENTIALS or exponent.operator != "number":
             grows.add(term)
     return False
 
@@ -77,32 +79,33 @@ def rescaled(roots: Sequence[Term]) -> list[Term]:
     return [fold(fold(root, _tidy, tidied), _scale, memo).value for root in roots]
 
 
-def _is_exponential_power(term: Term) -> bool:
-    if term.operator != "power" or term.arguments[1].operator == "number":
-        return False
-    return term.arguments[0].operator == "number" and bool(term.arguments[0].data > 0)
-
-
 def _tidy(term: Term, arguments: list[Term]) -> Term:
     term = rebuild(term, arguments)
     if term.operator in ("cosh", "sigmoid"):
         return DEFINITIONS[term.operator](*arguments)
     if term.operator == "sinh":
         return make("tanh", *arguments) * DEFINITIONS["cosh"](*arguments)
-    if _is_exponential_power(term):
-        return exp(arguments[1] * log(arguments[0]))
     return term
 
 
 def without_complements(roots: Sequence[Term]) -> list[Term]:
-    """1 − sigmoid(z) as sigmoid(−z), since the first is lost to rounding long before it is 0."""
+    """1 − sigmoid(z) and 1 ± tanh(z) as sigmoids, where a logarithm or a power takes them.
+
+    As differences they are lost to rounding long before they are 0.
+    """
+    takers = [term for term in subterms(*roots) if term.operator in ("log", "power")]
+    delicate = {term.arguments[0] for term in takers}
+    delicate |= {
+        part for term in delicate if term.operator == "multiply" for part in term.arguments
+    }
 
     def visit(term: Term, arguments: list[Term]) -> Term:
-        is_sum = term.operator == "add" and not term.shape
-        return (is_sum and _complement(arguments)) or rebuild(term, arguments)
+        if term in delicate and term.operator == "add" and len(arguments) == 2 and not term.shape:
+            return _complement(*arguments) or rebuild(term, arguments)
+        return rebuild(term, arguments)
 
     memo: dict[Term, Term] = {}
-    return [fold(root, visit, memo) for root in roots]
+    return [fold(root, visit, memo) for root in roots] if delicate else list(roots)
 
 
 def _factors(term: Term) -> list[Term]:
@@ -113,12 +116,14 @@ def _factors(term: Term) -> list[Term]:
     return factors
 
 
-def _complement(summands: list[Term]) -> Term | None:
-    """c − c·a/(a + b) as c·b/(a + b)."""
-    if len(summands) != 2:
-        return None
+def _complement(*summands: Term) -> Term | None:
+    """c − c·a/(a + b) as c·b/(a + b), and c ± c·tanh(z) as 2c/(1 + exp(∓2z))."""
     constant, fraction = sorted(summands, key=lambda term: term.operator != "number")
     factors = _factors(fraction)
+    if constant.operator == "number" and factors[-1].operator == "tanh":
+        for side in (1, -1):
+            if product(factors[:-1]) is number(side * constant.data):
+                return 2 * constant / (1 + exp(-2 * side * factors[-1].arguments[0]))
     below = next((x for x in factors if x.arguments[1:] == (-ONE,) and x.operator == "power"), None)
     if constant.operator != "number" or below is None or -constant not in factors:
         return None
@@ -142,15 +147,22 @@ def _scale(term: Term, parts: list[_Scaled]) -> _Scaled:
     operator = term.operator
     if operator == "exp":
         return _Scaled(ONE, parts[0].value)
+    if operator == "power" and not term.shape and term.arguments[1].operator != "number":
+        (base, shift), exponent = parts[0], parts[1].value
+        positive = greater(base, 0)
+        mantissa = make("if", positive, ONE, base**exponent)
+        return _Scaled(mantissa, exponent * (make("if", positive, log(base), ZERO) + shift))
     if not term.shape and any(part.shift is not ZERO for part in parts):
         first = parts[0]
         if operator == "multiply":
             shifts = [part.shift for part in parts if part.shift is not ZERO]
             return _Scaled(product(part.mantissa for part in parts), total(shifts))
         if operator == "power":
-            exponent = parts[1].value
-            shift = ZERO if first.shift is ZERO else exponent * first.shift
-            return _Scaled(first.mantissa**exponent, shift)
+            return _Scaled(first.mantissa ** term.arguments[1], term.arguments[1] * first.shift)
+        if operator == "if":
+            return _Scaled(
+                *(make("if", first.value, *pair) for pair in zip(*parts[1:], strict=True))
+            )
         if operator == "abs":
             return _Scaled(make("abs", first.mantissa), first.shift)
         if operator == "log":
@@ -160,5 +172,9 @@ def _scale(term: Term, parts: list[_Scaled]) -> _Scaled:
             shifts = [_unless_zero(part.mantissa, part.shift, _LOWEST) for part in parts]
             top = make("max", *shifts)
             pairs = zip(parts, shifts, strict=True)
-            return _Scaled(total(part.mantissa * exp(shift - top) for part, shift in pairs), top)
+            # The `if` keeps an infinite input from giving ∞ − ∞.
+            gaps = (
+                (part, make("if", equal(shift, top), ZERO, shift - top)) for part, shift in pairs
+            )
+            return _Scaled(total(part.mantissa * exp(gap) for part, gap in gaps), top)
     return _Scaled(rebuild(term, [part.value for part in parts]))

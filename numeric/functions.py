@@ -97,7 +97,7 @@ class Lambdified:
     """What `lambdify` returns. It pickles as its expressions, and is compiled again on loading."""
 
     def __init__(self, args: Any, expression: Any, warns: bool = True) -> None:
-        self._source, self._expression, self._warns = args, expression, warns
+        self._source, self._expression, self._warns = _copied(args), _copied(expression), warns
         reader = NumericReader()
         listed = args if isinstance(args, (*_SEQUENCES, *_GRIDS)) else [args]
         self._arguments = [_argument(reader, each) for each in listed]
@@ -139,6 +139,13 @@ class Lambdified:
         for array in arrays if self._warns else ():
             warn_of_nan(array, array.ndim - len(batch), checked)
         return _nested_like(self._expression, iter(arrays), batch)
+
+
+def _copied(nest: Any) -> Any:
+    """The caller may change a list, or a Matrix, later."""
+    if isinstance(nest, list | tuple):
+        return (list if isinstance(nest, list) else tuple)(map(_copied, nest))
+    return nest.as_immutable() if isinstance(nest, _GRIDS) else nest
 
 
 def _sympify(leaf: Any) -> Any:

@@ -4,7 +4,7 @@ The source holds only names made here. Constants and functions reach it through 
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,22 +29,17 @@ class Program(NamedTuple):
 
 def generate(inputs: Sequence[Term], outputs: Sequence[Term]) -> Callable[..., list[Array]]:
     """A function from the inputs' values, as float64 arrays, to the outputs' values."""
-    if delicate := may_overflow_midway(outputs):
-        outputs = without_complements(outputs)
+    outputs = without_complements(outputs)
     plain = generate_program(inputs, outputs, [], []).prepare
+    delicate = may_overflow_midway(outputs)
 
     @cache
     def careful() -> Program:
         return generate_program(inputs, rescaled(outputs), [], [])
 
-    def rescued(values: Sequence[Array]) -> list[Array]:
-        # The rescaled form has no value at an infinite input, where the plain one may have.
-        pairs = zip(careful().prepare(*values)[0], plain(*values)[0], strict=True)
-        return [np.where(np.isnan(first), second, first) for first, second in pairs]
-
     return lambda *values: with_rescue(
-        lambda: plain(*values)[0], partial(rescued, values) if delicate else None
-    )
+        lambda: plain(*values), (lambda: careful().prepare(*values)) if delicate else None
+    )[0]
 
 
 def generate_program(

@@ -15,6 +15,7 @@ from ..symbolic.learning.rules import (
     PARAMETERS,
     Quantity,
     as_rule,
+    shape_of,
     symbolic_point,
     take_step,
     with_our_sizes,
@@ -37,7 +38,8 @@ class Run:
         symbols: list[Any] = []
         state = _stand_ins(initial, symbols)
         step, following = take_step(rule, at, state)
-        first, later = _parts(initial, state), _parts(following, state)
+        step, *parts = with_our_sizes(step, *_parts(initial, state), *_parts(following, state))
+        first, later = parts[: len(symbols)], parts[len(symbols) :]
         output, target = sympy.Dummy("output", real=True), sympy.Dummy("target", real=True)
         cost = _cost(loss, output, target)
 
@@ -140,7 +142,7 @@ def _stand_ins(state: Any, made: list[Any]) -> Any:
     if isinstance(state, tuple | list):
         parts = [_stand_ins(part, made) for part in state]
         return getattr(state, "_make", type(state))(parts)
-    name, shape = f"state{len(made)}′", getattr(with_our_sizes(state), "shape", ())
+    name, shape = f"state{len(made)}′", shape_of(state)
     made.append(Quantity(name, *shape) if shape else sympy.Dummy(name, real=True))
     return made[-1]
 
@@ -156,9 +158,8 @@ def _parts(state: Any, like: Any) -> list[Any]:
                 "a rule's state must be a SymPy scalar or matrix, or a tuple of them, not a "
                 + type(state).__name__
             )
-        state = with_our_sizes(sympy.sympify(state))
-        if getattr(state, "shape", ()) == getattr(like, "shape", ()):
-            return [state]
+        if shape_of(state) == shape_of(like):
+            return [sympy.sympify(state)]
     raise StatementError("a rule's update must return a state with the parts and shapes of init's")
 
 

@@ -66,7 +66,8 @@ class Measure:
         variables = arguments.symbols(list(over), "`over`")
         copied = arguments.symbols(list(joint), "`joint`", may_be_empty=True)
         copies = arguments.symbols(list(joint.values()), "`joint`", may_be_empty=True)
-        spans = {each: span for each in variables if (span := _span(over[each], each))}
+        used = set().union(*(x.free_symbols for x in over.values() if isinstance(x, sympy.Set)))
+        spans = {x: span for x in variables if (span := _span(over[x], x, x in used))}
         supports = {each: _support(over[each], each) for each in variables if each not in spans}
         values = list(itertools.chain(*supports.values()))
         ends = sympy.Tuple(*((span.low, span.high) for span in spans.values()))
@@ -214,8 +215,8 @@ def _innermost_first(spans: dict[Any, Span]) -> tuple[Span, ...]:
     return tuple(ordered)
 
 
-def _span(support: Any, variable: Any) -> Span | None:
-    """A support that cannot be listed point by point."""
+def _span(support: Any, variable: Any, bounds_another: bool) -> Span | None:
+    """A support that cannot be listed point by point, or that must be summed after another."""
     if isinstance(support, sympy.Interval):
         ends = [
             end if end.is_infinite else arguments.scalar(end, f"each end of {support}")
@@ -225,7 +226,7 @@ def _span(support: Any, variable: Any) -> Span | None:
     if isinstance(support, type(sympy.Naturals) | type(sympy.Integers)):
         return Span(variable, support.inf, sympy.oo, discrete=True)
     consecutive = isinstance(support, sympy.Range) and support.step == 1
-    if consecutive and support.has(sympy.Symbol, sympy.oo, -sympy.oo):
+    if consecutive and (bounds_another or support.has(sympy.Symbol, sympy.oo, -sympy.oo)):
         return Span(variable, support.start, support.stop - 1, discrete=True)
     return None
 

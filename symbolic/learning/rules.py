@@ -22,7 +22,8 @@ class Quantity(sympy.MatrixSymbol):  # type: ignore[misc]
     """A matrix of ours. Its class keeps it apart from a user's MatrixSymbol of the same name."""
 
 
-OUTPUTS, PARAMETERS = (Size(name, integer=True, positive=True) for name in "Nn")
+_SIZES = {name: Size(name, integer=True, positive=True) for name in "Nn"}
+OUTPUTS, PARAMETERS = _SIZES.values()
 
 
 def is_taken(thing: Any) -> bool:
@@ -30,14 +31,19 @@ def is_taken(thing: Any) -> bool:
     return not isinstance(thing, Size | Quantity) and bool(_OUR_NAMES.fullmatch(thing.name))
 
 
-def with_our_sizes(expression: Any) -> Any:
-    """A user's Symbol named N or n is a constant, unless it is a size: then it can only be ours."""
-    if not isinstance(expression, sympy.Basic):
-        return expression
-    ours = {size.name: size for size in (OUTPUTS, PARAMETERS)}
-    leaves = expression.atoms(sympy.MatrixSymbol, sympy.Identity, sympy.ZeroMatrix, sympy.OneMatrix)
+def with_our_sizes(*expressions: Any) -> list[Any]:
+    """A user's Symbol named N or n is a constant, unless it is a size anywhere: then it is ours."""
+    whole = sympy.Tuple(*(each for each in expressions if isinstance(each, sympy.Basic)))
+    leaves = whole.atoms(sympy.MatrixSymbol, sympy.Identity, sympy.ZeroMatrix, sympy.OneMatrix)
     sizes = {size for leaf in leaves for size in leaf.shape if type(size) is sympy.Symbol}
-    return expression.xreplace({size: ours[size.name] for size in sizes if size.name in ours})
+    same = {size: _SIZES[size.name] for size in sizes if size.name in _SIZES}
+    return [each.xreplace(same) if isinstance(each, sympy.Basic) else each for each in expressions]
+
+
+def shape_of(expression: Any) -> tuple[Any, ...]:
+    """A matrix's shape in our sizes. Anything else has none."""
+    shape = getattr(expression, "shape", ())
+    return tuple(_SIZES.get(x.name, x) if type(x) is sympy.Symbol else x for x in shape)
 
 
 @dataclass(frozen=True)
@@ -96,12 +102,11 @@ def take_step(rule: Rule, at: At, state: Any) -> tuple[Any, Any]:
     result = rule.update(at, state)
     if not isinstance(result, tuple) or len(result) != 2:
         raise StatementError("a rule's update must return a pair, (step, state)")
-    step = with_our_sizes(result[0])
-    shape = getattr(step, "shape", None)
+    shape = shape_of(result[0])
     if shape != at.theta.shape:
-        found = "a {}×{} matrix".format(*shape) if shape else f"a {type(step).__name__}"
+        found = "a {}×{} matrix".format(*shape) if shape else f"a {type(result[0]).__name__}"
         raise StatementError(f"a step must be an n×1 matrix like at.gradient, but it is {found}")
-    return step, result[1]
+    return result
 
 
 def naturalize(rule: Any, metric: Callable[[At], Any] | None = None) -> Any:
@@ -116,8 +121,8 @@ def naturalize(rule: Any, metric: Callable[[At], Any] | None = None) -> Any:
 
     def update(at: At, state: Any) -> tuple[Any, Any]:
         step, state = take_step(plain, at, state)
-        matrix = with_our_sizes(metric(at)) if metric else at.jacobian.T * at.jacobian
-        if getattr(matrix, "shape", None) != at.hessian.shape:
+        matrix = metric(at) if metric else at.jacobian.T * at.jacobian
+        if shape_of(matrix) != at.hessian.shape:
             raise StatementError("the metric must be an n×n matrix, like at.hessian")
         return pinv(matrix) * step, state
 

@@ -62,17 +62,18 @@ def trace(rules: Sequence[Any], steps: int, given: Any) -> Trace:
     reader = EntrywiseReader()
     symbols = [symbolic_point(f"_{index + 1}" if steps > 1 else "") for index in range(steps)]
     points = [At(*(reader.read(getattr(at, each.name)) for each in fields(At))) for at in symbols]
-    taken: list[list[Term]] = []
+    moves = []
     for rule in map(as_rule, rules):
         state = rule.init(symbols[0])
-        taken.append([])
         for at in symbols:
             step, state = take_step(rule, at, state)
-            taken[-1].append(reader.read(step))
+            moves.append(step)
     stated = [each for at in symbols for each in as_list(given(at) if callable(given) else given)]
     if any(isinstance(each, str) for each in stated):
         raise StatementError("the hypotheses of a rule must be SymPy relations, not text")
-    hypotheses = [read_formula(reader, with_our_sizes(each), "a hypothesis") for each in stated]
+    fitted = with_our_sizes(*moves, *stated)
+    taken = [[*map(reader.read, fitted[i : i + steps])] for i in range(0, len(moves), steps)]
+    hypotheses = [read_formula(reader, each, "a hypothesis") for each in fitted[len(moves) :]]
     return Trace(reader, points, taken, hypotheses, reader.read(OUTPUTS), reader.read(PARAMETERS))
 
 

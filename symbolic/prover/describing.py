@@ -11,6 +11,7 @@ from ..kernel.storage import TableWriter
 from ..kernel.terms import ONE, Statement, Term, make, replace, subterms, variable
 from .statements.latex import latex, spellings
 from .statements.lettering import printable
+from .statements.notation import hides_a_size
 from .statements.printing import Printer, show
 from .statements.variables import dimensions, free_variables, functions
 
@@ -113,7 +114,9 @@ def merged_scope(scopes: list[str]) -> str:
 
 
 def _mentions_size(formula: Term, sizes: Sequence[Term]) -> bool:
-    return any(
+    """As a number, or through a matrix that has nothing but its size, as in tr(I) < 2."""
+    measured = hides_a_size(formula) and bool(dimensions(formula))
+    return measured or any(
         term.operator not in ("matrix_variable", "identity", "zero")
         and any(argument in sizes for argument in term.arguments)
         for term in subterms(formula)

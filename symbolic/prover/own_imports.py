@@ -6,7 +6,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 
 _LIBRARIES = (
     *("clarabel", "flint", "jinja2", "latex2mathml", "markupsafe", "matplotlib", "mpmath"),
-    *("numpy", "pygments", "rich", "scipy", "sympy", "z3"),
+    *("numpy", "pygments", "rich", "scipy", "sympy", "z3", "gmpy2", "markdown_it", "mdurl"),
 )
 
 

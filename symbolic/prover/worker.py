@@ -7,6 +7,7 @@ import atexit
 import contextlib
 import faulthandler
 import importlib
+import io
 import os
 import pickle
 import queue
@@ -108,7 +109,7 @@ class Worker:
         self.stop()
         self._messages = queue.SimpleQueue()
         package = os.path.dirname(sys.modules["covarify"].__path__[0])
-        watched, held = os.pipe()
+        watched, held = _pipe()
         self._lifeline = open(held, "wb", buffering=0)  # noqa: SIM115  (it lives with the child)
         options = [self._module, str(int(self._user_code)), str(watched), *map(str, sys.path)]
         with open(watched, "rb", buffering=0), _holding_back_interrupts():
@@ -134,6 +135,27 @@ class Worker:
             with contextlib.suppress(OSError):
                 process.stdin.close()
             self._cut_lifeline()
+
+
+def _pipe() -> tuple[int, int]:
+    """Clear of the numbers of the standard streams, which are free if one of those is closed."""
+    ends = os.pipe()
+    if min(ends) > 2:
+        return ends
+    try:
+        return _pipe()
+    finally:
+        for end in ends:
+            os.close(end)
+
+
+class _Output(io.FileIO):
+    """For users' code: that nobody reads what a claim prints is no failure of the claim."""
+
+    def write(self, content: Any) -> int:
+        with contextlib.suppress(BrokenPipeError):
+            return super().write(content)
+        return len(content)
 
 
 @contextlib.contextmanager
@@ -199,14 +221,17 @@ def serve(module_name: str, for_users: str, lifeline: str, *folders: str) -> Non
     _die_with_parent(int(lifeline), with_group=user_code)
     own_imports.prefer(sys.path)
     sys.path[:] = folders
+    silence = os.open(os.devnull, os.O_WRONLY)  # First, so that it fills a closed standard error.
     replies = os.fdopen(os.dup(1), "wb")
-    silence = os.open(os.devnull, os.O_WRONLY)
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
         os.register_at_fork(after_in_child=lambda: os.dup2(silence, replies.fileno()))
     os.dup2(2 if user_code else silence, 1)
     if user_code:
-        sys.stdout = sys.stderr
+        raw, encoding = _Output(1, "w", closefd=False), sys.stdout.encoding
+        sys.stdout = sys.stderr = io.TextIOWrapper(
+            io.BufferedWriter(raw), encoding, "backslashreplace", line_buffering=True
+        )
     elif sys.platform == "linux":
         import resource
 

@@ -31,7 +31,7 @@ def test_a_file_beside_the_claims_never_stands_in_for_our_imports(project, folde
     )
     squares = "@cv.claim\ndef squares(): return cv.prove('x^4 + y^4 + 2 >= 4*x*y')\n"
     project.write(f"{folder}/mine.py", slow + GOOD + squares)
-    for name in ("random", "fractions", "queue", "clarabel", "scipy"):
+    for name in ("random", "fractions", "queue", "signal", "clarabel", "scipy"):
         (project.folder / folder / f"{name}.py").write_text("raise ImportError('the wrong file')")
     run = project.check(f"{folder}/mine.py", "-j", "1")
     assert run.returncode == 0, run.stderr

@@ -1,4 +1,6 @@
+import json
 import os
+import shlex
 import subprocess
 import sys
 
@@ -39,3 +41,12 @@ def test_a_report_on_standard_output_is_always_utf_8(project, option):
     project.write("mine.py", GOOD)
     run = project.covarify("check", "mine.py", option, "-", PYTHONIOENCODING="cp1252")
     assert "x² ≥" in run.stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@pytest.mark.parametrize("streams", ["<&-", "2>&-", "2>&1 | true"])
+def test_a_claim_that_prints_passes_whatever_the_streams(project, streams):
+    project.write("mine.py", "@cv.claim\ndef loud():\n    print('hello')\n    return true()")
+    command = f"{shlex.quote(sys.executable)} -m covarify check mine.py --json r.json {streams}"
+    subprocess.run(command, shell=True, cwd=project.folder, capture_output=True, timeout=120)
+    assert json.loads((project.folder / "r.json").read_text())["claims"][0]["passed"]

@@ -53,3 +53,10 @@ def test_a_pool_of_processes(method):
     with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
         verdicts = list(pool.map(cv.prove, [x**2 + 1 > x, x**2 > x], timeout=120))
     assert [each.status for each in verdicts] == ["proved", "refuted"]
+
+
+def test_a_function_keeps_the_arguments_that_it_was_made_with():
+    symbols = [x, a]
+    function = cv.lambdify(symbols, x - a)
+    symbols.reverse()
+    assert copied(function)(1, 0) == 1

@@ -26,6 +26,9 @@ FORMS = [
     exp(a) / (exp(a) + exp(a + x) + exp(b)),
     (exp(z) - exp(-z)) / (exp(z) + exp(-z)),
     log(cosh(z)),
+    log((1 + sympy.tanh(z / 2)) / 2),
+    log(1 + (x + 2) ** z),
+    sympy.Piecewise((exp(z), z > 1e-3), (1, True)) / (1 + exp(z)),
     exp(z / 2) / sqrt(1 + exp(z)),
 ]
 INPUTS = [-1, 0, 0.5, 1]
@@ -70,3 +73,9 @@ def test_a_nan_warns_only_if_its_inputs_are_finite():
             assert np.isnan(call(np.nan)[0])
     with pytest.warns(RuntimeWarning, match="NaN"):
         cv.Model(sqrt(a * x), [x], [a]).compile().metric([1], [[-1]])
+
+
+def test_an_overflow_leaves_the_other_entries_alone():
+    core = cv.Model(1 / (1 + exp(-a * x)), [x], [a]).compile()
+    assert core.value([1], [[-np.inf], [-1000], [1000], [np.inf]]).tolist() == [0, 0, 1, 1]
+    assert cv.Model(exp(-exp(a * x)), [x], [a]).compile().jacobian([1], [[1000]]) == 0

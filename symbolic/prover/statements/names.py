@@ -192,17 +192,17 @@ class Names:
         matrices |= {"I"} if matrices else set()
         if run := _split(name, matrices):
             raise Rejected(f"write {'*'.join(run)} for a product, or give the scalar another name")
-        run = _split(name, self.in_use)
-        if not run and len(name) <= 3 and name.isalpha() and not matrices.isdisjoint(name):
+        run = _split(name, self.in_use | {"pi"})
+        if not run and len(name) == 2 and name[0] in matrices and name[1].islower():
             run = list(name)
         meant = "*".join(run) if run else None
         for cut in range(2, len(name)):
             if self._is_function(name[:cut]) and name[cut:] in self.in_use:
                 meant = f"{name[:cut]}({name[cut:]})"
         if meant:
-            self.notes.append(
-                f"{name} was read as one new variable. Write {meant} if that is meant"
-            )
+            self.notes.append(f"{name} was read as one new scalar. Write {meant} if that is meant")
+        elif any(each in name and not each.islower() for each in matrices - {"I"}):
+            self.notes.append(f"{name} was read as a new scalar. Matrices take A*B, A' and inv(A)")
 
     def call(self, name: str, arguments: list[Term], order: int = 0) -> Term:
         """The function, or its derivative of that order, at the arguments."""

@@ -127,7 +127,8 @@ def _check_after_value(source: Source, tokens: list[Token], index: int, brackete
     elif last.kind == "number" and token.text == "j":
         fix += ". There are no imaginary numbers"
     elif last.kind == "name" and is_built_in(last.text):
-        source.refuse(token.start, f"{last.text} needs brackets: write {last.text}({token.text})")
+        example = f"{last.text}({token.text if token.kind == 'name' else '2*x'})"
+        source.refuse(token.start, f"bracket the whole argument of {last.text}, as in {example}")
     elif last.kind == "number" and is_run_of_letters(token.text):
         fix = f"write {last.text}*{'*'.join(token.text)}, or {last.text}*{token.text} for one name"
     elif last.kind == "name":

@@ -199,3 +199,21 @@ def test_the_scope_of_sameness_has_the_limits_on_its_sizes():
     assert cv.same_rule(descent, descent).scope == "all dimensions"
     limited = cv.same_rule(descent, descent, given=lambda at: [at.theta.rows < 2])
     assert (limited.status, limited.scope) == ("proved", "dimensions with n < 2")
+    measured = cv.same_rule(descent, descent, given=lambda at: [tr_identity(at) < 2])
+    assert measured.scope == "all dimensions"  # The hypothesis was not needed, and is not shown.
+    scaled = cv.same_rule(
+        lambda at: at.theta.rows * descent(at), descent, given=lambda at: [tr_identity(at) < 2]
+    )
+    assert scaled.scope == "dimensions with tr(I[n×n]) < 2"
+
+
+def tr_identity(at):
+    return sympy.Trace(Identity(at.theta.rows))
+
+
+def test_a_users_symbol_that_is_a_size_anywhere_is_that_size_everywhere():
+    n = Symbol("n", integer=True, positive=True)
+    assert cv.same_rule(
+        lambda at: (at.hessian + Identity(n)) * at.gradient / n,
+        lambda at: (at.hessian + Identity(at.theta.rows)) * at.gradient / n,
+    )

@@ -218,3 +218,10 @@ def test_a_small_shortfall_shows_in_the_message():
     density = gaussian(0, 2 + exp(-(b**2)) / 10**6)
     with pytest.raises(ValueError, match=r"total minus 1 is -5\.73\d*[eE]-7"):
         cv.Model(density, [x], [b]).fisher({x: Interval(-10, 10)}, timeout=60)
+
+
+def test_a_finite_range_may_bound_another():
+    i, j = sympy.symbols("i j", integer=True)
+    triangle = cv.Measure(1, over={j: sympy.Range(0, 3 - i), i: sympy.Range(0, 3)})
+    found = cv.Model(m * (i + 2 * j), [i, j], [m]).metric(triangle, timeout=60).doit()
+    assert found[0] == sum((u + 2 * v) ** 2 for u in range(3) for v in range(3 - u))

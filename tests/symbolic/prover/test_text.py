@@ -106,7 +106,7 @@ def test_spellings_agree(spellings):
         ("AB = BA", r"write A\*B"),
         ("Av = w", r"write A\*v"),
         ("x^2 + y^2 >= 2xy", r"write 2\*x\*y"),
-        ("ln x <= x", r"write ln\(x\)"),
+        ("ln x <= x", r"as in ln\(x\)"),
         ("for all x, x^2 >= 0", "already about all values"),
         ("x^2 >= 0, for every x", "already about all values"),
         ("∀x: x^2 >= 0", "already about all values"),
@@ -163,4 +163,7 @@ def test_long_sums_and_deep_brackets_are_read():
 )
 def test_a_name_that_may_be_a_product_gets_a_note(text, meant):
     assert f"Write {meant} if that is meant" in repr(cv.prove(text))
+    assert "Ainv was read as a new scalar" in repr(
+        cv.prove("Ainv*A = A", [cv.symmetric(DECLARED[0])])
+    )
     assert "note" not in repr(cv.prove("beta + b + e + t + a > lr"))
