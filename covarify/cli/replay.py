@@ -43,6 +43,7 @@ def run(options: argparse.Namespace) -> int:
                 for part in established.parts or (established,)
                 for row in (
                     ("claim", str(part.statement)),
+                    ("status", part.status if established.parts else ""),
                     ("needs", ", ".join(part.conditions)),
                     ("at" if part.status == "refuted" else "met at", part.point or ""),
                     *(("note", note) for note in part.notes),

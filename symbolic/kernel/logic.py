@@ -21,6 +21,11 @@ def operands(formula: Term) -> tuple[Term, ...]:
     return formula.arguments if formula.operator in ("and", "or") else ()
 
 
+def is_excluded_middle(formula: Term) -> bool:
+    cases = formula.arguments
+    return formula.operator == "or" and len(cases) == 2 and negate(cases[0]) is cases[1]
+
+
 def guarded(condition: Term, always: Term, then: Term, otherwise: Term) -> Term:
     """`always`, and whichever of `then` and `otherwise` the condition selects."""
     if then is otherwise:

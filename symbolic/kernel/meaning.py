@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .calculus import differentiate, smoothness
 from .errors import Rejected, TooLarge
 from .functions import DEFINITIONS, domain
-from .logic import guarded, negate
+from .logic import guarded, is_excluded_middle, negate
 from .terms import (
     FALSE,
     TRUE,
@@ -88,7 +88,9 @@ def _interpreter() -> Callable[[Term, list[Meaning]], Meaning]:
 
 def _interpret(term: Term, parts: list[Meaning]) -> Meaning:
     if term.operator == "derivative":
-        return _derivative(parts[0], parts[1].value)
+        inner, variable = term.arguments
+        is_repeated = inner.operator == "derivative" and inner.arguments[1] is variable
+        return _derivative(parts[0], variable, is_repeated)
     if term.operator == "substitute":
         point = {name.value: at.value for name, at in zip(parts[1::2], parts[2::2], strict=True)}
         if not point.keys().isdisjoint(dimensions(term.arguments[0])):
@@ -100,8 +102,7 @@ def _interpret(term: Term, parts: list[Meaning]) -> Meaning:
     value = negate(values[0]) if term.operator == "not" else rebuild(term, values)
     if term.operator == "if":
         inside, smooth, nearby = (guarded(values[0], *(p[i] for p in parts)) for i in (1, 2, 3))
-        chosen = make("if", values[0], *drops[1:]) if _sum(drops[1:]) is not ZERO else ZERO
-        return Meaning(value, inside, smooth, nearby, _sum([drops[0], chosen]))
+        return Meaning(value, inside, smooth, nearby, _chosen_sum(value, drops))
     inside, smooth, nearby = _needs(parts)
     return Meaning(value, all_of([inside, domain(value)]), smooth, nearby, _sum(drops))
 
@@ -116,20 +117,37 @@ def _sum(terms: list[Term]) -> Term:
 
 
 def _dropping(part: Meaning) -> Term:
-    """What is dropped along with this part. One that is defined everywhere needs no watching."""
-    return ZERO if part.defined is TRUE else _sum([part.dropped, part.value])
+    """What is dropped along with this part: only what has a domain needs watching."""
+
+    def visit(term: Term, below: list[Term]) -> Term:
+        if domain(term) is not TRUE:
+            return make("trace", term) if term.shape else term
+        return _chosen_sum(term, below)
+
+    return ZERO if part.defined is TRUE else _sum([part.dropped, fold(part.value, visit)])
 
 
-def _derivative(body: Meaning, variable: Term) -> Meaning:
-    smooth = all_of([body.smooth, smoothness(body.value, variable)])
+def _chosen_sum(term: Term, parts: list[Term]) -> Term:
+    """The sum of one part for each argument of the term, but of a choice only the branch taken."""
+    if term.operator != "if" or _sum(parts[1:]) is ZERO:
+        return _sum(parts)
+    return _sum([parts[0], make("if", term.arguments[0], *parts[1:])])
+
+
+def _derivative(body: Meaning, variable: Term, is_repeated: bool) -> Meaning:
+    cornerless = smoothness(body.value, variable)
+    smooth = all_of([body.smooth, cornerless])
     try:
-        needed = conjuncts(smoothness(body.dropped, variable))
+        needed = [] if is_repeated else conjuncts(smoothness(body.dropped, variable))
     except Rejected:
         needed = [FALSE]
     known = set(conjuncts(smooth))
-    nearby = all_of([body.nearby, *(part for part in needed if part not in known)])
+    news = (part for part in needed if part not in known and not is_excluded_middle(part))
+    # A corner in this variable must stay away as the next one moves.
+    sides = [x for term in subterms(cornerless) if term.sort == "f" for x in term.arguments]
+    dropped = _sum([_dropping(body), *(side for side in sides if side.sort == "s")])
     value = differentiate(body.value, variable)
-    return Meaning(value, body.domain, smooth, nearby, _dropping(body))
+    return Meaning(value, body.domain, smooth, all_of([body.nearby, *news]), dropped)
 
 
 def assumed(hypothesis: Term) -> Term:

@@ -167,15 +167,12 @@ class _Decision:
         if not conditions:
             certificate = certify(self.statement, "proved", last, opaque=opaque)
             return self._report("proved", certificate, last), True
-        confirmed = None
-        terms = subterms(*conditions, *self.statement.given)
-        if any(term.operator == "unknown" for term in terms):
-            # The kernel has no value for such a function, so it can confirm no point.
-            instance = self._instance(all_of(conditions), Effort.SQUARES)
-        else:
-            units = _SEARCH_WORK[Effort.SQUARES]
+        confirmed, units = None, _SEARCH_WORK[Effort.SQUARES]
+        # The kernel has no value for an unknown function, so it could confirm no point.
+        if all(term.operator != "unknown" for term in subterms(*conditions, *self.statement.given)):
             confirmed = self._allowed(units, self.refuter.confirmed_instance, conditions)
-            instance = confirmed.witness if confirmed else None
+        target = all_of(conditions)
+        instance = confirmed.witness if confirmed else self._instance(target, Effort.SQUARES)
         if instance is None:
             self._remark(explaining.impossible_conditions(conditions))
             return None, False

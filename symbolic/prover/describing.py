@@ -29,8 +29,7 @@ class ReadableStatement(Statement):
     def __repr__(self) -> str:
         printer = Printer(*self.formulas)
         goal, *given = map(printer.whole, self.formulas)
-        named = [f"{name}: {text}" for text, name in printer.abbreviations.items()]
-        where = "; ".join(filter(None, [declarations(self), *named]))
+        where = declarations(self, printer=printer)
         return goal + f", given {', '.join(given)}" * bool(given) + f", where {where}" * bool(where)
 
 
@@ -43,10 +42,12 @@ def listed(terms: Sequence[Term], most: int = 20) -> str:
     return ", ".join([*(show(term) for term in terms[:most]), *more])
 
 
-def declarations(statement: Statement, complete: bool = False) -> str:
+def declarations(
+    statement: Statement, complete: bool = False, printer: Printer | None = None
+) -> str:
     """What each name is. Unless `complete`, it leaves out plain real numbers and sizes."""
     formulas = statement.formulas
-    printer, sizes = Printer(*formulas), dimensions(*formulas)
+    printer, sizes = printer or Printer(*formulas), dimensions(*formulas)
     kinds: dict[str, list[str]] = {}
     for term in free_variables(*formulas):
         if term.shape:

@@ -17,6 +17,7 @@ from .search.values import literal_term
 
 _DRAWS = {Effort.ALGEBRA: 30, Effort.LINEAR: 120, Effort.SQUARES: 700, Effort.SOLVER: 10_000}
 _FEW = 10  # Fewer points than this say too little about what is worth proving.
+_MOST_TO_CONFIRM = 6
 _FURTHER_WORK = 1_000
 _SHRINKING_WORK = 10_000
 _CONFIRMING_WORK = 15_000
@@ -71,8 +72,8 @@ class Refuter:
         space = self._hunt.space
         target = space.concrete(all_of(conditions))
         known = [recipe for recipe, point in self._hunt.instances if space.holds(target, point)]
-        recipes = chain(known[:_FEW], self._candidates(target, Effort.SQUARES))
-        for witness in map(space.witness, islice(recipes, 2 * _FEW)):
+        recipes = chain(known[: _MOST_TO_CONFIRM // 2], self._candidates(target, Effort.SQUARES))
+        for witness in map(space.witness, islice(recipes, _MOST_TO_CONFIRM)):
             if found := _confirmed(satisfaction(self.statement, conditions, witness), witness):
                 return found
         return None

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..kernel.errors import InvalidCertificate
+from ..kernel.meaning import failure, holding
 from ..kernel.replay import check
 from ..kernel.storage import FORMATS
 from ..kernel.terms import Statement
@@ -54,7 +55,9 @@ def _replay_one(certificate: Any) -> Replay:
     if status == "contradictory":
         raise InvalidCertificate("the certificate only shows that its hypotheses cannot hold")
     values = witness or instance or {}
-    named = {*free_variables(*statement.formulas), *functions(*statement.formulas)}
+    # The kernel checks no value for what a derivative drops.
+    checked = [failure(statement)] if witness else [*holding(statement), *conditions]
+    named = {*free_variables(*checked), *functions(*checked)} if values else set()
     return Replay(
         Status(status),
         readable(statement),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from ..errors import StatementError
-from .lettering import printable
+from .lettering import INVISIBLE, printable
 
 MOST_CHARACTERS = 200_000
 
@@ -156,4 +156,6 @@ def likeness(name: str) -> str:
                 return word if size == "small" else word.title()
         return letter
 
-    return "".join(map(spelled, unicodedata.normalize("NFKC", name).replace("_", "")))
+    return "".join(
+        map(spelled, unicodedata.normalize("NFKC", INVISIBLE.sub("", name)).replace("_", ""))
+    )

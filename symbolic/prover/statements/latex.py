@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby
 
 from ...kernel.terms import ONE, Term, fold, subterms, whole_number
-from .lettering import latex_name, latex_quoted
+from .lettering import latex_known, latex_name, latex_quoted
 from .notation import conventional, hides_a_size
 from .printing import (
     ATOM,
@@ -107,7 +107,7 @@ def spellings(*roots: Term) -> dict[str, str]:
     for term in subterms(*roots):
         if term.operator in ("variable", "matrix_variable"):
             usual[term.data] = latex_name(term.data)
-        elif term.operator in ("apply", "unknown"):
+        elif term.operator == "apply":
             usual[term.data[0]] = latex_name(term.data[0], is_function=True)
     counts = Counter(usual.values())
     return {name: text if counts[text] == 1 else latex_quoted(name) for name, text in usual.items()}
@@ -175,7 +175,7 @@ def _enclosure(term: Term, parts: Sequence[Text], names: Mapping[str, str]) -> T
         return Text(rf"{parts[0].within(ATOM)}\left[{term.data[0]}, {term.data[1]}\right]")
     if operator == "trace" and term.arguments[0].rows is ONE:
         return Text(texts[0], parts[0].binding)
-    if operator == "abs":
+    if operator == "abs" and r"\left|" not in texts[0]:
         return Text(rf"\left|{texts[0]}\right|")
     if operator == "if":
         cases = rf"{texts[1]} & \text{{if }} {texts[0]} \\ {texts[2]} & \text{{otherwise}}"
@@ -184,7 +184,8 @@ def _enclosure(term: Term, parts: Sequence[Text], names: Mapping[str, str]) -> T
         point = ", ".join(map(" = ".join, zip(texts[1::2], texts[2::2], strict=True)))
         return Text(rf"\left[{texts[0]}\right]_{{{point}}}", POWER)
     if operator in ("apply", "unknown"):
-        head = _partial(names[term.data[0]], term.data[1])
+        name, orders, _ = term.data
+        head = _partial(names[name] if operator == "apply" else latex_known(name), orders)
     else:
         head = rf"\mathrm{{{NAMES.get(operator, operator)}}}"
     return Text(head + _bracketed(", ".join(texts)))

@@ -9,6 +9,10 @@ import unicodedata
 from ...kernel.terms import SIGNATURES
 
 LONGEST_NAME = 60
+# Letters and marks that Python counts as printable, and that show nothing.
+INVISIBLE = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
     "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
@@ -35,6 +39,7 @@ _NAME = re.compile(
 _WORDS = {"true", "false", "undefined", "and", "or", "not", "implies", "if", "else", "at", "is"}
 _WORDS |= {"given", "where", "Identity"}
 _BUILT_IN = {*SIGNATURES, "tr", "det", "sqrt", "ln", "inv", "pinv", "norm", "sgn", "ceil", "diff"}
+_BUILT_IN |= {"log2", "log10", "log1p", "maximum", "minimum"}
 _BUILT_IN |= {f"arc{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 # The renderers share no escapes inside \text, so markup characters become their full-width twins.
@@ -43,7 +48,8 @@ _INERT = {ord(each): ord(each) + 0xFEE0 for each in '\\{}$%#&_^~<>`*[]|"@'}
 
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that a terminal cannot act on them."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    spelled = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return INVISIBLE.sub(lambda match: ascii(match[0])[1:-1], spelled)
 
 
 def text_name(name: str, is_function: bool = False) -> str:
@@ -60,6 +66,12 @@ def quoted(name: str) -> str:
 def latex_name(name: str, is_function: bool = False) -> str:
     """A name with its Greek letters, accents, indices and primes. Any other is quoted as text."""
     return (not _misleads(name, is_function) and _typeset(name)) or latex_quoted(name)
+
+
+def latex_known(name: str) -> str:
+    """One of SymPy's functions: upright, so that gamma is never taken for a user's γ."""
+    is_word = name.isascii() and name.isalnum() and not _misleads(name, is_function=True)
+    return rf"\mathrm{{{name}}}" if is_word else latex_quoted(name)
 
 
 def latex_quoted(name: str) -> str:
@@ -82,7 +94,7 @@ def _is_identifier(name: str) -> bool:
     core = name.translate(_SUBSCRIPTS).rstrip("′")
     raised = any(unicodedata.decomposition(each).startswith("<super>") for each in core)
     letters = all(unicodedata.category(each)[0] in "LMN" or each == "_" for each in core)
-    return core.isidentifier() and core.isprintable() and letters and not raised
+    return core.isidentifier() and printable(core) == core and letters and not raised
 
 
 def _typeset(name: str) -> str | None:
@@ -111,7 +123,7 @@ def _base(text: str) -> str | None:
 
 def _index(text: str) -> str:
     pieces = [_piece(each) for each in _PIECE.findall(text)]
-    return re.sub(r" ?([-+,]) ?", r"\1", " ".join(pieces))
+    return re.sub(r" ?([-+,]) ?", r"\1", " ".join(pieces)).replace(" ", r"\,")
 
 
 def _piece(text: str) -> str:

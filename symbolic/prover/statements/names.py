@@ -1,6 +1,7 @@
 """What each name in a text stands for: a variable, a constant, or a function."""
 
 import difflib
+from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from functools import partial
 
@@ -154,9 +155,10 @@ class Names:
 
     def __init__(self, symbols: Symbols, in_use: Iterable[str]) -> None:
         self._symbols = symbols
-        keys = symbols.originals
-        self._variables = {plain_name(key.data): key for key in keys if isinstance(key, Term)}
-        self._functions = {plain_name(key): keys[key] for key in keys if isinstance(key, str)}
+        named = [(plain_name(each.name), key, each) for key, each in symbols.originals.items()]
+        self._variables = {name: key for name, key, _ in named if isinstance(key, Term)}
+        self._functions = {name: each for name, key, each in named if isinstance(key, str)}
+        self._counts = Counter(name for name, _, _ in named)
         self._spellings = {likeness(name): name for name in (*self._variables, *self._functions)}
         self._has_matrices = any(term.shape for term in self._variables.values())
         self.in_use = {*in_use, *self._variables}
@@ -164,6 +166,7 @@ class Names:
         self.notes: list[str] = []
 
     def value(self, name: str) -> Term:
+        self._require_one(name)
         if name in self._variables:
             return self._variables[name]
         if name in _CONSTANTS:
@@ -206,6 +209,7 @@ class Names:
 
     def call(self, name: str, arguments: list[Term], order: int = 0) -> Term:
         """The function, or its derivative of that order, at the arguments."""
+        self._require_one(name)
         if not self._is_function(name):
             near = difflib.get_close_matches(name.lower(), _FUNCTIONS, n=1, cutoff=0.7)
             fixes = f"Write {name}*(...) for a product, or declare it with --function {name}"
@@ -223,6 +227,10 @@ class Names:
         slot = point if point.operator == "variable" else variable("ξ′")
         slope = _derivative(built_in(name, [slot]), slot, number(order))
         return slope if slot is point else make("substitute", slope, slot, point)
+
+    def _require_one(self, name: str) -> None:
+        if self._counts[name] > 1:
+            raise Rejected(f"{name} may mean either of two SymPy objects. Rename one of them")
 
     def _is_function(self, name: str) -> bool:
         return name in self._functions or (name in _FUNCTIONS and name not in self._variables)

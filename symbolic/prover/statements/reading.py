@@ -206,7 +206,7 @@ class Reader:
             return self._substitution(parts)
         if isinstance(node, vocabulary.Substitution):
             # New names, since "at a = a + w" would be hard to read.
-            slots = {name: self.symbols.variable(sympy.Dummy(name.data)) for name in parts[1::2]}
+            slots = {name: self.symbols.bound(name.data) for name in parts[1::2]}
             pairs = zip(slots.values(), parts[2::2], strict=True)
             return make("substitute", replace(parts[0], slots), *chain.from_iterable(pairs))
         if not parts:
@@ -235,7 +235,7 @@ class Reader:
             return step_function(*parts)
         if isinstance(node, sympy.Heaviside | sympy.DiracDelta):
             # SymPy makes these by differentiating a corner, where there is no true value.
-            slot = self.symbols.variable(sympy.Dummy("ξ"))
+            slot = self.symbols.bound("ξ")
             slope = make("derivative", make("relu", slot), slot)
             if isinstance(node, sympy.DiracDelta):
                 slope = make("derivative", slope, slot)
@@ -303,7 +303,7 @@ class Reader:
             slot = target
             if target.operator != "variable":
                 self._slots += 1
-                slot = self.symbols.variable(sympy.Dummy(f"ξ{self._slots}"))
+                slot = self.symbols.bound(f"ξ{self._slots}")
                 body = with_slot(body, target, slot)
             for _ in range(order):
                 body = make("derivative", body, slot)

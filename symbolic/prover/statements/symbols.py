@@ -97,6 +97,10 @@ class Symbols:
         self.originals[term] = symbol
         return term
 
+    def bound(self, name: str) -> Term:
+        """A new variable for a binder of ours. No name of the user's ever refers to it."""
+        return variable(self._name(sympy.Dummy(name)))
+
     def application(self, function: Any, arguments: list[Term]) -> Term:
         name = self._name(function)
         if self._arities.setdefault(name, len(arguments)) != len(arguments) or not arguments:

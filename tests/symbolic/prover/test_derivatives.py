@@ -65,3 +65,11 @@ def test_a_dropped_part_needs_only_what_it_needs_nearby():
     slope = Derivative(x * y + sqrt(x), y, x)
     assert cv.prove(cv.equal(slope, 1), given=[x > 0])
     assert cv.prove(cv.equal(slope, 1), given=[x >= 0]).conditions == (x > 0,)
+    assert cv.prove(cv.equal(Derivative(abs(x) + sympy.log(y), y, x), 0), given=[y > 0])
+    assert cv.prove(cv.equal(Derivative(abs(x) + abs(y), y, x), 0), given=[y > 0])
+
+
+def test_a_corner_that_jumps_onto_the_point_leaves_no_slope():
+    jump = sympy.Piecewise((1, Eq(x, 0)), (0, True))
+    slope = Derivative(y + Derivative(abs(y + jump) - y - jump, y), x)
+    assert not cv.prove(cv.equal(slope, 0), given=[Eq(x, 0), Eq(y, 0)], timeout=3)

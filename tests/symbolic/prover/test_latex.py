@@ -27,6 +27,8 @@ CASES = [
     (sympy.Symbol("x^*"), r"{x^{\ast}}"),
     (sympy.Symbol("x^{(1)}"), "{x^{(1)}}"),
     (sympy.Symbol("∇L"), r"\nabla L"),
+    (sympy.gamma(x) * sympy.Symbol("gamma"), r"\gamma \, \mathrm{gamma}\left(x\right)"),
+    (abs(x + abs(y)), r"\mathrm{abs}\left(x + \left|y\right|\right)"),
     (x - 2 * y, r"x - 2 \, y"),
     (-x / (2 * y), r"-\frac{x}{2 \, y}"),
     (x * (y + 1), r"x \, \left(1 + y\right)"),

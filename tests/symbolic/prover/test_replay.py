@@ -77,3 +77,9 @@ def test_the_witness_for_a_function_is_the_function_and_not_its_derivative():
     tangent = f(x) + f(x).diff(x) * (y - x)
     verdict = cv.prove(f(y) <= tangent, given=[f(x).diff(x, 2) <= 0])
     assert "f(u) = " in repr(verdict) and "′(u)" not in repr(verdict) + verdict._repr_markdown_()
+
+
+def test_a_point_that_the_kernel_cannot_confirm_is_noted():
+    verdict = cv.prove(cv.equal(sympy.gamma(x) + x, x + sympy.gamma(x)))
+    assert verdict.status == "conditional" and "no point that meets" in repr(verdict)
+    assert cv.prove("y/y = 1", given=["atan(x) = 1"], timeout=60).status == "conditional"

@@ -167,3 +167,12 @@ def test_a_name_that_may_be_a_product_gets_a_note(text, meant):
         cv.prove("Ainv*A = A", [cv.symmetric(DECLARED[0])])
     )
     assert "note" not in repr(cv.prove("beta + b + e + t + a > lr"))
+
+
+def test_a_name_never_means_a_variable_of_ours_or_one_of_two():
+    x, xi = sympy.symbols("x ξ", real=True)
+    assert cv.prove(sympy.Ge(sympy.Heaviside(x), xi, evaluate=False), ["ξ < 0", "x > 0"])
+    with pytest.raises(cv.StatementError, match="either of two"):
+        cv.prove(sympy.Symbol("x1") + sympy.Symbol("x₁") ** 2 > 0, ["x1 > 5"])
+    with pytest.raises(cv.StatementError, match="one variable"):
+        cv.prove("x\ufe0f = x")
