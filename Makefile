@@ -8,7 +8,7 @@ proofs: $(VENV)/.has-package
 	$(BIN)/covarify check
 
 papers: $(VENV)/.has-package
-	$(BIN)/python -m covarify.reports.papers docs/papers.md
+	$(BIN)/python docs/build_papers.py docs/papers.md
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest --import-mode=importlib --doctest-modules -n auto --maxprocesses 4 --dist loadgroup covarify tests

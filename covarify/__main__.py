@@ -3,7 +3,7 @@
 import os
 import sys
 
-from .symbolic.prover import own_imports
+from .symbolic import own_imports
 
 
 def main() -> int:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, overload
 
 if TYPE_CHECKING:
-    from .symbolic.prover.verdict import Verdict
+    from .symbolic.verdicts.verdict import Verdict
 
     Body = Callable[[], Verdict | Iterable[Verdict]]
 
@@ -53,7 +53,7 @@ class Claim:
         return found
 
     def __call__(self) -> Verdict:
-        from .symbolic.prover.verdict import Verdict, weakest
+        from .symbolic.verdicts.verdict import Verdict, weakest
 
         returned: Any = self.function()
         several = inspect.isgenerator(returned) or isinstance(returned, list | tuple)
@@ -146,25 +146,3 @@ def claims_in(namespace: dict[str, Any]) -> list[Claim]:
                 "that nothing else in the file has, outside any class or function"
             )
     return made
-
-
-def main() -> None:
-    """Check the calling script's claims, and exit as `covarify check` does, whose options apply.
-
-    It does nothing when the file is imported.
-
-    >>> import covarify as cv
-    >>> if __name__ == "__main__":
-    ...     cv.main()
-    """
-    caller = sys._getframe(1).f_globals
-    if caller.get("__name__") != "__main__":
-        return
-    if "__file__" not in caller:
-        raise ClaimError("cv.main() checks a script's file: here, call the claim for its verdict")
-    from .symbolic.prover import own_imports
-
-    own_imports.prefer(sys.path[0 if sys.flags.safe_path else 1 :])
-    from . import cli
-
-    sys.exit(cli.main(["check", caller["__file__"], *sys.argv[1:]]))

@@ -32,7 +32,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: Any) -> Any:
     if name == MADE and isinstance(collector, pytest.Module):
-        from .running.collecting import module_items
+        from .pytest_items import module_items
 
         return module_items(collector)
     # A claim called test_… is not a test function too. `type`, since `obj` may be a lazy proxy.
@@ -43,7 +43,7 @@ def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: Any) 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, Any, Any]:
     collectors = yield
     if parent.config.getoption("claims") and file_path.suffix == ".py":
-        from .running.collecting import file_collectors
+        from .pytest_items import file_collectors
 
         return file_collectors(file_path, parent, collectors)
     return collectors

@@ -14,8 +14,8 @@ from typing import Any
 
 import sympy
 
-from .symbolic.learning.rules import At, Rule
-from .symbolic.prover.statements.vocabulary import inv, pinv
+from .symbolic.learning.rules.rule import At, Rule
+from .symbolic.statements.vocabulary import inv, pinv
 
 __all__ = [  # noqa: RUF022 (the order of the table)
     "gradient_descent",

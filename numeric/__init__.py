@@ -1,1 +1,1 @@
-"""SymPy statements as batched NumPy."""
+"""Terms in floating point. Read `operators`, then `compiler`, `crosscheck` and `models`."""

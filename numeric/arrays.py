@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .operations import Array
+from .operators import Array
 
 
 def common_batch(batches: dict[str, tuple[int, ...]]) -> tuple[int, ...]:

@@ -20,6 +20,7 @@ from ..symbolic.kernel.terms import (
     whole_number,
     zero_like,
 )
+from .operators import Unsupported
 
 _SLOPES: dict[str, Callable[[Term], Term]] = {
     "exp": lambda x: make("exp", x),
@@ -67,10 +68,6 @@ _SPECIAL_SLOPES: dict[tuple[str, int], Callable[..., Term]] = {
     ("atan2", 0): lambda term, y, x: x / (x**2 + y**2),
     ("atan2", 1): lambda term, y, x: -y / (x**2 + y**2),
 }
-
-
-class Unsupported(ValueError):
-    """An expression has a part with no numerical form."""
 
 
 def differentiate(root: Term, variable: Term) -> Term:

@@ -1,1 +1,4 @@
-"""Exact mathematics: the kernel, the prover, and the objects that claims are built from."""
+"""Everything exact. Each folder imports only those before it.
+
+`worker`, `kernel`, `notation`, `statements`, `verdicts`, `prover`, `learning`, `transfer`.
+"""

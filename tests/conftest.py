@@ -1,6 +1,6 @@
 import pytest
 
-from covarify.symbolic.prover.worker import Worker
+from covarify.symbolic.worker import Worker
 
 OUR_FAULTS = ("the search failed with", "the kernel rejected")
 

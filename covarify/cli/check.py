@@ -8,13 +8,15 @@ from pathlib import Path
 
 from rich.console import Console
 
+from ..reports.json_report import report
 from ..reports.markdown import markdown
-from ..running.files import short, show_command
-from ..running.pool import Pool
-from ..running.results import LoadFailure, Result, counted, failure, headline, report, summary
-from ..symbolic.prover.statements.lettering import printable
+from ..reports.plain import counted, failure, headline, summary
+from ..runner.files import short, show_command
+from ..runner.pool import Pool
+from ..runner.results import LoadFailure, Result
+from ..symbolic.notation.escape import printable
 from .options import add_claim_files, add_selection, claim_files
-from .saving import check_destinations, save, save_certificates, save_json
+from .output_files import check_destinations, save, save_certificates, save_json
 from .terminal import complain, console_on, progress_on, say
 
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from ..running.files import BUNDLED, files_under
-from ..running.pool import MOST_JOBS_BY_DEFAULT, default_jobs
-from ..running.runner import TIMEOUT
+from ..runner.files import BUNDLED, files_under
+from ..runner.parent import TIMEOUT
+from ..runner.pool import MOST_JOBS_BY_DEFAULT, default_jobs
 
 _MOST_SECONDS = 1_000_000
 _MOST_JOBS = 256

@@ -8,13 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..running.results import Entry, Result, headline, labelled, report
-from ..symbolic.prover.describing import declarations
-from ..symbolic.prover.errors import ContradictoryHypotheses, StatementError
-from ..symbolic.prover.statements.characters import plain_name
+from ..reports.json_report import report
+from ..reports.plain import headline, labelled
+from ..runner.results import Entry, Result
+from ..symbolic.statements.errors import ContradictoryHypotheses, StatementError
+from ..symbolic.statements.text.tokens import plain_name
+from ..symbolic.verdicts.summary import declarations
 from .check import agreement
 from .options import seconds
-from .saving import check_destinations, remove_certificate, save_json
+from .output_files import check_destinations, remove_certificate, save_json
 from .terminal import UsageError, complain, console_on, say
 
 _SHIELD = "\0"  # No argument can hold it.
@@ -61,16 +63,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..running.evaluating import result_of
-    from ..symbolic.prover.proving import decide
-    from ..symbolic.prover.statements.building import read_statement
+    from ..runner.run_claim import result_of
+    from ..symbolic.prover.prove import prove_statement
+    from ..symbolic.statements.statement import read_statement
 
     targets = {"--json": options.json, "--certificate": options.certificate}
     check_destinations(targets)
     start = time.perf_counter()
     try:
         reading = read_statement(options.goal, options.given, _declared(options))
-        verdict = decide(reading, options.timeout)
+        verdict = prove_statement(reading, options.timeout)
     except (StatementError, ContradictoryHypotheses) as error:
         raise UsageError(str(error)) from None
     result = result_of(Entry("claim", "", "proved", title=options.goal.strip()), verdict)

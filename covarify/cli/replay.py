@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from ..running.files import files_under, short
-from ..running.results import counted, labelled
+from ..reports.plain import counted, labelled
+from ..runner.files import files_under, short
 from ..symbolic.kernel.errors import InvalidCertificate
 from .options import existing
 from .terminal import UsageError, complain, console_on, say
@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..symbolic.prover.replaying import replay
+    from ..symbolic.verdicts.replay import replay
 
     files = files_under(options.paths, ".json")
     if not files:

@@ -7,25 +7,19 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ..running.files import LIBRARY, short
-from ..running.pool import Pool
-from ..running.results import LoadFailure
-from ..running.runner import Runner
-from ..running.table import INSIDE, PLACES, Cell, RuleEntry, RuleFailure, row
-from ..symbolic.prover.statements.lettering import printable
+from ..runner.covariance_table import PLACES, Cell, RuleEntry, RuleFailure, row
+from ..runner.files import LIBRARY, short
+from ..runner.parent import Runner
+from ..runner.pool import Pool
+from ..runner.results import LoadFailure
+from ..symbolic.learning.rules.map_classes import BY_NAME
+from ..symbolic.notation.escape import printable
 from .check import complain_of
 from .options import add_selection, add_timeout, count_up_to, existing
 from .terminal import UsageError, complain, console_on, progress_on, say
 
 _MOST_STEPS = 8
 _STEPS_WITH_STATE = 2
-_HEADINGS = {
-    "translation": "transl",
-    "permutation": "permut",
-    "orthogonal": "orthog",
-    "diffeomorphism": "diffeo",
-    "submersion": "submer",
-}
 _MARKS = {"proved": "yes", "refuted": "no", "conditional": "if", "undecided": "?"}
 _LEGEND = {
     "yes": "proved, for all dimensions",
@@ -90,7 +84,7 @@ def run(options: argparse.Namespace) -> int:
 
         rows = [pool.submit(partial(work, entry), file.parent) for entry in entries]
         progress.update(task, total=len(entries))
-        headings = ["rule", *(_HEADINGS.get(name, name) for name in INSIDE)]
+        headings = ["rule", *(name[:6] if len(name) > 7 else name for name in BY_NAME)]
         widths = [max(4, *(len(entry.name) for entry in entries)), *map(len, headings[1:])]
         say(console, _line(headings, widths))
         for entry, future in zip(entries, rows, strict=True):
@@ -101,7 +95,7 @@ def run(options: argparse.Namespace) -> int:
                 complain(f"cannot judge {entry.name}\n  {details}")
                 code = 2
             else:
-                cells = [_mark([statuses[under, on] for on in places]) for under in INSIDE]
+                cells = [_mark([statuses[under, on] for on in places]) for under in BY_NAME]
                 say(console, _line([entry.name, *cells], widths), "bold")
                 marks += cells
             progress.advance(task)

@@ -5,9 +5,10 @@ import contextlib
 import difflib
 import sys
 
-from ..running.files import short
-from ..running.results import LoadFailure, Result, labelled
-from ..running.runner import Runner
+from ..reports.plain import labelled
+from ..runner.files import short
+from ..runner.parent import Runner
+from ..runner.results import LoadFailure, Result
 from .check import agreement, complain_of, exit_code
 from .options import add_claim_files, claim_files
 from .terminal import UsageError, console_on, say

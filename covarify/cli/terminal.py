@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from ..symbolic.prover.statements.lettering import printable
+from ..symbolic.notation.escape import printable
 
 
 class UsageError(Exception):

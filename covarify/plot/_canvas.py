@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from ..symbolic.learning import arguments
+from ..symbolic.statements import arguments
 
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#555555"
 # Without these, matplotlib reads a dollar sign in a name as TeX.

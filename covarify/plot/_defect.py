@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import sympy
 
-from ..numeric.defects import Chart, defects, slope
-from ..numeric.functions import quietly_lambdified
-from ..symbolic.learning.charts import Reparameterization
+from ..numeric.compiler.lambdify import quietly_lambdified
+from ..numeric.models.chart_defects import Chart, defects, slope
 from ..symbolic.learning.models import Model
+from ..symbolic.learning.reparameterization import Reparameterization
 from . import _canvas as canvas
 
 _ROUNDING = 1e-13

@@ -8,9 +8,9 @@ import numpy as np
 import sympy
 from scipy.spatial import KDTree
 
-from ..numeric.flows import gaps, trajectories
-from ..numeric.functions import quietly_lambdified
-from ..symbolic.learning import arguments
+from ..numeric.compiler.lambdify import quietly_lambdified
+from ..numeric.models.adaptation import gaps, trajectories
+from ..symbolic.statements import arguments
 from ..symbolic.transfer.adaptation import Adaptation, NoClosedForm
 from . import _canvas as canvas
 

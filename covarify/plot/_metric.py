@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..numeric.functions import quietly_lambdified
-from ..symbolic.learning import arguments
+from ..numeric.compiler.lambdify import quietly_lambdified
+from ..symbolic.statements import arguments
 from . import _canvas as canvas
 
 # Lengths are in cells of the grid.

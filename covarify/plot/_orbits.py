@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import sympy
 
-from ..numeric.functions import quietly_lambdified
-from ..symbolic.learning import arguments
+from ..numeric.compiler.lambdify import quietly_lambdified
+from ..symbolic.statements import arguments
 from ..symbolic.transfer.actions import Action
-from ..symbolic.transfer.statements import sign_conditions
+from ..symbolic.transfer.field_claims import sign_conditions
 from . import _canvas as canvas
 
 _SAMPLES = 401

@@ -9,11 +9,11 @@ import numpy as np
 import sympy
 from scipy.optimize import least_squares
 
-from ..numeric.core import Core
-from ..numeric.functions import quietly_lambdified
-from ..symbolic.learning import arguments
-from ..symbolic.learning.charts import Reparameterization
+from ..numeric.compiler.lambdify import quietly_lambdified
+from ..numeric.models.compiled import CompiledModel
 from ..symbolic.learning.models import Model
+from ..symbolic.learning.reparameterization import Reparameterization
+from ..symbolic.statements import arguments
 from . import _canvas as canvas
 
 _GUESSES = 10
@@ -59,7 +59,7 @@ def trajectories(
 
     paths = []
     for label, psi in _labelled(maps, parameters):
-        core = Core(model.reparameterize(psi))
+        core = CompiledModel(model.reparameterize(psi))
         image = sympy.Matrix([psi.mapping[each] for each in parameters])
         back = quietly_lambdified([list(psi.parameters)], canvas.fixed(image, None, psi.parameters))
         path = core.run(rule, _start(label, psi, back, theta), x, y, steps, constants, loss)

@@ -6,7 +6,7 @@ names overlap, and the picture grows downwards, however many claims there are.
 
 from dataclasses import dataclass
 
-from ..running.results import Entry, grounds_first
+from ..runner.results import Entry, grounds_first
 
 _LINE = 30
 _LETTER = 7.3  # The width of a letter of the style sheet's 12px monospace font.

@@ -5,12 +5,13 @@ from collections import Counter
 
 import jinja2
 
-from ..running.files import display_name
-from ..running.results import LoadFailure, Result, summary
-from ..symbolic.prover.statements.lettering import printable
+from ..runner.files import display_name
+from ..runner.results import LoadFailure, Result
+from ..symbolic.notation.escape import printable
 from .graph import diagrams
 from .markdown import by_file, evidence, verdict
 from .mathml import mathml
+from .plain import summary
 
 
 def html(results: list[Result], unloaded: list[LoadFailure]) -> str:

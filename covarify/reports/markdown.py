@@ -1,8 +1,9 @@
 """The Markdown report. It has no times and no counts of samples, so it can be kept in git."""
 
-from ..running.files import display_name
-from ..running.results import LoadFailure, Result, headline, labelled, summary
-from .markup import block, paragraphs, table, text
+from ..runner.files import display_name
+from ..runner.results import LoadFailure, Result
+from .markdown_escape import block, paragraphs, table, text
+from .plain import headline, labelled, summary
 
 
 def markdown(results: list[Result], unloaded: list[LoadFailure]) -> str:

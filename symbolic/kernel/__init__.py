@@ -1,5 +1,13 @@
 """The trusted kernel. It imports the standard library and FLINT, and does no search.
 
-Read it in this order: `terms`, `functions`, `calculus`, `meaning`, `algebra`, `evaluation`,
-the axioms, `rules`, `storage`, `replay`.
+Read it in this order: `operators`, `terms`, `derivatives`, `meaning`, `normal_form`, `evaluation`,
+`axioms`, `theories`, `inference`, `certificate`, `replay`.
 """
+
+import importlib
+import pkgutil
+
+from . import theories
+
+for _theory in pkgutil.iter_modules(theories.__path__):
+    importlib.import_module(f"{theories.__name__}.{_theory.name}")

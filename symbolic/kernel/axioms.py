@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .errors import Rejected
 from .logic import negate
-from .terms import Term, equal, make
+from .terms import Term, equal, make, whole_number
 
 
 class Law(NamedTuple):
@@ -84,3 +84,9 @@ def if_false(choice: Term) -> Law:
     """Where its condition fails, a choice is its second branch."""
     require(choice.operator == "if")
     return Law([negate(choice.arguments[0])], equal(choice, choice.arguments[2]))
+
+
+def counted_terms(terms: tuple[Term, ...]) -> list[tuple[Term, Term]]:
+    """Terms, each with a literal integer."""
+    require(all(whole_number(count) is not None for count in terms[1::2]))
+    return list(zip(terms[::2], terms[1::2], strict=True))

@@ -10,7 +10,7 @@ from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from .terms import PREDICATES, PRIMITIVE_FUNCTIONS, Term, fold
+from .terms import PREDICATES, PRIMITIVE_FUNCTIONS, Term, fold, make, number
 
 Value = Any  # fmpq, arb, fmpq_mat, arb_mat, bool or None
 MOST_BITS = 200_000
@@ -195,3 +195,10 @@ def _predicate(name: str, matrix: Value) -> bool:
     coefficients = (-matrix).charpoly().coeffs()
     definite = coefficients[0] > 0 or name == "positive_semidefinite"
     return bool(definite) and all(coefficient >= 0 for coefficient in coefficients)
+
+
+def literal_term(value: Value) -> Term | None:
+    """The term for an exact value."""
+    if isinstance(value, fmpq_mat):
+        return make("matrix", *map(number, value.entries()), data=(value.nrows(), value.ncols()))
+    return number(value) if isinstance(value, fmpq) else None

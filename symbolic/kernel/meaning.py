@@ -7,10 +7,10 @@ other operator gives 0. That never leaks out, because a verdict must also establ
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from .calculus import differentiate, smoothness
+from .derivatives import differentiate, smoothness
 from .errors import Rejected, TooLarge
-from .functions import DEFINITIONS, domain
 from .logic import guarded, is_excluded_middle, negate
+from .operators import DEFINITIONS, domain
 from .terms import (
     FALSE,
     TRUE,

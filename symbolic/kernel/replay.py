@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .algebra import Algebra
 from .axioms import require
+from .certificate import FORMAT, FORMATS, earlier, read_statement, read_table, read_witness
 from .errors import InvalidCertificate, Rejected
+from .inference import RULES, Rule, Theorem, follows, holds_on
 from .meaning import Witness, assumed, meaning, refutation, satisfaction
-from .rules import RULES, Rule, Theorem, follows, holds_on
-from .storage import FORMAT, FORMATS, earlier, read_statement, read_table, read_witness
+from .normal_form import Algebra
 from .terms import (
     FALSE,
     TRUE,

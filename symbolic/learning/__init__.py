@@ -1,1 +1,1 @@
-"""Models, measures, metrics and changes of chart."""
+"""Models, measures and charts. Start with `models`, which `rules` builds on."""

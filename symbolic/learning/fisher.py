@@ -5,9 +5,10 @@ from typing import Any
 
 import sympy
 
-from . import arguments, integrals, sampling
-from .calculus import jacobian, substitute
+from ..statements import arguments
+from .integrals import evaluate, quadrature
 from .measures import Measure, finite_sum
+from .real_calculus import jacobian, substitute
 
 
 def fisher(
@@ -23,7 +24,7 @@ def fisher(
         raise TypeError("the supports must be a dict, as in {x: sympy.Interval(0, sympy.oo)}")
     counting = Measure(1, over)
     spans, size = counting._spans, len(parameters)
-    given = integrals.hypotheses(given)
+    given = evaluate.hypotheses(given)
     arguments.refuse_namesakes(log_density, *parameters, *given)
     arguments.refuse_shared(over, sympy.Tuple(*given).free_symbols, "`given` cannot use {}")
     ends = sympy.Tuple(*((s.low, s.high) for s in spans), *(a.first for a in counting._atoms))
@@ -44,14 +45,14 @@ def fisher(
     constants = [*parameters, *(log_density.free_symbols - set(inputs))]
     integrands = list(finite_sum(counting, moments, inputs, constants))
     given += _domain(log_density, over)
-    (mass, *rest), given = integrals.evaluate(integrands, spans, given, timeout, density=True)
-    if at := sampling.departure(mass, 1, given):
+    (mass, *rest), given = evaluate.evaluate(integrands, spans, given, timeout, density=True)
+    if at := quadrature.departure(mass, 1, given):
         raise ValueError(
             f"the density is not normalised: its total minus 1 is {at}. Add the missing terms to "
             "the log density, or check the support and `given`"
         )
     for parameter, mean in zip(parameters, rest[size**2 :], strict=True):
-        if at := sampling.departure(mean, 0, given):
+        if at := quadrature.departure(mean, 0, given):
             raise ValueError(
                 f"the mean score in {parameter} is {at}, not 0, so the family has no Fisher "
                 "metric. The density jumps, or its support moves with the parameters"

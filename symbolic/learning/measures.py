@@ -10,9 +10,10 @@ from typing import Any
 
 import sympy
 
-from . import arguments, integrals
-from .calculus import substitute
-from .closed_forms import Span
+from ..statements import arguments
+from .integrals import evaluate
+from .integrals.search import Span
+from .real_calculus import substitute
 
 MOST_POINTS = 100_000
 
@@ -95,7 +96,7 @@ class Measure:
         self._variables, self._copies, self._atoms = variables, copies, tuple(atoms)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        from ..prover.definitions import bundle
+        from ..statements.object_display import mimebundle
 
         def place(values: tuple[Any, ...]) -> Any:
             return values[0] if len(values) == 1 else sympy.ImmutableMatrix(values)
@@ -121,7 +122,7 @@ class Measure:
                 for atom in self._atoms
             ),
         }
-        return bundle("Measure", rows)
+        return mimebundle("Measure", rows)
 
     @classmethod
     def points(cls, xs: Any, weights: Any = None) -> Measure:
@@ -149,13 +150,13 @@ class Measure:
 
 def integrate(measure: Measure, summed: Any, given: Any, timeout: float) -> Any:
     """Finish a `finite_sum`: integrate it over the measure's other variables."""
-    given = integrals.hypotheses(given)
+    given = evaluate.hypotheses(given)
     if not measure._spans:
         return summed
     arguments.refuse_namesakes(summed, *given)
     variables = [span.variable for span in measure._spans]
     arguments.refuse_shared(variables, sympy.Tuple(*given).free_symbols, "`given` cannot use {}")
-    entries, _ = integrals.evaluate(list(summed), measure._spans, given, timeout)
+    entries, _ = evaluate.evaluate(list(summed), measure._spans, given, timeout)
     return sympy.ImmutableMatrix(*summed.shape, entries)
 
 

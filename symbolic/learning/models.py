@@ -5,14 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cache, cached_property
 from numbers import Integral
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import sympy
 
-from . import arguments, calculus
-from .charts import Reparameterization
+from ..statements import arguments
+from . import real_calculus
 from .fisher import fisher
 from .measures import Measure, Point, finite_sum, integrate
+from .reparameterization import Reparameterization
+
+if TYPE_CHECKING:
+    from ...numeric.models.compiled import CompiledModel
 
 
 @dataclass(frozen=True)
@@ -45,10 +49,10 @@ class Model:
         vars(self).update(expression=expression, inputs=inputs, parameters=parameters)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        from ..prover.definitions import bundle
+        from ..statements.object_display import mimebundle
 
         rows = {"output": [self.expression], "inputs": self.inputs, "parameters": self.parameters}
-        return bundle("Model", rows)
+        return mimebundle("Model", rows)
 
     @property
     def _outputs(self) -> list[Any]:
@@ -57,7 +61,7 @@ class Model:
     @cached_property
     def jacobian(self) -> Any:
         """The derivatives of the c outputs in the n parameters, c×n."""
-        return calculus.jacobian(self._outputs, self.parameters)
+        return real_calculus.jacobian(self._outputs, self.parameters)
 
     @property
     def gradient(self) -> Any:
@@ -73,7 +77,7 @@ class Model:
     def hessian(self) -> Any:
         """∇²f in the parameters, n×n, for a model with one output."""
         upper = [
-            calculus.jacobian([slope], self.parameters[row:])
+            real_calculus.jacobian([slope], self.parameters[row:])
             for row, slope in enumerate(self.gradient)
         ]
         size = len(upper)
@@ -95,7 +99,7 @@ class Model:
         direction = sympy.ImmutableMatrix([sympy.Dummy() for _ in step])
         total = term = sympy.ImmutableMatrix(self._outputs)
         for degree in range(1, int(order) + 1):
-            term = calculus.jacobian(list(term), self.parameters) * direction / degree
+            term = real_calculus.jacobian(list(term), self.parameters) * direction / degree
             total += term
         total = total.xreplace(dict(zip(direction, step, strict=True)))
         return total if self.expression.is_Matrix else total[0]
@@ -112,7 +116,7 @@ class Model:
 
         @cache
         def jacobian_at(*values: tuple[Any, Any]) -> Any:
-            return calculus.substitute(self.jacobian, dict(values))
+            return real_calculus.substitute(self.jacobian, dict(values))
 
         def outer_product(first: Point, second: Point) -> Any:
             return jacobian_at(*first.items()).T * jacobian_at(*second.items())
@@ -140,6 +144,19 @@ class Model:
             )
         (density,) = self._outputs
         return fisher(density, self.inputs, self.parameters, over, given, timeout)
+
+    def compile(self) -> CompiledModel:
+        """The model in batched NumPy. It may use no symbols but its inputs and parameters.
+
+        >>> import covarify as cv, sympy
+        >>> x, a, b = sympy.symbols("x a b")
+        >>> core = cv.Model(a * x + b, inputs=[x], parameters=[a, b]).compile()
+        >>> core.metric([2, 1], [[1], [3]]).tolist()
+        [[5.0, 2.0], [2.0, 1.0]]
+        """
+        from ...numeric.models.compiled import CompiledModel
+
+        return CompiledModel(self)
 
     def reparameterize(self, psi: Reparameterization) -> Self:
         """The congruent model, (x, θ) ↦ self(x, ψ(θ)).
@@ -170,11 +187,11 @@ class Model:
             self.expression.free_symbols - set(self.parameters),
             "{} is a constant of the model, so it cannot be a new parameter. Choose a new Symbol",
         )
-        if (rank := calculus.generic_rank(psi.jacobian)) < len(psi.target):
+        if (rank := real_calculus.generic_rank(psi.jacobian)) < len(psi.target):
             raise ValueError(
                 f"the map is no submersion: its Jacobian has rank at most {rank} everywhere, and "
                 f"needs rank {len(psi.target)}. Each target must be able to move on its own"
             )
         return type(self)(
-            calculus.substitute(self.expression, psi.mapping), self.inputs, psi.parameters
+            real_calculus.substitute(self.expression, psi.mapping), self.inputs, psi.parameters
         )

@@ -1,1 +1,5 @@
-"""The search for proofs and counterexamples. Nothing it finds counts until the kernel agrees."""
+"""The search for proofs and counterexamples. Nothing here is trusted: the kernel checks it.
+
+Read `prove`, `rounds`, `attempt`, `goals` and `context`. The folders, each importing only those
+before it: `base`, `solvers`, `points`, `proof_text`, `scalar`, `atoms`, `inequalities`, `matrix`.
+"""

@@ -8,13 +8,14 @@ from typing import Any
 
 from ..kernel.logic import negate
 from ..kernel.terms import FALSE, Term, equal
-from .matrix.knowledge import MatrixKnowledge
-from .scalar import functions, integers, signs, structure
-from .scalar.multiples import Direction
-from .scalar.polynomials import Ring
-from .scalar.system import System, is_scalar_relation
-from .search.samples import Samples
-from .steps import Step, assume, axiom, cases, clash, parts, restate
+from .atoms import exp_log, facts, integers
+from .atoms.multiples import Direction
+from .base.polynomials import Ring
+from .base.samples import Samples
+from .base.steps import Step, assume, axiom, cases, clash, is_scalar_relation, parts, restate
+from .matrix.facts import MatrixFacts
+from .scalar import factor_signs, signs_as_typed
+from .scalar.facts import ScalarFacts
 
 MOST_ROUNDS = 8
 _MATRIX_ATOMS = ("trace", "determinant", "entry")
@@ -23,8 +24,8 @@ _MATRIX_ATOMS = ("trace", "determinant", "entry")
 class Context:
     def __init__(self, ring: Ring, samples: Samples) -> None:
         self.ring = ring
-        self.system = System(ring, samples)
-        self.matrices = MatrixKnowledge(self)
+        self.system = ScalarFacts(ring, samples)
+        self.matrices = MatrixFacts(self)
         self.known: dict[int, Step] = {}
         self.disjunctions: list[Step] = []
         self.integers: list[Step] = []
@@ -40,7 +41,7 @@ class Context:
     def copy(self) -> Context:
         other = copy.copy(self)
         for name, value in vars(self).items():
-            if isinstance(value, dict | list | set | System):
+            if isinstance(value, dict | list | set | ScalarFacts):
                 setattr(other, name, value.copy())
         other.matrices = self.matrices.copy(other)
         return other
@@ -99,9 +100,9 @@ class Context:
         """Describe the atoms of a scalar or a relation, unless that is done."""
         for atom in self.ring.of(term).degrees:
             if atom not in self.described and not self.absurdity:
-                self._describe(atom)
+                self._add_facts(atom)
 
-    def _describe(self, atom: int) -> None:
+    def _add_facts(self, atom: int) -> None:
         term = self.ring.atoms[atom]
         self.described[atom] = ()
         self.unfinished.pop(atom, None)
@@ -109,9 +110,9 @@ class Context:
             return
         self.ring.budget.spend(10)
         if term.operator in _MATRIX_ATOMS:
-            self.matrices.describe(atom)
+            self.matrices.add_facts(atom)
             return
-        if not functions.describe(self, term):
+        if not facts.add_facts(self, term):
             self.unfinished[atom] = self.system.version
         if term.operator != "if":
             rules = self.system.rules
@@ -161,13 +162,15 @@ class Context:
             return integers.is_integer(self, formula.arguments[0])
         if not is_scalar_relation(formula):
             return None
-        if degree and (step := structure.prove(self, formula, deep=False)):
+        if degree and (step := signs_as_typed.prove(self, formula, deep=False)):
             return step
         self.introduce(formula)
-        step = signs.establish(self.system, formula, 0)
+        step = factor_signs.establish(self.system, formula, 0)
         if step or not degree or formula.operator == "equal" or self.samples.refute(formula):
             return step
-        return structure.prove(self, formula) or signs.establish(self.system, formula, degree)
+        return signs_as_typed.prove(self, formula) or factor_signs.establish(
+            self.system, formula, degree
+        )
 
     def settle(self) -> None:
         for _ in range(MOST_ROUNDS):
@@ -177,7 +180,7 @@ class Context:
             self.matrices.settle()
             for atom in list(self.described):
                 if self._is_stale(atom) and not self.absurdity:
-                    self._describe(atom)
+                    self._add_facts(atom)
             for step in list(self.disjunctions):
                 self._propagate(step)
             after = self.system.version, len(self.known), self.matrices.version
@@ -196,7 +199,7 @@ class Context:
         for atom in sorted(free & set(self.system.rules.by_atom)):
             term = self.ring.atoms[atom]
             if term.operator in ("exp", "log"):
-                self.add(functions.inverse_law(self, term))
+                self.add(exp_log.inverse_law(self, term))
 
     def _propagate(self, split: Step) -> None:
         """Drop a disjunction that is known to hold, and use one that has a single case left."""

@@ -1,1 +1,1 @@
-"""Adaptation flows and their leaves."""
+"""Adaptation, group actions and foliations. `field_claims` has what they share."""

@@ -8,12 +8,13 @@ from typing import Any
 
 import sympy
 
-from ..learning import arguments, calculus
-from ..prover.proving import prove
-from ..prover.statements.vocabulary import equal
-from ..prover.verdict import Verdict
-from . import statements
-from .statements import all_equal, at
+from ..learning import real_calculus
+from ..prover.prove import prove
+from ..statements import arguments
+from ..statements.vocabulary import equal
+from ..verdicts.verdict import Verdict
+from . import field_claims
+from .field_claims import all_equal, at
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +44,11 @@ class Action:
             raise TypeError("`compose` must be a function, such as lambda g, h: [g[0] * h[0]]")
         images = {
             symbol: arguments.scalar(self.mapping[symbol], f"the image of {symbol}")
-            for symbol in statements.continuous(list(self.mapping), "the mapping's keys")
+            for symbol in field_claims.continuous(list(self.mapping), "the mapping's keys")
         }
         group = arguments.symbols(self.group, "`group`")
         identity = arguments.column(self.identity, "`identity`", len(group), "group parameter")
-        given = statements.hypotheses(self.given)
+        given = arguments.hypotheses(self.given)
         arguments.refuse_namesakes(*images, *images.values(), *group, identity, *given)
         arguments.refuse_shared(images, group, "{} is both a coordinate and a group parameter")
         arguments.refuse_shared(
@@ -61,21 +62,21 @@ class Action:
         return type(self), (dict(self.mapping), self.group, self.identity, self.compose, self.given)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        from ..prover.definitions import bundle
+        from ..statements.object_display import mimebundle
 
         rows = {
             "map": [(symbol, "↦", image) for symbol, image in self.mapping.items()],
             "identity": [(g, "=", e) for g, e in zip(self.group, self.identity, strict=True)],
             "given": self.given,
         }
-        return bundle("Action", rows)
+        return mimebundle("Action", rows)
 
     @cached_property
     def generators(self) -> tuple[Any, ...]:
         """A vector field for each group parameter: the derivative in it at the identity."""
-        statements.continuous(self.group, "to have generators, `group`")
-        slopes = calculus.jacobian(list(self.mapping.values()), self.group)
-        slopes = calculus.substitute(slopes, self._element(self.identity))
+        field_claims.continuous(self.group, "to have generators, `group`")
+        slopes = real_calculus.jacobian(list(self.mapping.values()), self.group)
+        slopes = real_calculus.substitute(slopes, self._element(self.identity))
         if slopes.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
             raise ValueError(f"the mapping has no derivative at the identity {list(self.identity)}")
         return tuple(slopes[:, index] for index in range(slopes.cols))
@@ -100,8 +101,8 @@ class Action:
         ]
         plainly = {key: arguments.replaced(image, first) for key, image in self.mapping.items()}
         for values in (neutral, product, plainly):
-            laws += statements.sign_conditions(values)
-            laws += [statements.holds_at(each, values) for each in self.given]
+            laws += field_claims.sign_conditions(values)
+            laws += [field_claims.holds_at(each, values) for each in self.given]
         laws += [equal(sympy.floor(product[g]), product[g]) for g in self.group if g.is_integer]
         if sympy.false in laws:
             raise ValueError("`given` excludes the identity, a product or the image of a point")
@@ -175,7 +176,7 @@ def equivariant(
     values = dict(zip(target.mapping, outputs, strict=True))
     moved_first = [at(output, action.mapping) for output in outputs]
     goal = all_equal(moved_first, [at(image, values) for image in target.mapping.values()])
-    given = [*action.given, *(statements.holds_at(each, values) for each in target.given)]
+    given = [*action.given, *(field_claims.holds_at(each, values) for each in target.given)]
     if sympy.false in given:
         raise ValueError("the mapping's values never meet the `given` of the output's action")
     return prove(goal, given=list(dict.fromkeys(given)), timeout=timeout)
@@ -191,11 +192,11 @@ def conserved(
     >>> print(cv.conserved(u**2 - v**2, [v, u], [u, v]).status)
     proved
     """
-    coordinates = statements.continuous(coordinates, "`coordinates`")
+    coordinates = field_claims.continuous(coordinates, "`coordinates`")
     field = arguments.column(field, "the field", len(coordinates), "coordinate")
     entries = _entries(quantity, "the quantity")
     arguments.refuse_namesakes(*coordinates, field, *entries)
-    rates = [statements.along(field, entry, coordinates) for entry in entries]
+    rates = [field_claims.along(field, entry, coordinates) for entry in entries]
     return prove(all_equal(rates, [0] * len(rates)), given=given, timeout=timeout)
 
 

@@ -8,10 +8,12 @@ from typing import Any
 
 import sympy
 
-from ..learning import arguments, calculus
-from ..prover.worker import Worker
-from . import flow_checks, quadratic, statements
-from .presenting import arranged
+from ..learning import real_calculus
+from ..statements import arguments
+from ..worker import Worker
+from . import field_claims
+from .flows import check, quadratic
+from .flows.arrange import arranged
 
 SECONDS = 10
 CHECKED_SECONDS = 40
@@ -70,7 +72,7 @@ class Adaptation:
         arguments.refuse_namesakes(*self._ingredients)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        from ..prover.definitions import bundle
+        from ..statements.object_display import mimebundle
 
         rows = {
             "loss": [self.loss],
@@ -80,7 +82,7 @@ class Adaptation:
             "metric": [self.metric] * (self.metric != sympy.ImmutableMatrix.eye(len(self.model))),
         }
         time = "continuous time" if self.step_size is None else "steps"
-        return bundle(f"Adaptation in {time}", rows)
+        return mimebundle(f"Adaptation in {time}", rows)
 
     def _read_step_size(self) -> Any:
         if self.step_size is None:
@@ -98,7 +100,7 @@ class Adaptation:
         metric = arguments.exact(self.metric, "`metric`")
         if not metric.is_Matrix or metric.shape != (size, size):
             raise ValueError(f"`metric` must be a {size}×{size} Matrix, to match `model`")
-        if calculus.generic_rank(metric) < size:
+        if real_calculus.generic_rank(metric) < size:
             raise ValueError("`metric` is singular, so there is no field. Add a damping term to it")
         return metric
 
@@ -110,7 +112,7 @@ class Adaptation:
     @cached_property
     def field(self) -> Any:
         """−metric⁻¹∇loss, a column in the task and model symbols."""
-        return -self.metric.inv() * calculus.jacobian([self.loss], self.model).T
+        return -self.metric.inv() * real_calculus.jacobian([self.loss], self.model).T
 
     def flow(self, k: Any) -> Any:
         """The model after time k, or k steps, as a column. It may raise `cv.NoClosedForm`.
@@ -134,7 +136,7 @@ class Adaptation:
         is a Piecewise that says where each formula holds. Declaring that sign removes it.
         """
         k = self._read_time(k)
-        statements.continuous(self.model, "to have a gap, `model`")
+        field_claims.continuous(self.model, "to have a gap, `model`")
         modes = self._modes
         if modes is None:
             with _explaining("flow"):
@@ -167,11 +169,11 @@ class Adaptation:
     def _least_values(self, modes: quadratic.Modes) -> list[tuple[Any, Any]]:
         with _explaining("gap"):
             if modes.bounded is sympy.false:
-                raise flow_checks.Unsolved("the loss is not convex")
+                raise check.Unsolved("the loss is not convex")
             problem = self._real((self.loss, self.model))
             values, stopped = _worker.run("least_values", *problem, seconds=SECONDS)
             if stopped:
-                raise flow_checks.Unsolved(stopped)
+                raise check.Unsolved(stopped)
         if not values:
             raise ValueError(_UNBOUNDED)
         return values
@@ -208,7 +210,7 @@ class Adaptation:
         results, stopped = _worker.run("solve", *problem, seconds=SECONDS)
         if stopped:
             with _explaining("flow"):
-                raise flow_checks.Unsolved(stopped)
+                raise check.Unsolved(stopped)
         return results[0] if isinstance(results[0], quadratic.Modes) else None
 
     @property
@@ -216,18 +218,18 @@ class Adaptation:
         return self._real(sympy.ImmutableMatrix(self.model) + self.step_size * self.field)
 
     @cached_property
-    def _curve(self) -> flow_checks.Curve:
-        search = flow_checks.Search(CHECKED_SECONDS)
+    def _curve(self) -> check.Curve:
+        search = check.Search(CHECKED_SECONDS)
         model, start = self._real((self.model, self.start))
         if self.step_size is None:
-            return flow_checks.continuous(search, self._real(self.field), model, start)
-        return flow_checks.stepped(search, self._update, model, start)
+            return check.continuous(search, self._real(self.field), model, start)
+        return check.stepped(search, self._update, model, start)
 
     @cached_property
     def _infimum(self) -> tuple[Any, Any]:
         curve = self._curve if self.step_size is None else None
         loss, model = self._real((self.loss, self.model))
-        return flow_checks.infimum(flow_checks.Search(CHECKED_SECONDS), loss, model, curve)
+        return check.infimum(check.Search(CHECKED_SECONDS), loss, model, curve)
 
     def _position(self, k: Any) -> Any:
         if self.step_size is None and k.is_negative:
@@ -236,8 +238,8 @@ class Adaptation:
             position = _iterate(self._update, self._real(self.model), self._real(self.start), k)
             if position is not None:
                 return position
-        position = self._curve.position.applyfunc(lambda entry: arranged(entry, flow_checks.TIME))
-        return position.xreplace({flow_checks.TIME: self._real(k)})
+        position = self._curve.position.applyfunc(lambda entry: arranged(entry, check.TIME))
+        return position.xreplace({check.TIME: self._real(k)})
 
 
 def _iterate(update: Any, model: Any, position: Any, steps: int) -> Any:
@@ -257,7 +259,7 @@ def _iterate(update: Any, model: Any, position: Any, steps: int) -> Any:
 def _explaining(what: str) -> Iterator[None]:
     try:
         yield
-    except flow_checks.Unsolved as reason:
+    except check.Unsolved as reason:
         raise NoClosedForm(
             f"no closed form was found for the {what}: {reason}. "
             "Follow `.field` numerically instead"

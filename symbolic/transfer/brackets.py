@@ -9,7 +9,7 @@ import sympy
 from sympy.polys.groebnertools import groebner
 from sympy.polys.matrices import DomainMatrix
 
-from ..learning import calculus
+from ..learning import real_calculus
 
 Word = tuple[int, ...]  # (i, j, k) is [Xi, [Xj, Xk]].
 
@@ -21,7 +21,7 @@ _HIGHEST_DEGREE = 4
 
 
 def _bracket(first: Any, second: Any, coordinates: Sequence[Any]) -> Any:
-    slopes = [calculus.jacobian(list(field), coordinates) for field in (first, second)]
+    slopes = [real_calculus.jacobian(list(field), coordinates) for field in (first, second)]
     return (slopes[1] * first - slopes[0] * second).expand()
 
 

@@ -13,14 +13,14 @@ from typing import Any
 import sympy
 from sympy.core.function import AppliedUndef
 
-from ..learning import arguments
-from ..prover.proving import prove
-from ..prover.statements.vocabulary import equal
-from ..prover.verdict import Finding, Status, Verdict, finding_of, issue, parts_of, weakest
-from ..prover.worker import Worker
-from . import statements
+from ..prover.prove import prove
+from ..statements import arguments
+from ..statements.vocabulary import equal
+from ..verdicts.verdict import Finding, Status, Verdict, finding_of, issue, parts_of, weakest
+from ..worker import Worker
+from . import field_claims
 from .brackets import Word
-from .statements import all_equal
+from .field_claims import all_equal
 
 _WORKER = Worker(f"{__package__}.brackets")
 _MOST_ADDED = 8
@@ -54,7 +54,7 @@ def integrable(fields: Any, coordinates: Any, given: Any = (), timeout: float = 
     >>> print(cv.integrable(grushin, [x, y], given=[x > 0]).status)
     proved
     """
-    coordinates = statements.continuous(coordinates, "`coordinates`")
+    coordinates = field_claims.continuous(coordinates, "`coordinates`")
     vectors = [] if getattr(fields, "is_Matrix", False) else arguments.listed(fields, "`fields`")
     if not vectors:
         raise ValueError("`fields` must be a list of one or more vectors, such as [[-y, x]]")
@@ -62,7 +62,7 @@ def integrable(fields: Any, coordinates: Any, given: Any = (), timeout: float = 
         arguments.column(vector, f"field {position}", len(coordinates), "coordinate")
         for position, vector in enumerate(vectors, start=1)
     ]
-    given = statements.hypotheses(given)
+    given = arguments.hypotheses(given)
     arguments.refuse_namesakes(*coordinates, *columns, *given)
     start = time.monotonic()
     smooth = prove(_smooth(sympy.Matrix(columns), coordinates), given, timeout)
@@ -124,7 +124,7 @@ class _Problem:
             # Inner derivatives that are plainly 0 are left out, or the size would be exponential.
             moving = [outermost or entry.has(name) for name in self.coordinates]
             speeds = [speed if used else 0 for speed, used in zip(field, moving, strict=True)]
-            return statements.along(speeds, entry, self.coordinates)
+            return field_claims.along(speeds, entry, self.coordinates)
 
         first, second = list(self.fields[word[0]]), self.field(word[1:], outermost=False)
         return [along(first, b) - along(second, a) for a, b in zip(first, second, strict=True)]

@@ -4,9 +4,9 @@ import pytest
 
 import covarify as cv
 from covarify.claims import ClaimError, claims_in
-from covarify.numeric import crosscheck
-from covarify.running.evaluating import describe, evaluate
-from covarify.running.results import Entry, Result, settle
+from covarify.numeric.crosscheck import check
+from covarify.runner.results import Entry, Result, settle
+from covarify.runner.run_claim import describe, evaluate
 
 
 @pytest.fixture
@@ -123,7 +123,7 @@ def test_a_claim_is_only_as_good_as_all_beneath_it(expected, status, trust, outc
     [({"disagreement": "at x = 1"}, False, True), ({"samples": 0, "reason": "none"}, True, False)],
 )
 def test_every_part_counts_in_the_cross_check(module, monkeypatch, change, passed, checked):
-    real, changes = crosscheck.cross_check, iter([{}, change])
-    monkeypatch.setattr(crosscheck, "cross_check", lambda it: replace(real(it), **next(changes)))
+    real, changes = check.cross_check, iter([{}, change])
+    monkeypatch.setattr(check, "cross_check", lambda it: replace(real(it), **next(changes)))
     result = result_of(module("@cv.claim\ndef it(): yield true(); yield true()"))
     assert (result.passed, result.cross_check.samples > 0) == (passed, checked)

@@ -5,7 +5,7 @@ import pytest
 
 from covarify import cli
 from covarify.cli.options import selection
-from covarify.cli.saving import save
+from covarify.cli.output_files import save
 from covarify.cli.terminal import UsageError
 
 GOOD = "@cv.claim\ndef good(): return true()\n"

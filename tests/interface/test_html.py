@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 from covarify.reports.graph import diagrams
 from covarify.reports.html import html
 from covarify.reports.mathml import mathml
-from covarify.running.results import Entry, Result
+from covarify.runner.results import Entry, Result
 
 MARKUP = "<img src=x onerror=alert(1)> &amp; {{ 7 * 7 }} </script>"
 CLAIMS = f"""

@@ -52,7 +52,7 @@ def test_a_change_of_folder_stays_in_its_claim_or_its_file(project):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_a_file_is_loaded_again_if_its_process_died_between_claims(project):
-    from covarify.running.runner import Runner
+    from covarify.runner.parent import Runner
 
     first = "@cv.claim\ndef first():\n    open(__file__ + '.pid', 'w').write(str(os.getpid()))\n"
     file = project.write("mine.py", first + "    return true()\n" + GOOD)

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from sympy import Matrix, Symbol, diag, exp, eye, symbols
 
 import covarify as cv
-from covarify.numeric.flows import gaps
+from covarify.numeric.models.adaptation import gaps
 
 a, b, c, s, t, w, x = symbols("a b c s t w x", real=True)
 SQUARE, TASKS = {a: (-1, 1), b: (-1, 1)}, {s: (-2, 2), t: (-2, 2)}

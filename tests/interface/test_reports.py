@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import covarify as cv
-from covarify.reports import markup, papers
+from covarify.reports import markdown_escape
 from covarify.reports.markdown import markdown
-from covarify.running.evaluating import result_of
-from covarify.running.results import Entry
-from covarify.symbolic.prover.statements.lettering import printable
+from covarify.runner.results import Entry
+from covarify.runner.run_claim import result_of
+from covarify.symbolic.notation.escape import printable
+from docs import build_papers
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()<>&#|~$!-+=:.1aé \n\x1b", "```", "&amp;", "<b>", "1. ", "http://"]
@@ -21,13 +22,17 @@ x = sympy.Symbol("x", real=True)
 @given(TEXTS)
 def test_text_stays_text(content):
     plain = printable(" ".join(content.split()))
-    escaped = markup.text(content)
-    for page, count in ((escaped, 3), (f"## {escaped}", 3), (markup.table("a", [[content]]), 20)):
+    escaped = markdown_escape.text(content)
+    for page, count in (
+        (escaped, 3),
+        (f"## {escaped}", 3),
+        (markdown_escape.table("a", [[content]]), 20),
+    ):
         tokens = PARSER.parse(page)
         *_, last = (token for token in tokens if token.type == "inline")
         assert len(tokens) <= count
         assert [(child.type, child.content) for child in last.children] == [("text", plain)]
-    [fence] = PARSER.parse(markup.block(content))
+    [fence] = PARSER.parse(markdown_escape.block(content))
     assert fence.content == content + "\n"
 
 
@@ -69,7 +74,7 @@ def test_a_statement_that_says_nothing_is_marked(goal, hypotheses, trivial):
 def test_only_a_claim_as_printed_is_an_erratum():
     false, true = cv.prove(x > 0), cv.prove(x**2 + 1 > x)
     file = "foliated_a.py"
-    page = papers.page(
+    page = build_papers.page(
         [
             result_of(Entry("tempting", file, "refuted"), false),
             result_of(Entry("slip_as_printed", file, "refuted", corrected_by="fixed"), false),

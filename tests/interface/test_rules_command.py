@@ -1,7 +1,7 @@
 import pytest
 
-from covarify.running.table import INSIDE, PLACES, row
-from covarify.symbolic.learning.covariance import CLASSES
+from covarify.runner.covariance_table import PLACES, row
+from covarify.symbolic.learning.rules.map_classes import BY_NAME
 
 RULES = """
 from sympy import ZeroMatrix, sign
@@ -24,10 +24,6 @@ def table(run):
     return {name: " ".join(cells) for name, *cells in map(str.split, lines)}
 
 
-def test_the_table_has_every_class():
-    assert list(INSIDE) == list(CLASSES)
-
-
 def test_a_counterexample_serves_larger_classes_only():
     asked = []
 
@@ -38,13 +34,13 @@ def test_a_counterexample_serves_larger_classes_only():
     statuses = row(judge)
     proved = {under for (under, _), status in statuses.items() if status == "proved"}
     assert proved == {"translation", "permutation", "orthogonal"}
-    assert len(statuses) == len(INSIDE) * len(PLACES)
+    assert len(statuses) == len(BY_NAME) * len(PLACES)
     assert len(asked) == 4
 
 
 def test_a_proof_on_the_batch_says_nothing_of_other_inputs():
     statuses = row(lambda under, on: "proved" if on == "batch" else "undecided")
-    assert {statuses[under, "everywhere"] for under in INSIDE} == {"undecided"}
+    assert {statuses[under, "everywhere"] for under in BY_NAME} == {"undecided"}
 
 
 def test_a_proof_settles_smaller_classes_only():

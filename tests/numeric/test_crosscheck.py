@@ -3,11 +3,13 @@ import sympy as sp
 from sympy import Eq, Ne, Rational, Trace, exp, log, sqrt
 
 import covarify as cv
-from covarify.numeric.crosscheck import cross_check
+from covarify.numeric.crosscheck.check import cross_check
+from covarify.runner.results import Entry
+from covarify.runner.run_claim import result_of
 from covarify.symbolic.kernel.meaning import slot
-from covarify.symbolic.prover.statements.building import read_statement
-from covarify.symbolic.prover.statements.reading import Reader
-from covarify.symbolic.prover.verdict import Finding, Status
+from covarify.symbolic.statements.from_sympy import Reader
+from covarify.symbolic.statements.statement import read_statement
+from covarify.symbolic.verdicts.verdict import Finding, Status
 
 a, b, c, x, y, k = sp.symbols("a b c x y k", real=True)
 epsilon = sp.Symbol("epsilon", positive=True)
@@ -173,3 +175,13 @@ def test_a_function_as_counterexample():
 )
 def test_a_false_counterexample_meets_an_objection(goal, given, message):
     assert message in check(goal, given, Status.REFUTED, witness=point({x: sqrt(2)})).disagreement
+
+
+def test_a_variable_solved_for_by_dividing_by_zero_is_no_disagreement():
+    a, b, u, v = sp.symbols("theta1 theta2 v1 v2", real=True)
+    slope = b * u + a * v
+    kernel = sp.And(cv.equal(b * slope, 0), cv.equal(a * slope, 0))
+    verdict = cv.prove(sp.Equivalent(kernel, cv.equal(slope, 0)))
+    result = result_of(Entry("kernel", "", "proved"), verdict)
+    assert result.passed, result.problems
+    assert result.cross_check.samples >= 50

@@ -7,8 +7,8 @@ import sympy
 from sympy import exp, symbols, tanh
 
 import covarify as cv
-from covarify.numeric.defects import Chart, defects, slope
-from covarify.numeric.flows import trajectories
+from covarify.numeric.models.adaptation import trajectories
+from covarify.numeric.models.chart_defects import Chart, defects, slope
 
 a, b, x, t1, t2 = symbols("a b x t1 t2")
 SIZES = np.geomspace(1e-4, 1e-2, 7)

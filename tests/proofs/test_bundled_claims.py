@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from covarify.reports import papers
-from covarify.running.files import show_command
-from covarify.running.results import failure
+from covarify.reports.plain import failure
+from covarify.runner.files import show_command
+from docs import build_papers
 
 pytestmark = pytest.mark.xdist_group("bundled")  # One process, so that they do run only once.
 
@@ -18,7 +18,7 @@ EXPECTED = {row["claim"]: row for row in csv.DictReader(TABLE.splitlines())}
 
 @pytest.fixture(scope="module")
 def results():
-    return papers.bundled_results()
+    return build_papers.bundled_results()
 
 
 @pytest.fixture(params=EXPECTED)
@@ -68,4 +68,4 @@ def test_nine_in_ten_are_cross_checked_and_the_rest_say_why(results):
 
 def test_the_page_on_the_papers_is_current(results):
     stored = (HERE.parents[1] / "docs" / "papers.md").read_text(encoding="utf-8")
-    assert stored.splitlines() == papers.page(results).splitlines(), "run `make papers`"
+    assert stored.splitlines() == build_papers.page(results).splitlines(), "run `make papers`"

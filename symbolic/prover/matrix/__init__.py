@@ -1,1 +1,1 @@
-"""Proof search over matrices of any size."""
+"""Matrices of any size, as words in letters. Read `facts`, `completion`, then `goals`."""

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...kernel.algebra import Word, transposed
-from ...kernel.matrix_axioms import eye, semidefinite, trace
+from ...kernel.normal_form import Word, transposed
 from ...kernel.terms import ONE, Term, at_least, equal, greater, product, total, zero_like
-from ..scalar.evident import is_strict
-from ..steps import Step, axiom, combine, multiplied, weakened
+from ...kernel.theories.definiteness import semidefinite
+from ...kernel.theories.matrices import eye, trace
+from ..base.steps import Step, axiom, combine, multiplied, weakened
+from ..scalar.termwise_signs import is_strict
 from .equations import coefficients
 
 if TYPE_CHECKING:
-    from .knowledge import MatrixKnowledge
+    from .facts import MatrixFacts
 
 
 class Square(NamedTuple):
@@ -68,7 +69,7 @@ def trace_sign(square: Square) -> Step:
     return combine(at_least(trace(square.form), 0), step)
 
 
-def _symmetrised(knowledge: MatrixKnowledge, word: Word) -> Word:
+def _symmetrised(knowledge: MatrixFacts, word: Word) -> Word:
     """With each letter that is known to be symmetric untransposed."""
     rules = knowledge.rewriter.rules
 
@@ -79,7 +80,7 @@ def _symmetrised(knowledge: MatrixKnowledge, word: Word) -> Word:
     return tuple(letter & ~1 if symmetric(letter) else letter for letter in word)
 
 
-def word_square(knowledge: MatrixKnowledge, word: Word, size: Term) -> Square | None:
+def word_square(knowledge: MatrixFacts, word: Word, size: Term) -> Square | None:
     """The word as RᵀPR, with P the identity or a word that is known to be semidefinite."""
     algebra = knowledge.context.ring.algebra
     for half in range(len(word) // 2, -1, -1):
@@ -94,12 +95,12 @@ def word_square(knowledge: MatrixKnowledge, word: Word, size: Term) -> Square | 
     return None
 
 
-def _weight(knowledge: MatrixKnowledge, scalar: Term) -> Step | None:
+def _weight(knowledge: MatrixFacts, scalar: Term) -> Step | None:
     side_condition = knowledge.context.side_condition
     return side_condition(greater(scalar, 0), 1) or side_condition(at_least(scalar, 0), 1)
 
 
-def _product_square(knowledge: MatrixKnowledge, term: Term) -> Square | None:
+def _product_square(knowledge: MatrixFacts, term: Term) -> Square | None:
     """A product as it was typed, such as (I − KH)P(I − KH)ᵀ, without multiplying it out."""
     factors, stack = [], [term]
     while stack:
@@ -123,7 +124,7 @@ def _product_square(knowledge: MatrixKnowledge, term: Term) -> Square | None:
     return Square(weight, middle, root) if weight and middle else None
 
 
-def evident_squares(knowledge: MatrixKnowledge, matrix: Term) -> Sum | None:
+def evident_squares(knowledge: MatrixFacts, matrix: Term) -> Sum | None:
     """If the matrix is known to be semidefinite, or each of its terms is a square as it stands."""
     context, ring = knowledge.context, knowledge.context.ring
     if matrix.rows is not matrix.columns:
@@ -155,7 +156,7 @@ def evident_squares(knowledge: MatrixKnowledge, matrix: Term) -> Sum | None:
 
 
 def common_kernel(
-    knowledge: MatrixKnowledge, decomposition: Sum | None, null: tuple[Term, Step]
+    knowledge: MatrixFacts, decomposition: Sum | None, null: tuple[Term, Step]
 ) -> list[Step]:
     """From MN = 0 with M = Σ c·RᵀPR: (PR)·N = 0, for each square whose c is positive."""
     if not decomposition:
@@ -182,14 +183,14 @@ def common_kernel(
     return found
 
 
-def watch(knowledge: MatrixKnowledge, square: Square) -> None:
+def watch(knowledge: MatrixFacts, square: Square) -> None:
     """Note that a square's trace is not negative, and look out for its being zero."""
     if knowledge.once("square", square.metric, square.root):
         knowledge.context.add(trace_sign(square))
         knowledge.squares.append(square)
 
 
-def find_vanishing(knowledge: MatrixKnowledge) -> None:
+def find_vanishing(knowledge: MatrixFacts) -> None:
     context = knowledge.context
     for square in list(knowledge.squares):
         if small := context.side_condition(at_least(-trace(square.form), 0), 1):

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...kernel.algebra import Expansion, Word
-from ...kernel.matrix_axioms import det, eye, pinv, trace
+from ...kernel.normal_form import Expansion, Word
 from ...kernel.terms import ONE, ZERO, Term, equal, make, subterms, unequal
-from ..steps import Step, axiom, chained, combine, parts
+from ...kernel.theories.determinants import det
+from ...kernel.theories.inverses import pinv
+from ...kernel.theories.matrices import eye, trace
+from ..base.steps import Step, axiom, chained, combine, parts
 from . import definiteness, inverses
 from .equations import coefficients, matrix_term
 
 if TYPE_CHECKING:
-    from .knowledge import MatrixKnowledge
+    from .facts import MatrixFacts
 
 MOST_DETERMINANTS = 60
 
 
-def describe(knowledge: MatrixKnowledge, term: Term) -> None:
+def add_facts(knowledge: MatrixFacts, term: Term) -> None:
     context, (matrix,) = knowledge.context, term.arguments
     if len(knowledge.determinants) >= MOST_DETERMINANTS:
         return
@@ -41,7 +43,7 @@ def describe(knowledge: MatrixKnowledge, term: Term) -> None:
         _use(knowledge, term, combine(equal(smaller, smaller)))
 
 
-def _use(knowledge: MatrixKnowledge, term: Term, law: Step) -> None:
+def _use(knowledge: MatrixFacts, term: Term, law: Step) -> None:
     """`law` gives the determinant of a matrix that rewrites to this one's."""
     old, new = law.formula.arguments
     knowledge.introduce(old.arguments[0])
@@ -50,7 +52,7 @@ def _use(knowledge: MatrixKnowledge, term: Term, law: Step) -> None:
         knowledge.context.define(chained(term, new, step, law), term)
 
 
-def _laws(knowledge: MatrixKnowledge, terms: Expansion, size: Term) -> list[Step]:
+def _laws(knowledge: MatrixFacts, terms: Expansion, size: Term) -> list[Step]:
     ring, shape, grouped = knowledge.context.ring, (size, size), coefficients(terms)
     words = list(grouped)
 
@@ -100,13 +102,13 @@ def _laws(knowledge: MatrixKnowledge, terms: Expansion, size: Term) -> list[Step
     return laws
 
 
-def _is_inverse(knowledge: MatrixKnowledge, letter: Term) -> bool:
+def _is_inverse(knowledge: MatrixFacts, letter: Term) -> bool:
     inverse = letter.operator in ("inverse", "pseudoinverse")
     square = inverse and letter.rows is letter.columns
     return square and bool(knowledge.context.lookup(make("invertible", *letter.arguments)))
 
 
-def _letter_laws(knowledge: MatrixKnowledge, word: Word) -> list[Step]:
+def _letter_laws(knowledge: MatrixFacts, word: Word) -> list[Step]:
     letter = knowledge.word(word)
     if letter.operator == "transpose":
         return [axiom("determinant_transpose", *letter.arguments)]
@@ -115,7 +117,7 @@ def _letter_laws(knowledge: MatrixKnowledge, word: Word) -> list[Step]:
     return []
 
 
-def _signs(knowledge: MatrixKnowledge, term: Term) -> None:
+def _signs(knowledge: MatrixFacts, term: Term) -> None:
     context, (matrix,) = knowledge.context, term.arguments
     if known := context.lookup(make("invertible", matrix)):
         context.add(axiom("determinant_nonzero", matrix, using=[known]))
@@ -123,7 +125,7 @@ def _signs(knowledge: MatrixKnowledge, term: Term) -> None:
         context.add(axiom("determinant_nonzero_converse", matrix, using=[step]))
 
 
-def refresh(knowledge: MatrixKnowledge) -> None:
+def refresh(knowledge: MatrixFacts) -> None:
     context, known = knowledge.context, knowledge.determinants
     for fact in list(knowledge.facts) if known else ():
         sides = fact.formula.arguments

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ...kernel.algebra import Expansion, Monomial, Word, transposed
+from ...kernel.normal_form import Expansion, Monomial, Word, transposed
 from ...kernel.terms import ZERO, Shape, Term, equal, make, product, total
-from ..scalar.polynomials import Polynomial, Ring
-from ..steps import Step, Summand, axiom, combine
+from ..base.polynomials import Polynomial, Ring
+from ..base.steps import Step, Summand, axiom, combine
 
 
 def rank(monomial: Monomial) -> tuple[Any, ...]:

@@ -3,27 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import combinations, combinations_with_replacement
 from typing import TYPE_CHECKING
 
 from ...kernel.logic import negate
-from ...kernel.matrix_axioms import eye, penrose_equations, pinv, trace
-from ...kernel.terms import ONE, Term, at_least, equal, make
-from ..effort import Effort
-from ..scalar import signs
-from ..scalar.normal import normalise
-from ..steps import Step, Summand, axiom, clash, combine, multiplied
-from . import definiteness, inverses, literal, squares
+from ...kernel.terms import ONE, Term, make
+from ...kernel.theories.inverses import penrose_equations
+from ..base.effort import Effort
+from ..base.steps import Step, Summand, axiom, clash, combine, multiplied
+from ..scalar import factor_signs
+from ..scalar.factored import normalise
+from . import by_entries, definiteness, inverses, sum_of_squares
 from .definiteness import Square
 from .equations import coefficients, matrix_term, summands
-from .traces import TraceForms, rotations
+from .trace_lemmas import (
+    add_cauchy_schwarz,
+    add_trace_products,
+    bound_the_ranks,
+    cancel_squares,
+    trace_the_equations,
+)
 
 if TYPE_CHECKING:
     from ..context import Context
-    from ..tactics import Prove
+    from ..goals import Prove
+
 
 _PAIRS = {Effort.ALGEBRA: 150, Effort.LINEAR: 1_000, Effort.SQUARES: 6_000, Effort.SOLVER: 0}
-MOST_VECTORS = 12
 MOST_LETTERS = 4
 
 
@@ -32,12 +37,12 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     if operator in ("not", "unequal", "defined", "smooth") or context.samples.refute(goal):
         return None
     matrix = goal.arguments[0]
-    if literal.applies(knowledge, goal) or operator in (
+    if by_entries.applies(knowledge, goal) or operator in (
         "symmetric",
         "orthogonal",
         "positive_definite",
     ):
-        name, terms = literal.equivalence(goal)
+        name, terms = by_entries.equivalence(goal)
         step = recurse(context, axiom(name, *terms).formula, effort)
         return axiom(f"{name}_converse", *terms, using=[step]) if step else None
     knowledge.introduce(goal)
@@ -51,7 +56,7 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
         and not context.samples.refute(make("positive_semidefinite", matrix))
     ):
         knowledge.rewriter.complete(100)
-        decomposition = squares.of_matrix(knowledge, matrix)
+        decomposition = sum_of_squares.of_matrix(knowledge, matrix)
     if operator == "positive_semidefinite":
         return definiteness.is_semidefinite(decomposition) if decomposition else None
     inverses.find_rank(knowledge, matrix, _PAIRS[effort], decomposition)
@@ -137,55 +142,20 @@ def _by_vanishing(context: Context, goal: Term) -> Step | None:
     gap = matrix_term(ring, rest, left.shape)
     if len(rest) > 12:
         return None
-    _trace_the_equations(context)
+    trace_the_equations(context)
     letters = dict.fromkeys(x ^ flip for _, word in rest for x in word for flip in (0, 1))
     factors = [ring.algebra.letter(letter) for letter in letters][:MOST_LETTERS]
     longer = [side * each for side in (gap, gap.T) for each in factors if side.columns is each.rows]
-    _add_trace_products(context)
+    add_trace_products(context)
     for root in (gap, gap.T, *longer):
         for middle in knowledge.metrics(root.rows):
             definiteness.watch(knowledge, Square(multiplied([]), middle, root))
         for _ in range(2):
-            _cancel_squares(context)
+            cancel_squares(context)
             context.settle()
             if step := context.lookup(goal) or _rewritten(context, goal):
                 return step
     return None
-
-
-def _cancel_squares(context: Context) -> None:
-    """AᵀAZ = 0 gives AZ = 0. The candidates are the rules, less their common first letters."""
-    knowledge, ring = context.matrices, context.ring
-    for rule in knowledge.rewriter.all_rules():
-        terms, shape = rule.equation.terms, rule.equation.shape
-        for cut in range(1, len(rule.word)):
-            if not shape or any(word[:cut] != rule.word[:cut] for _, word in terms):
-                break
-            rest = {(scalars, word[cut:]): value for (scalars, word), value in terms.items()}
-            root = matrix_term(ring, rest, (ring.algebra.size(rule.word[cut], 0), shape[1]))
-            for middle in knowledge.metrics(root.rows):
-                square = Square(multiplied([]), middle, root)
-                if not knowledge.rewriter.reduce(ring.algebra.expand(square.form))[0]:
-                    definiteness.watch(knowledge, square)
-
-
-def _trace_the_equations(context: Context) -> None:
-    knowledge = context.matrices
-    for fact in list(knowledge.facts):
-        if fact.formula.operator == "equal" and fact.difference.rows is fact.difference.columns:
-            context.add(combine(equal(trace(fact.difference), 0), fact))
-    for matrix, step in list(knowledge.semidefinite.items()):
-        definiteness.watch(knowledge, Square(multiplied([]), step, eye(matrix.rows)))
-
-
-def _bound_the_ranks(context: Context) -> None:
-    """The trace of a projector is a rank, which no size is below."""
-    knowledge = context.matrices
-    for matrix in [each for each in knowledge.inverses if each.rows is not each.columns]:
-        for projector in (matrix * pinv(matrix), pinv(matrix) * matrix):
-            identity = axiom("identity_semidefinite", projector.rows)
-            rest = eye(projector.rows) - projector
-            definiteness.watch(knowledge, Square(multiplied([]), identity, rest))
 
 
 def prove_scalar(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
@@ -194,77 +164,27 @@ def prove_scalar(context: Context, goal: Term, effort: Effort, recurse: Prove) -
     if not knowledge.active or context.samples.refute(goal):
         return None
     pairs = _PAIRS[effort] if goal.operator == "equal" else min(_PAIRS[effort], 150)
-    if step := _while_completing(context, pairs, lambda: signs.establish(context.system, goal, 0)):
+    if step := _while_completing(
+        context, pairs, lambda: factor_signs.establish(context.system, goal, 0)
+    ):
         return context.lookup(goal) or step
     if effort is Effort.ALGEBRA or "matrix lemmas" in context.used:
         return None
     richer = context.copy()
     richer.used.add("matrix lemmas")
-    _trace_the_equations(richer)
-    _bound_the_ranks(richer)
-    _add_trace_products(richer)
-    _add_cauchy_schwarz(richer)
+    trace_the_equations(richer)
+    bound_the_ranks(richer)
+    add_trace_products(richer)
+    add_cauchy_schwarz(richer)
     richer.settle()
     if effort is Effort.SQUARES:
         core = normalise(context.system, ring.of(goal)).core
         for side in (1,) if goal.operator in ("greater", "greater_equal") else (1, -1):
             if not context.samples.refute(ring.relation("greater_equal", core.scaled(side))):
-                for square in squares.of_scalar(knowledge, core.scaled(side)) or ():
+                for square in sum_of_squares.of_scalar(knowledge, core.scaled(side)) or ():
                     definiteness.watch(richer.matrices, square)
                     richer.add(multiplied([square.weight, definiteness.trace_sign(square)]))
     return recurse(richer, goal, effort)
-
-
-def _add_trace_products(context: Context) -> None:
-    """0 ≤ tr(PQ) ≤ tr P · tr Q, where tr(PQ) occurs, for the semidefinite matrices at hand."""
-    knowledge = context.matrices
-    known, forms = list(knowledge.semidefinite.values()), TraceForms(knowledge)
-    for square in knowledge.squares[:MOST_VECTORS]:
-        identity = square.metric.operator == "identity"
-        for each in [
-            square,
-            square._replace(
-                root=square.root.T, middle=axiom("identity_semidefinite", square.root.columns)
-            ),
-        ][: 1 + identity]:
-            known.append(definiteness.gram([each]))
-    for first, second in combinations(known, 2):
-        (p,), (q,) = first.formula.arguments, second.formula.arguments
-        if p.rows is q.rows and p.rows is not ONE and _is_news(context, forms, trace(p * q)):
-            for name in ("semidefinite_trace", "trace_bound"):
-                context.add(axiom(name, p, q, using=[first, second]))
-            if small := context.side_condition(at_least(-trace(p * q), 0), 1):
-                knowledge.equate(axiom("product_vanishes", p, q, using=[first, second, small]))
-
-
-def _is_news(context: Context, forms: TraceForms, *values: Term) -> bool:
-    """Whether a lemma is about traces that already occur, and is the first to relate them."""
-    ring, knowledge = context.ring, context.matrices
-    normal = [forms.of(ring.of(value)) for value in values]
-    atoms = {atom for each in normal for atom in each.degrees if atom in ring.algebra.traced}
-    distinct = len(set(normal)) == len(normal)
-    return distinct and atoms <= set(knowledge.traces) and knowledge.once("lemma", *normal)
-
-
-def _add_cauchy_schwarz(context: Context) -> None:
-    """Each instance whose three traces all occur already."""
-    knowledge, ring = context.matrices, context.ring
-    forms, size = TraceForms(knowledge), ring.algebra.size
-    words = {}
-    for atom in knowledge.traces:
-        cycles = rotations(ring.algebra.traced[atom])
-        for word in [each for each in cycles if size(each[0], 0) is ONE] or cycles:
-            for length in range(len(word) // 2 + 2):
-                words[knowledge.word(word[max(0, len(word) - length) :], size(word[0], 0))] = length
-    vectors = sorted(words, key=words.__getitem__)[: 2 * MOST_VECTORS]
-    for x, y in combinations_with_replacement(vectors, 2):
-        if x is y or x.shape != y.shape:
-            continue
-        for middle in knowledge.metrics(x.rows):
-            (p,) = middle.formula.arguments
-            values = (trace(a.T * p * b) for a, b in ((x, x), (y, y), (x, y)))
-            if _is_news(context, forms, *values):
-                context.add(axiom("cauchy_schwarz", p, x, y, using=[middle]))
 
 
 def contradiction(context: Context, effort: Effort, recurse: Prove) -> Step | None:
@@ -276,11 +196,11 @@ def contradiction(context: Context, effort: Effort, recurse: Prove) -> Step | No
         fresh = knowledge.once("denial", denial, effort)
         if fresh and (step := prove(context, negate(denial.formula), effort, recurse)):
             return clash(step, denial)
-    _trace_the_equations(context)
+    trace_the_equations(context)
     context.settle()
     if effort is not Effort.ALGEBRA:
-        _bound_the_ranks(context)
-        _add_trace_products(context)
-        _cancel_squares(context)
+        bound_the_ranks(context)
+        add_trace_products(context)
+        cancel_squares(context)
         context.settle()
     return _while_completing(context, min(_PAIRS[effort], 300), lambda: None)

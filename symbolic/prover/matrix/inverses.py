@@ -6,19 +6,21 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from ...kernel.matrix_axioms import eye, pinv, semidefinite
 from ...kernel.terms import HALF, ONE, Term, equal, make, zero_like
-from ..steps import Step, axiom, chained, combine, parts
+from ...kernel.theories.definiteness import semidefinite
+from ...kernel.theories.inverses import pinv
+from ...kernel.theories.matrices import eye
+from ..base.steps import Step, axiom, chained, combine, parts
 from . import definiteness
 from .equations import Equation, coefficients, matrix_term
 
 if TYPE_CHECKING:
-    from .knowledge import MatrixKnowledge
+    from .facts import MatrixFacts
 
 QUICK_PAIRS = 60
 
 
-def describe(knowledge: MatrixKnowledge, matrix: Term) -> None:
+def add_facts(knowledge: MatrixFacts, matrix: Term) -> None:
     knowledge.introduce(matrix)
     knowledge.inverses.append(matrix)
     link(knowledge)
@@ -49,7 +51,7 @@ def null_projector(matrix: Term) -> tuple[Term, Step]:
 
 
 def find_rank(
-    knowledge: MatrixKnowledge, matrix: Term, pairs: int, squares: definiteness.Sum | None = None
+    knowledge: MatrixFacts, matrix: Term, pairs: int, squares: definiteness.Sum | None = None
 ) -> bool:
     """Add full row or column rank, if it can be shown. True if the matrix is known invertible."""
     context, square = knowledge.context, matrix.rows is matrix.columns
@@ -66,7 +68,7 @@ def find_rank(
 
 
 def full_rank(
-    knowledge: MatrixKnowledge,
+    knowledge: MatrixFacts,
     matrix: Term,
     transpose: bool,
     pairs: int,
@@ -107,7 +109,7 @@ def full_rank(
     return None
 
 
-def link(knowledge: MatrixKnowledge) -> None:
+def link(knowledge: MatrixFacts) -> None:
     """Equal matrices have equal pseudo-inverses, and transposes have transposed ones."""
     rewriter, matrices = knowledge.rewriter, knowledge.inverses
     for index, new in enumerate(matrices):
@@ -124,7 +126,7 @@ def link(knowledge: MatrixKnowledge) -> None:
                     knowledge.equate(step)
 
 
-def commute(knowledge: MatrixKnowledge, step: Step) -> None:
+def commute(knowledge: MatrixFacts, step: Step) -> None:
     """From AB = I with square factors, BA = I. A common factor of the other terms is A or B."""
     ring, difference = knowledge.context.ring, step.difference
     terms = ring.algebra.expand(difference)

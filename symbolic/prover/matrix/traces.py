@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
-from ...kernel.algebra import Expansion, Word, transposed
-from ...kernel.matrix_axioms import trace
+from ...kernel.normal_form import Expansion, Word, transposed
 from ...kernel.terms import ONE, Term, equal
-from ..scalar.polynomials import Monomial, Polynomial
-from ..steps import combine
+from ...kernel.theories.matrices import trace
+from ..base.polynomials import Monomial, Polynomial
+from ..base.steps import combine
 from . import definiteness
 from .equations import Use, matrix_term, summands
 
 if TYPE_CHECKING:
-    from .knowledge import MatrixKnowledge
+    from .facts import MatrixFacts
 
 MOST_TRACES = 300
 MOST_CLOSED = 16
@@ -27,12 +27,12 @@ def rotations(word: Word) -> list[Word]:
     return list(dict.fromkeys(c[cut:] + c[:cut] for c in cycles for cut in range(len(word))))
 
 
-def describe(knowledge: MatrixKnowledge, atom: int) -> None:
+def add_facts(knowledge: MatrixFacts, atom: int) -> None:
     ring = knowledge.context.ring
     knowledge.active = True
     word = ring.algebra.traced[atom]
     for letter in word:
-        knowledge.describe_letter(ring.atoms[letter >> 1])
+        knowledge.add_letter_facts(ring.atoms[letter >> 1])
     if len(knowledge.traces) < MOST_TRACES:
         knowledge.traces[atom] = -1
     closed = [each for each in rotations(word) if ring.algebra.size(each[0], 0) is ONE]
@@ -45,16 +45,14 @@ def describe(knowledge: MatrixKnowledge, atom: int) -> None:
     _rewrite(knowledge, atom)
 
 
-def _rewritings(
-    knowledge: MatrixKnowledge, word: Word
-) -> Iterator[tuple[Term, Expansion, list[Use]]]:
+def _rewritings(knowledge: MatrixFacts, word: Word) -> Iterator[tuple[Term, Expansion, list[Use]]]:
     for rotated in rotations(word):
         rest, uses = knowledge.rewriter.reduce({((), rotated): fmpq(1)}, whole_words=True)
         if any(use.equation.shape for use in uses):
             yield knowledge.context.ring.algebra.size(rotated[0], 0), rest, uses
 
 
-def _rewrite(knowledge: MatrixKnowledge, atom: int) -> None:
+def _rewrite(knowledge: MatrixFacts, atom: int) -> None:
     context, ring = knowledge.context, knowledge.context.ring
     if atom not in knowledge.traces:
         return
@@ -66,7 +64,7 @@ def _rewrite(knowledge: MatrixKnowledge, atom: int) -> None:
             context.define(step, ring.atoms[atom])
 
 
-def refresh(knowledge: MatrixKnowledge) -> None:
+def refresh(knowledge: MatrixFacts) -> None:
     for atom, version in list(knowledge.traces.items()):
         if version != knowledge.rewriter.version and not knowledge.context.absurdity:
             _rewrite(knowledge, atom)
@@ -75,7 +73,7 @@ def refresh(knowledge: MatrixKnowledge) -> None:
 class TraceForms:
     """A quick normal form for traces, without proofs, that only ever moves to smaller words."""
 
-    def __init__(self, knowledge: MatrixKnowledge) -> None:
+    def __init__(self, knowledge: MatrixFacts) -> None:
         self.knowledge, self.ring = knowledge, knowledge.context.ring
         self._forms: dict[int, Polynomial] = {}
 

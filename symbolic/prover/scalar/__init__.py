@@ -1,1 +1,1 @@
-"""Proof search over the real numbers."""
+"""Equations and signs of polynomials in atoms. Read `facts`, then `factor_signs`."""

@@ -4,13 +4,15 @@ from random import Random
 
 import pytest
 
-from covarify.symbolic.kernel import rules  # noqa: F401  (it fills the table of axioms)
+from covarify.symbolic.kernel import inference as rules  # noqa: F401  (it fills the table of axioms)
 from covarify.symbolic.kernel.axioms import AXIOMS, Law, instantiate
-from covarify.symbolic.kernel.matrix_axioms import det, eye, pinv, trace
 from covarify.symbolic.kernel.terms import ONE, PI, PREDICATES, equal, greater, make, number
+from covarify.symbolic.kernel.theories.determinants import det
+from covarify.symbolic.kernel.theories.inverses import pinv
+from covarify.symbolic.kernel.theories.matrices import eye, trace
 
-from ...oracle.evaluator import value
 from ...oracle.sampling import EFFORT, fraction, function, m, matrix, n, random_point, x, y, z
+from ...oracle.terms import value
 
 LEAST_HITS = 12
 A, B, P, Q = map(matrix, "ABPQ")

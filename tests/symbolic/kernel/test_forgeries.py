@@ -3,12 +3,11 @@
 import pytest
 
 import covarify as cv
-from covarify.symbolic.kernel import calculus, replay
-from covarify.symbolic.kernel.functions import exp, log, sin
-from covarify.symbolic.kernel.matrix_axioms import det, eye, pinv, trace
+from covarify.symbolic.kernel import derivatives as calculus
+from covarify.symbolic.kernel import replay
+from covarify.symbolic.kernel.certificate import FORMAT, TableWriter
+from covarify.symbolic.kernel.inference import rising
 from covarify.symbolic.kernel.meaning import refutation, slot
-from covarify.symbolic.kernel.rules import rising
-from covarify.symbolic.kernel.storage import FORMAT, TableWriter
 from covarify.symbolic.kernel.terms import (
     FALSE,
     HALF,
@@ -25,6 +24,10 @@ from covarify.symbolic.kernel.terms import (
     product,
     unequal,
 )
+from covarify.symbolic.kernel.theories.determinants import det
+from covarify.symbolic.kernel.theories.elementary import exp, log, sin
+from covarify.symbolic.kernel.theories.inverses import pinv
+from covarify.symbolic.kernel.theories.matrices import eye, trace
 
 from ...oracle.sampling import function, m, matrix, n, x, y, z
 

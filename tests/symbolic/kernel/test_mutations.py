@@ -7,13 +7,13 @@ import pytest
 import sympy
 
 import covarify as cv
+from covarify.symbolic.kernel.inference import RULES
 from covarify.symbolic.kernel.replay import check
-from covarify.symbolic.kernel.rules import RULES
 from covarify.symbolic.kernel.terms import SIGNATURES, subterms
-from covarify.symbolic.prover.statements.printing import show
+from covarify.symbolic.notation.plain import show
 
-from ...oracle.evaluator import holds, value
 from ...oracle.sampling import EFFORT, random_point
+from ...oracle.terms import holds, value
 
 x, y = sympy.symbols("x y", real=True)
 n, m = sympy.symbols("n m", integer=True, positive=True)

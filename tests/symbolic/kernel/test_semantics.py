@@ -6,9 +6,9 @@ import pytest
 import sympy
 from flint import arb, ctx, fmpq, fmpq_mat
 
-from covarify.symbolic.kernel.algebra import Algebra
 from covarify.symbolic.kernel.evaluation import evaluate
 from covarify.symbolic.kernel.meaning import assumed, meaning
+from covarify.symbolic.kernel.normal_form import Algebra
 from covarify.symbolic.kernel.terms import (
     DEFINED_FUNCTIONS,
     ONE,
@@ -22,7 +22,6 @@ from covarify.symbolic.kernel.terms import (
     zero_like,
 )
 
-from ...oracle.evaluator import STEP, Undefined, holds, same, value
 from ...oracle.sampling import (
     EFFORT,
     function,
@@ -35,6 +34,7 @@ from ...oracle.sampling import (
     x,
     y,
 )
+from ...oracle.terms import STEP, Undefined, holds, same, value
 
 ALL_FUNCTIONS = PRIMITIVE_FUNCTIONS + DEFINED_FUNCTIONS
 

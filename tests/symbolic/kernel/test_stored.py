@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import covarify as cv
-from covarify.symbolic.kernel.rules import RULES
+from covarify.symbolic.kernel.inference import RULES
 from covarify.symbolic.kernel.terms import SIGNATURES
 
 STORED = [

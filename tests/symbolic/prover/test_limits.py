@@ -1,9 +1,6 @@
 import json
-import os
-import signal
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,7 +8,6 @@ import sympy
 from sympy import Abs, Add, Derivative, Max, Mul, tanh
 
 import covarify as cv
-from covarify.symbolic.prover.worker import Worker
 
 x, y, z = sympy.symbols("x y z", real=True)
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -75,41 +71,6 @@ def test_huge_powers_and_coefficients():
     assert survives(cv.prove(x < huge, hint={x: huge})) == "refuted"
     assert survives(cv.prove(cv.equal((x + y + z + 1) ** 200, 1), timeout=3)) == "refuted"
     assert survives(cv.prove((x + y + z + 1) ** 200 > x - 2, timeout=3)) != "proved"
-
-
-@pytest.fixture
-def worker(tmp_path, monkeypatch):
-    jobs = "import os\ndef pid():\n yield os.getpid()\ndef spin():\n while True: pass\n"
-    (tmp_path / "jobs.py").write_text(jobs + "def grow():\n yield len(bytearray(2**31))\n")
-    monkeypatch.syspath_prepend(tmp_path)
-    started = Worker("jobs")
-    yield started
-    started.stop()
-
-
-@posix
-@pytest.mark.parametrize("ending", ["time limit", "died", "interrupt"])
-def test_a_stopped_worker_is_gone_and_the_next_call_works(worker, ending):
-    (pid,), _ = worker.run("pid", seconds=30)
-    if ending == "interrupt":
-        threading.Timer(0.3, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()
-        previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-        with pytest.raises(KeyboardInterrupt):
-            worker.run("spin", seconds=30)
-        signal.signal(signal.SIGINT, previous)
-    else:
-        if ending == "died":
-            threading.Timer(0.3, os.kill, (pid, signal.SIGKILL)).start()
-        assert ending in worker.run("spin", seconds=30 if ending == "died" else 0.2)[1]
-    with pytest.raises(ProcessLookupError):
-        os.kill(pid, 0)
-    (successor,), stopped = worker.run("pid", seconds=30)
-    assert (successor != pid, stopped) == (True, None)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="memory is capped on Linux only")
-def test_memory_is_capped(worker):
-    assert worker.run("grow", seconds=30) == ([], "the memory limit was reached")
 
 
 def test_a_time_out_is_undecided_and_says_so():

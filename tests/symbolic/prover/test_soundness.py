@@ -14,10 +14,10 @@ import sympy as sp
 
 import covarify as cv
 
-from . import random_matrices, random_scalars
-from .exact_values import Truth, truth
-from .random_matrices import A, n
-from .random_scalars import f, u, x
+from ...oracle import random_matrices, random_scalars
+from ...oracle.random_matrices import A, n
+from ...oracle.random_scalars import f, u, x
+from ...oracle.sympy_trees import Truth, truth
 
 SEEDS = int(os.environ.get("COVARIFY_SOUNDNESS_SEEDS", "30"))
 BATCH = 30

@@ -5,7 +5,7 @@ import sympy
 from sympy import Matrix, Rational, diag, exp, log, sqrt, symbols
 
 import covarify as cv
-from covarify.symbolic.transfer import flow_checks
+from covarify.symbolic.transfer.flows import check
 
 m, n, t, s = symbols("m n t s", real=True)
 v, p, q = symbols("v p q", positive=True)
@@ -61,16 +61,16 @@ def test_a_few_steps_of_any_loss():
 @pytest.mark.parametrize(
     ("field", "start", "guess"),
     [
-        (-(m**3), t, sqrt(t**2 / (1 + 2 * t**2 * flow_checks.TIME))),  # The wrong root if t < 0.
-        (-m, 1, exp(-2 * flow_checks.TIME)),
-        (m**2, 1, 1 / (1 - flow_checks.TIME)),  # It blows up.
-        (2 * sqrt(m), 0, flow_checks.TIME**2),  # Staying at 0 is a solution too.
+        (-(m**3), t, sqrt(t**2 / (1 + 2 * t**2 * check.TIME))),  # The wrong root if t < 0.
+        (-m, 1, exp(-2 * check.TIME)),
+        (m**2, 1, 1 / (1 - check.TIME)),  # It blows up.
+        (2 * sqrt(m), 0, check.TIME**2),  # Staying at 0 is a solution too.
     ],
 )
 def test_a_bad_guess_is_refused(monkeypatch, field, start, guess):
-    monkeypatch.setattr(flow_checks.Search, "guesses", lambda *_: [Matrix([guess])])
-    with pytest.raises(flow_checks.Unsolved):
-        flow_checks.continuous(flow_checks.Search(5), Matrix([field]), [m], Matrix([start]))
+    monkeypatch.setattr(check.Search, "guesses", lambda *_: [Matrix([guess])])
+    with pytest.raises(check.Unsolved):
+        check.continuous(check.Search(5), Matrix([field]), [m], Matrix([start]))
 
 
 def test_a_local_minimum_is_no_infimum():

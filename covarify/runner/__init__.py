@@ -1,0 +1,1 @@
+"""Running users' files in child processes. Read `parent`, `child`, then `pool`."""

@@ -1,0 +1,87 @@
+"""What the runner's child process does. Users' code runs here, where it can be stopped."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ..claims import claims_in
+from ..symbolic.learning.rules.rule import Rule
+from .covariance_table import RuleEntry, RuleFailure
+from .files import import_file
+from .find_rules import rules_in
+from .results import Entry, LoadFailure, Result, grounds_first
+from .run_claim import Catalogue, describe, evaluate
+from .tracebacks import explain
+
+_catalogue: Catalogue = {}
+_folders: dict[Path, str] = {}
+_rules: dict[Path, dict[str, Any]] = {}
+
+
+def prepare() -> Iterator[None]:
+    """Start the prover, so that no claim pays for that out of its time limit."""
+    import sympy
+
+    from ..numeric.crosscheck import check as crosscheck  # noqa: F401
+    from ..symbolic.prover.prove import prove
+
+    prove(sympy.Symbol("x") ** 2 + 1 > sympy.Symbol("x") ** 2 / 2)
+    # Cached bytecode is matched by size and whole seconds, so it can outlive an edit to a claim.
+    sys.dont_write_bytecode = True
+    yield None
+
+
+def _import(file: Path) -> ModuleType:
+    """Import a file. If that changes the working folder, only the file's own claims see it."""
+    with contextlib.chdir(_folders.get(file, os.getcwd())):
+        module = import_file(file)
+        _folders[file] = os.getcwd()
+    return module
+
+
+def load(file: Path) -> Iterator[tuple[list[Entry], list[Entry]] | LoadFailure]:
+    """All entries, grounds first so that pickle need not recurse, and then the file's own."""
+    try:
+        found = describe(claims_in(vars(_import(file))), _catalogue)
+    except BaseException as error:
+        yield LoadFailure(str(file), explain(error))
+    else:
+        yield grounds_first(found), found
+
+
+def run(file: Path, key: tuple[str, str]) -> Iterator[Result]:
+    """The result of a claim that the file defines or uses. Its entry comes without its `uses`."""
+    entry, claim = _catalogue[key]
+    entry = replace(entry, uses=())
+    try:
+        with contextlib.chdir(_folders[file]):
+            result = evaluate(entry, claim)
+    except BaseException as error:
+        result = Result(entry, problems=(explain(error),))
+    yield result
+
+
+def load_rules(file: Path) -> Iterator[list[RuleEntry] | LoadFailure]:
+    try:
+        _rules[file] = rules_in(_import(file))
+    except BaseException as error:
+        yield LoadFailure(str(file), explain(error))
+    else:
+        yield [RuleEntry(name, isinstance(rule, Rule)) for name, rule in _rules[file].items()]
+
+
+def judge(file: Path, name: str, under: str, on: str, steps: int) -> Iterator[str | RuleFailure]:
+    from ..symbolic.learning.rules.covariance import covariance
+
+    try:
+        with contextlib.chdir(_folders[file]):
+            verdict = covariance(_rules[file][name], under, on=on, steps=steps)
+    except BaseException as error:
+        yield RuleFailure(explain(error))
+    else:
+        yield str(verdict.status)

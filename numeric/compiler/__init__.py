@@ -1,0 +1,1 @@
+"""Terms as NumPy code. Read `lambdify`, `calls`, then `source`."""

@@ -1,0 +1,149 @@
+"""Terms as a list of NumPy calls, each made once, and marked if it moves with the input."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial, reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...symbolic.kernel.terms import Term, fold, number
+from .. import operators
+from ..operators import Array, Unsupported
+
+_MINUS_ONE = number(-1)
+_CONSTANTS = {"pi": np.float64(np.pi), "undefined": np.float64(np.nan)}
+_OPERATIONS: dict[str, Callable[..., Array]] = {
+    "add": lambda *matrices: reduce(np.add, matrices),
+    "if": np.where,
+    "identity": np.eye,
+    "zero": lambda rows, columns: np.zeros((rows, columns)),
+    "transpose": np.matrix_transpose,
+    "inverse": operators.inverse,
+    "pseudoinverse": operators.pseudoinverse,
+    "trace": np.linalg.trace,
+    "determinant": partial(operators.where_finite, np.linalg.det),
+    "equal": np.equal,
+    "unequal": np.not_equal,
+    **{name: getattr(np, name) for name in ("greater", "greater_equal", "less", "less_equal")},
+    "integer": lambda x: x == np.floor(x),
+    "and": lambda *values: reduce(np.logical_and, values, np.True_),
+    "or": lambda *values: reduce(np.logical_or, values, np.False_),
+    "not": np.logical_not,
+    "implies": lambda premise, conclusion: ~premise | conclusion,
+    "iff": np.equal,
+}
+
+
+class Call(NamedTuple):
+    """Values are numbered, and `target` is the one that this call makes."""
+
+    target: int
+    function: Callable[..., Array]
+    operands: tuple[int, ...]
+
+
+class Lowering:
+    """The values 0, 1, ... are the fixed inputs, then the moving ones."""
+
+    def __init__(self, fixed: Sequence[Term], moving: Sequence[Term] = ()) -> None:
+        self._values = {term: index for index, term in enumerate([*fixed, *moving])}
+        self._count = len(self._values)
+        self._made: dict[Hashable, int] = {}
+        self.moves = set(range(len(fixed), self._count))
+        self.constants: dict[int, Any] = {}
+        self.calls: list[Call] = []
+
+    def value(self, root: Term) -> int:
+        return fold(root, self._lower, self._values, _children)
+
+    def _new(self, key: Hashable) -> int:
+        self._made[key], self._count = self._count, self._count + 1
+        return self._made[key]
+
+    def _constant(self, value: Any) -> int:
+        if repr(value) not in self._made:
+            self.constants[self._new(repr(value))] = np.float64(value)
+        return self._made[repr(value)]
+
+    def _call(self, function: Callable[..., Array], *operands: int) -> int:
+        if function in (np.add, np.multiply):
+            operands = tuple(sorted(operands))
+        if (function, operands) not in self._made:
+            self.calls.append(Call(self._new((function, operands)), function, operands))
+            if not self.moves.isdisjoint(operands):
+                self.moves.add(self.calls[-1].target)
+        return self._made[function, operands]
+
+    def _chain(self, function: Callable[..., Array], operands: Sequence[int]) -> int:
+        """Those that stay fixed come first, so that they are combined outside the loop."""
+        ordered = sorted(operands, key=self.moves.__contains__)
+        return reduce(partial(self._call, function), ordered)
+
+    def _lower(self, term: Term, operands: list[int]) -> int:
+        operator = term.operator
+        if operator in ("variable", "matrix_variable"):
+            raise Unsupported(f"the symbol {term.data!r} is free: add it to the arguments")
+        if operator == "number":
+            return self._constant(operators.to_float(term.data))
+        if operator in _CONSTANTS:
+            return self._constant(_CONSTANTS[operator])
+        if operator == "add" and not term.shape:
+            return self._sum(term, operands)
+        if operator == "multiply" and not term.shape:
+            return self._chain(np.multiply, operands)
+        if operator == "power" and not term.shape and term.arguments[1].operator == "number":
+            return self._power(operands[0], operands[1], term.arguments[1].data)
+        return self._call(_operation(term), *operands)
+
+    def _sum(self, term: Term, operands: list[int]) -> int:
+        added, taken = [], []
+        for argument, operand in zip(term.arguments, operands, strict=True):
+            factors = argument.arguments if argument.operator == "multiply" else ()
+            if len(factors) == 2 and factors[0] is _MINUS_ONE and operand in self.moves:
+                taken.append(self._values[factors[1]])
+            else:
+                added.append(operand)
+        start = self._chain(np.add, added or [self._constant(0.0)])
+        return reduce(partial(self._call, np.subtract), taken, start)
+
+    def _power(self, base: int, exponent: int, value: Any) -> int:
+        """Small powers by multiplying, which is many times quicker than `np.power`."""
+        size = abs(value)
+        if size * 2 == 1:
+            result = self._call(np.sqrt, base)
+        elif size in (1, 2, 3, 4):
+            square = self._call(np.square, base)
+            rest = self._call(np.multiply, square, base if size == 3 else square)
+            result = base if size == 1 else square if size == 2 else rest
+        else:
+            return self._call(np.power, base, exponent)
+        return result if value > 0 else self._call(np.divide, self._constant(1.0), result)
+
+
+def _children(term: Term) -> Sequence[Term]:
+    return () if term.operator == "matrix_variable" else term.arguments
+
+
+def _operation(term: Term) -> Callable[..., Array]:
+    operator = term.operator
+    if operator == "multiply":
+        return partial(_multiply, [argument.sort == "m" for argument in term.arguments])
+    if operator == "matrix":
+        return partial(operators.assemble, term.data)
+    if operator == "entry":
+        return lambda matrices: matrices[(..., *term.data)]
+    if operator in ("identity", "zero"):
+        return lambda *sizes: _OPERATIONS[operator](*map(int, sizes))
+    if operator == "power" and term.sort == "m":
+        return lambda matrices, count: np.linalg.matrix_power(matrices, int(count))
+    if operator in ("equal", "unequal") and term.arguments[0].sort == "m":
+        gather = np.all if operator == "equal" else np.any
+        return lambda left, right: gather(_OPERATIONS[operator](left, right), axis=(-2, -1))
+    return _OPERATIONS.get(operator) or operators.function_of(term)
+
+
+def _multiply(is_matrix: list[bool], *factors: Array) -> Array:
+    scalars = [factor for factor, matrix in zip(factors, is_matrix, strict=True) if not matrix]
+    matrices = [factor for factor, matrix in zip(factors, is_matrix, strict=True) if matrix]
+    result = reduce(np.matmul, matrices)
+    return reduce(np.multiply, scalars)[..., None, None] * result if scalars else result

@@ -1,0 +1,107 @@
+"""Reverse-mode derivatives on the graph of terms."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...symbolic.kernel.terms import (
+    HALF,
+    ONE,
+    ZERO,
+    Term,
+    fold,
+    make,
+    product,
+    rebuild,
+    subterms,
+    total,
+)
+from ..derivatives import chain_rule, differentiate
+
+
+class Scaled(NamedTuple):
+    """scale·row, where only `row` moves with the input, so `scale` can be applied once, last."""
+
+    scale: Term
+    row: Term
+
+
+def _times(factors: Sequence[Term]) -> Term:
+    return product(factor for factor in factors if factor is not ONE)
+
+
+def gradient(root: Term, parameters: Sequence[Term], inputs: Sequence[Term]) -> list[Scaled]:
+    def depends(term: Term, below: list[bool]) -> bool:
+        return any(below)
+
+    moves, learns = dict.fromkeys(inputs, True), dict.fromkeys(parameters, True)
+    fold(root, depends, learns)
+    shares: dict[Term, list[Scaled]] = {root: [Scaled(ONE, ONE)]}
+
+    def summed(parts: list[Scaled]) -> Scaled:
+        if len(parts) == 1:
+            return parts[0]
+        rows: dict[Term, list[Term]] = {}
+        for scale, row in parts:
+            rows.setdefault(row, []).append(scale)
+        if len(rows) == 1:
+            return Scaled(total(part.scale for part in parts), parts[0].row)
+        return Scaled(ONE, total(_times([total(scales), row]) for row, scales in rows.items()))
+
+    def pass_on(target: Term, adjoint: Scaled, factors: Sequence[Term]) -> None:
+        moving = [factor for factor in factors if fold(factor, depends, moves)]
+        fixed = [factor for factor in factors if not moves[factor]]
+        share = Scaled(_times([adjoint.scale, *fixed]), _times([adjoint.row, *moving]))
+        shares.setdefault(target, []).append(share)
+
+    for term in reversed(subterms(root)):
+        if term not in shares or not term.arguments or not learns.get(term):
+            continue
+        adjoint = summed(shares.pop(term))
+        if term.operator == "if" or any(argument.shape for argument in term.arguments):
+            # Forwards, so that a NaN in the branch that is not taken stays there.
+            inside = set(subterms(term))
+            for parameter in (each for each in parameters if each in inside):
+                pass_on(parameter, adjoint, [differentiate(term, parameter)])
+            continue
+        for index, argument in enumerate(term.arguments):
+            if learns[argument]:
+                pass_on(argument, adjoint, _partial_factors(term, index))
+    return [summed(shares[each]) if each in shares else Scaled(ONE, ZERO) for each in parameters]
+
+
+def _partial_factors(term: Term, index: int) -> list[Term]:
+    if term.operator == "add":
+        return []
+    if term.operator == "tanh":
+        return [1 - term**2]  # From the value, which spares a second transcendental function.
+    slopes: list[Term | None] = [None] * len(term.arguments)
+    slopes[index] = ONE
+    factors, stack = [], [chain_rule(term, slopes)]
+    while stack:
+        top = stack.pop()
+        if top.operator == "multiply" and top not in term.arguments:
+            stack += top.arguments
+        else:
+            factors.append(top)
+    return factors
+
+
+def with_shared_tangents(roots: Sequence[Term]) -> list[Term]:
+    """Where both sin u and cos u are needed, take them from one tan(u/2).
+
+    The cosine is then off by a few ε in absolute terms, as it already is from the rounding of a
+    sum u. Any other angle may be exact, so it is left alone.
+    """
+    terms = subterms(*roots)
+    sines, cosines = ({t.arguments for t in terms if t.operator == name} for name in ("sin", "cos"))
+    shared = {angle for (angle,) in sines & cosines if angle.operator == "add"}
+
+    def visit(term: Term, arguments: list[Term]) -> Term:
+        if term.operator not in ("sin", "cos") or term.arguments[0] not in shared:
+            return rebuild(term, arguments)
+        tangent = make("tan", HALF * arguments[0])
+        scale = (1 + tangent**2) ** -1
+        return (2 * tangent if term.operator == "sin" else 1 - tangent**2) * scale
+
+    memo: dict[Term, Term] = {}
+    return [fold(root, visit, memo) for root in roots] if shared else list(roots)

@@ -1,0 +1,1 @@
+"""Compiled models, training and flows. Start with `compiled`."""

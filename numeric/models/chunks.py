@@ -1,0 +1,70 @@
+"""Running a generated program over batches of parameters and inputs, a chunk at a time."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..compiler.source import Program
+from ..operators import Array
+from .gram import PANEL_LENGTH
+
+# The rows of one chunk should fit the cache, yet be long enough to dwarf the cost of a call.
+CACHE_BYTES = 2**20
+SHORTEST, LONGEST = 4096, 32768
+MOST_BYTES = 6 * 2**20
+
+
+class Chunk(NamedTuple):
+    """Some entries of the flattened batch, at some of the N inputs."""
+
+    entries: slice
+    places: tuple[Any, ...]  # The same entries, as indices into the batch axes.
+    inputs: slice
+    fixed: list[Array]  # Each is a number, or has the shape (entries, 1).
+    rows: Array  # (rows, entries, inputs). The next chunk overwrites them.
+
+    def of(self, array: Array) -> Array:
+        """This chunk of an array of shape (*batch, N, ...), as (entries, inputs, ...)."""
+        part = array[(*self.places, self.inputs)]
+        return part if self.rows.shape[1] > 1 else part[None]
+
+
+def sweep(program: Program, theta: Array, x: Array) -> Iterator[Chunk]:
+    """`theta` is (*batch, n) and `x` is (*batch, N, d). Scratch is local, so threads can share."""
+    batch, (count, width) = theta.shape[:-1], x.shape[-2:]
+    height, entries = program.row_count + width, math.prod(batch)
+    length = min(max(CACHE_BYTES // (8 * height), SHORTEST), LONGEST)
+    length = max(min(length, MOST_BYTES // (8 * height)), 16)
+    length -= length % PANEL_LENGTH if length > PANEL_LENGTH else 0
+    together = max(1, min(entries, length // max(count, 1)))
+    scratch = _aligned(height, together * min(count, length))
+    for first in range(0, entries if count else 0, together):
+        size = min(together, entries - first)
+        flat = np.arange(first, first + size) if size > 1 else first
+        places = np.unravel_index(flat, batch) if batch else ()
+        values = theta[places].astype(np.float64)
+        fixed, prepared = program.prepare(*(values.T[..., None] if size > 1 else values))
+        rows = None
+        for start in range(0, count, length):
+            span = min(length, count - start)
+            if rows is None or rows.shape[2] != span:
+                rows = scratch[:, : size * span].reshape(height, size, span)
+                views = list(rows if size > 1 else rows[:, 0])
+                targets, moving = views[: program.row_count], views[program.row_count :]
+            part = x[(*places, slice(start, start + span))]
+            if size == 1 and width == 1 and part.dtype == np.float64 and part.flags.c_contiguous:
+                program.sweep(prepared, [part[:, 0]], targets)
+            else:
+                for column, row in enumerate(moving):
+                    np.copyto(row, part[..., column])
+                program.sweep(prepared, moving, targets)
+            yield Chunk(slice(first, first + size), places, slice(start, start + span), fixed, rows)
+
+
+def _aligned(height: int, length: int) -> Array:
+    """Rows that start on cache lines, an odd number of lines apart so that they do not collide."""
+    stride = 8 * ((length + 7) // 8 | 1)
+    spare = np.empty(height * stride + 8)
+    return spare[-spare.ctypes.data % 64 // 8 :][: height * stride].reshape(height, stride)

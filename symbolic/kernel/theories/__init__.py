@@ -1,0 +1,1 @@
+"""Each family's operators, beside its axioms. Start with `reals` and `matrices`."""

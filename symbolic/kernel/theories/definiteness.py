@@ -1,0 +1,62 @@
+"""Semidefinite matrices, in every dimension."""
+
+from ..axioms import Law, axiom
+from ..terms import Term, at_least, equal, make, total, zero_like
+from .matrices import eye, trace
+
+
+def semidefinite(a: Term) -> Term:
+    return make("positive_semidefinite", a)
+
+
+@axiom("s")
+def identity_semidefinite(size: Term) -> Law:
+    """I is positive semidefinite."""
+    return Law([], semidefinite(eye(size)))
+
+
+@axiom("m")
+def semidefinite_symmetric(p: Term) -> Law:
+    """A positive semidefinite matrix is symmetric."""
+    return Law([semidefinite(p)], equal(p.T, p))
+
+
+@axiom("(smm)+")
+def sum_of_squares(*terms: Term) -> Law:
+    """For cᵢ ≥ 0 and semidefinite Pᵢ, the sum of cᵢRᵢᵀPᵢRᵢ is semidefinite."""
+    triples = list(zip(terms[::3], terms[1::3], terms[2::3], strict=True))
+    premises = [fact for c, p, _ in triples for fact in (at_least(c, 0), semidefinite(p))]
+    return Law(premises, semidefinite(total(c * r.T * p * r for c, p, r in triples)))
+
+
+@axiom("mm")
+def semidefinite_trace(p: Term, q: Term) -> Law:
+    """For semidefinite P and Q, tr(PQ) ≥ 0."""
+    return Law([semidefinite(p), semidefinite(q)], at_least(trace(p * q), 0))
+
+
+@axiom("mm")
+def square_vanishes(p: Term, r: Term) -> Law:
+    """For a semidefinite P, tr(RᵀPR) ≤ 0 gives PR = 0."""
+    premises = [semidefinite(p), at_least(-trace(r.T * p * r), 0)]
+    return Law(premises, equal(p * r, zero_like(p * r)))
+
+
+@axiom("mm")
+def product_vanishes(p: Term, q: Term) -> Law:
+    """For semidefinite P and Q, tr(PQ) ≤ 0 gives PQ = 0."""
+    premises = [semidefinite(p), semidefinite(q), at_least(-trace(p * q), 0)]
+    return Law(premises, equal(p * q, zero_like(p)))
+
+
+@axiom("mm")
+def trace_bound(p: Term, q: Term) -> Law:
+    """For semidefinite P and Q, tr(PQ) ≤ tr P · tr Q."""
+    return Law([semidefinite(p), semidefinite(q)], at_least(trace(p) * trace(q), trace(p * q)))
+
+
+@axiom("mmm")
+def cauchy_schwarz(p: Term, x: Term, y: Term) -> Law:
+    """For a semidefinite P, tr(XᵀPY)² ≤ tr(XᵀPX)·tr(YᵀPY)."""
+    bound = trace(x.T * p * x) * trace(y.T * p * y)
+    return Law([semidefinite(p)], at_least(bound, trace(x.T * p * y) ** 2))

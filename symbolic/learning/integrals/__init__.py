@@ -1,0 +1,1 @@
+"""Closed forms of integrals and sums. Read `evaluate`, `search`, then `normalisers`."""

@@ -1,0 +1,1 @@
+"""Learning rules and their covariance. Read `rule`, `symbolic_steps`, then `covariance`."""

@@ -1,0 +1,149 @@
+"""Whether a learning rule takes the same step in every chart."""
+
+import dataclasses
+from typing import Any
+
+from ...kernel.terms import ONE, Term, all_of, equal, make, replace, unequal, variable
+from ...prover.prove import prove_statement
+from ...statements.statement import assemble
+from ...verdicts.verdict import Finding, Status, Verdict, finding_of, issue, parts_of, weakest
+from ..reparameterization import Reparameterization
+from . import counterexample_search, map_classes
+from .counterexample_model import example
+from .entrywise_laws import Laws
+from .map_classes import MapClass
+from .maps import Given, class_of
+from .symbolic_steps import SymbolicSteps, Values, defined, matrix_variable, symbolic_steps
+
+ENTRYWISE_NOTE = (
+    "each E′ stands for an entrywise operation. How it follows the map is part of the statement, "
+    "and is not certified"
+)
+_NO_EXAMPLE = "no small model and map refute it, and it was not proved for all dimensions"
+
+
+def covariance(
+    rule: Any,
+    under: Any,
+    *,
+    on: str = "everywhere",
+    given: Any = None,
+    steps: int = 1,
+    timeout: float = 10,
+) -> Verdict:
+    """Whether the rule is first-order covariant, in all dimensions, under a class or one map.
+
+    With P the map's Jacobian, "everywhere" asks P·step_f = step_g, and "batch" only that the
+    outputs at hand change alike. That step_g is defined is assumed, and `given(at)` may add
+    hypotheses in g's chart. A refutation has an `.example`, with a model and a map to run.
+
+    >>> import covarify as cv
+    >>> def descent(at):
+    ...     return -at.gradient / 10
+    >>> print(cv.covariance(descent, under="orthogonal").status)
+    proved
+    >>> print(cv.covariance(descent, under="scaling").status)
+    refuted
+    """
+    if on not in ("everywhere", "batch"):
+        raise ValueError(f'`on` must be "everywhere" or "batch", not {on!r}')
+    maps = Given(under) if isinstance(under, Reparameterization) else map_classes.named(under)
+    traced = symbolic_steps([rule], steps, given)
+
+    def claim(
+        frames: list[counterexample_search.Frame], in_g: Values, in_f: Values
+    ) -> tuple[Term, list[Term]]:
+        pairs = [(frame.map_jacobian, frame.jacobian) for frame in frames]
+        return _goal(traced, on, pairs, in_g, in_f), [replace(x, in_g) for x in traced.roots]
+
+    found = counterexample_search.refute(traced, maps, claim, timeout)
+    if found and (runnable := example(found.chart.reparameterization(), found.visits)):
+        return issue(dataclasses.replace(finding_of(found.verdict), example=runnable))
+    kind = class_of(maps.psi) if isinstance(maps, Given) else maps
+    return _prove(traced, kind or map_classes.BY_NAME["submersion"], on, timeout, kind is not None)
+
+
+def _goal(
+    traced: SymbolicSteps, on: str, pairs: list[tuple[Term, Term]], in_g: Values, in_f: Values
+) -> Term:
+    equations = []
+    for step, (map_jacobian, jacobian) in zip(traced.steps[0], pairs, strict=True):
+        sides = [map_jacobian * replace(step, in_f), replace(step, in_g)]
+        equations.append(equal(*(jacobian * side if on == "batch" else side for side in sides)))
+    return all_of(equations)
+
+
+def in_own_chart(traced: SymbolicSteps) -> tuple[Values, list[Term]]:
+    """The gradient as Jᵀr, and what is true of the other quantities in any chart."""
+    values = {at.gradient: at.jacobian.T * at.residual for at in traced.points}
+    symmetric = [each for at in traced.points for each in (at.hessian, at.curvature)]
+    diagonal = [each.name for each in traced.operations if each.kind == "diagonal_matrix"]
+    facts = [make("symmetric", each) for each in (*symmetric, *diagonal) if traced.uses(each)]
+    return values, [*facts, *(replace(each, values) for each in traced.given)]
+
+
+def _other_chart(traced: SymbolicSteps, kind: MapClass) -> tuple[Values, list[Term], list[Term]]:
+    """The quantities in f's chart, what is known of the map, and its Jacobian at each step."""
+    size = traced.parameters
+    size_f = variable("n_f") if kind.name == "submersion" else size
+    values: Values = {size: size_f}
+    facts, jacobians = [], []
+    for at in traced.points:
+        suffix = at.theta.data.removeprefix("θ")
+        p = matrix_variable("∇ψ" + suffix * (not kind.is_affine), size, size_f)
+        p = p if kind.predicate else make("identity", size)
+        facts += [make(kind.predicate, p)] if kind.predicate else []
+        hessian = p.T * at.hessian * p
+        if not kind.is_affine and traced.uses(at.hessian):
+            drift = matrix_variable(f"∇L·∇²ψ{suffix}", size_f, size_f)
+            hessian += drift
+            facts.append(make("symmetric", drift))
+        theta = matrix_variable(f"θ_f{suffix}", size_f, ONE)
+        if kind.fixes_origin:
+            theta = (p.T if kind.predicate == "orthogonal" else make("inverse", p)) * at.theta
+        values |= {at.jacobian: at.jacobian * p, at.hessian: hessian, at.theta: theta}
+        values[at.gradient] = p.T * at.jacobian.T * at.residual
+        jacobians.append(p)
+    return values, facts, jacobians
+
+
+def _prove(
+    traced: SymbolicSteps, kind: MapClass, on: str, timeout: float, covered: bool
+) -> Verdict:
+    in_g, hypotheses = in_own_chart(traced)
+    in_f, facts, jacobians = _other_chart(traced, kind)
+    hypotheses = [*facts, *hypotheses, *defined(*(replace(root, in_g) for root in traced.roots))]
+
+    sizes = [unequal(size, 0) for size in (traced.parameters, traced.outputs)]
+    hypotheses = [each for each in hypotheses if each not in sizes]
+
+    def ask(goal: Term, given: list[Term] | None = None) -> Verdict:
+        return prove_statement(
+            assemble(traced.reader, goal, hypotheses if given is None else given), timeout
+        )
+
+    laws = Laws(kind.name, jacobians[0], traced.parameters, ask, [])
+    for operation in traced.operations:
+        result = laws.follow(operation, in_g, in_f)
+        covered = covered and result is not None
+        shape = (replace(size, in_f) for size in (operation.name.rows, operation.name.columns))
+        in_f[operation.name] = result or matrix_variable(f"{operation.name.data}_f", *shape)
+    pairs = [(p, at.jacobian) for p, at in zip(jacobians, traced.points, strict=True)]
+    goal = _goal(traced, on, pairs, in_g, in_f)
+    if not covered:
+        return undecided(assemble(traced.reader, goal, hypotheses).statement)
+    return only_if_true(ask(goal), laws.lemmas, [ENTRYWISE_NOTE] * bool(traced.operations))
+
+
+def undecided(statement: Any) -> Verdict:
+    return issue(Finding(statement, Status.UNDECIDED, "nothing", notes=(_NO_EXAMPLE,)))
+
+
+def only_if_true(verdict: Verdict, lemmas: list[Verdict], notes: list[str]) -> Verdict:
+    """The statement is wider than the claim, so a counterexample to it need not be one to that."""
+    main = finding_of(verdict)
+    if main.status is Status.REFUTED:
+        return undecided(main.statement)
+    whole = weakest([verdict, *lemmas])
+    finding = dataclasses.replace(finding_of(whole), scope=main.scope, notes=(*main.notes, *notes))
+    return issue(finding, (dataclasses.replace(main, notes=finding.notes), *parts_of(whole)[1:]))

@@ -1,0 +1,1 @@
+"""Terms as plain text and LaTeX, with no SymPy. Read `spellings`, `printer`, then `plain`."""

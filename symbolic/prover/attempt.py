@@ -1,0 +1,177 @@
+"""One attempt at a statement, at one effort: its domain first, then its goal."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from flint import ctx
+
+from ..kernel.entries import has_literal_size
+from ..kernel.evaluation import evaluate
+from ..kernel.inference import PRECISIONS, holds_on
+from ..kernel.meaning import meaning
+from ..kernel.replay import granted
+from ..kernel.terms import FALSE, Statement, Term, all_of, conjuncts, fold, make, subterms
+from .base.effort import Budget, Effort
+from .base.polynomials import Polynomial, Ring
+from .base.samples import Samples
+from .base.steps import Step, assume, difference, evaluated, is_scalar_relation, restate
+from .context import Context
+from .goals import prove_goal
+from .scalar import signs_as_typed
+
+MOST_TERMS = 3_000
+
+
+class Setting(NamedTuple):
+    opaque: tuple[Term, ...] = ()
+    by_entries: bool = False
+
+
+class Proof(NamedTuple):
+    last: Step
+    conditions: tuple[Term, ...]
+    opaque: tuple[Term, ...]
+
+
+def settings(statement: Statement) -> list[Setting]:
+    """The ways to look at a statement, the likeliest first."""
+    terms = subterms(*statement.formulas)
+    explicit = any(term.operator in ("matrix", "entry") for term in terms)
+    literal = [t for t in terms if t.operator == "matrix_variable" and has_literal_size(t)]
+    found = [Setting(by_entries=explicit), *[Setting(by_entries=not explicit)] * bool(literal)]
+    if large := _large_sums(meaning(statement.goal).value):
+        found.insert(0, Setting(large, explicit))
+    return found
+
+
+def _large_sums(goal: Term) -> tuple[Term, ...]:
+    """If multiplying out would be huge: the sums that stand on both sides of a relation."""
+
+    def count(term: Term, parts: list[float]) -> float:
+        if term.operator == "add":
+            return sum(parts)
+        size = 1.0
+        if term.operator == "power" and term.arguments[1].operator == "number":
+            parts = [parts[0]] * int(min(abs(term.arguments[1].data.floor()), 40))
+        for part in parts if term.operator in ("multiply", "power", "transpose") else ():
+            size = min(size * part, 1e30)
+        return size
+
+    sizes: dict[Term, float] = {}
+    fold(goal, count, sizes)
+    if max(sizes.values()) <= MOST_TERMS:
+        return ()
+    relations = [term for term in sizes if term.sort == "f" and len(term.arguments) == 2]
+    shared = {}
+    for relation in relations[:200]:
+        left, right = (subterms(side) for side in relation.arguments)
+        shared.update(dict.fromkeys(filter(set(right).__contains__, left)))
+    sums = [term for term in sizes if term.operator == "add" and not term.shape]
+    return tuple([term for term in sums if term in shared] or [t for t in sums if sizes[t] < 20])
+
+
+def _context(facts: Sequence[Term], samples: Samples, budget: Budget, setting: Setting) -> Context:
+    context = Context(Ring(budget, setting.opaque), samples)
+    context.matrices.by_entries = setting.by_entries
+    context.matrices.stated = frozenset(subterms(*facts))
+    for fact in facts:
+        context.add(assume(fact))
+    return context
+
+
+def _within(context: Context, goal: Term, effort: Effort, least: int = 0) -> Step | None:
+    """By the least effort that does it, each on a copy so that a failure leaves nothing behind."""
+    for each in Effort:
+        if least <= each <= effort and (step := prove_goal(context.copy(), goal, each)):
+            return step
+    return None
+
+
+def _tidy(ring: Ring, condition: Term) -> Term:
+    """x − 1 ≠ 0 as x ≠ 1, and 2 − x > 0 as 2 > x."""
+    if not is_scalar_relation(condition) or len(subterms(condition)) > 12:
+        return condition
+    polynomial = ring.of(condition)
+    if condition.operator == "unequal" and polynomial and polynomial.content() < 0:
+        polynomial = -polynomial
+    if polynomial.degree > 1 and len(polynomial.terms) > 2:
+        return condition
+    right = Polynomial((monomial, -c) for monomial, c in polynomial.terms.items() if c < 0)
+    if not right and condition.operator == "unequal":
+        right = Polynomial.of(times=-polynomial.constant)
+    return make(condition.operator, ring.term(polynomial + right), ring.term(right))
+
+
+def attempt(
+    statement: Statement, samples: Samples, budget: Budget, effort: Effort, setting: Setting
+) -> Proof | None:
+    claim = meaning(statement.goal)
+    context = _context(granted(statement), samples, budget, setting)
+    proofs, conditions = [], []
+    needs = conjuncts(claim.defined)
+    for need in sorted(needs, key=lambda need: len(subterms(need))) if len(needs) < 50 else needs:
+        step = context.lookup(need)
+        if (
+            not step
+            and is_scalar_relation(need)
+            and (step := signs_as_typed.prove(context, need, False))
+        ):
+            proofs.append(step)
+            context.remember(step)
+            continue
+        if not step and not context.samples.refute(need):
+            # One hard condition must not use up the work that the goal needs.
+            with budget.share(0.5):
+                step = _within(context, need, effort)
+        if not step:
+            conditions.append(_tidy(context.ring, need))
+            context.system.samples = context.samples.where(need)
+            step = restate(need, assume(conditions[-1]))
+        proofs.append(step)
+        context.add(step)
+    goals = conjuncts(claim.value)
+    if statement.hypotheses and goals[1:]:
+        context.settle()
+    for goal in goals:
+        # A lone goal without conditions has already failed at each lower effort.
+        least = effort if len(goals) == 1 and not needs else 0
+        if not (step := _within(context, goal, effort, least)):
+            return None
+        proofs.append(step)
+        if goal.operator != "equal":
+            context.add(step)
+    last = restate(all_of([claim.defined, claim.value]), *proofs)
+    return Proof(last, tuple(conditions), setting.opaque)
+
+
+def multiplies_out(goal: Term, budget: Budget, setting: Setting) -> bool:
+    """Whether the goal is plain algebra, so that no counterexample need be looked for."""
+    algebra = Ring(budget, setting.opaque).algebra
+    equations = conjuncts(goal)
+    if any(part.operator != "equal" for part in equations):
+        return False
+    return not any(algebra.expand(difference(part)) for part in equations)
+
+
+def contradict(
+    statement: Statement, budget: Budget, effort: Effort, setting: Setting
+) -> Step | None:
+    context = _context(granted(statement), Samples(), budget, setting)
+    return prove_goal(context, FALSE, effort)
+
+
+def establish_closed(formula: Term, budget: Budget) -> Step | None:
+    """A formula about constants: by evaluation where that decides, and by steps where not."""
+    if holds_on(formula, {}):
+        return evaluated(formula)
+    with ctx.workprec(PRECISIONS[-1]):
+        if evaluate(formula, {}) is False:
+            return None
+    context = _context([], Samples(), budget, Setting(by_entries=True))
+    proofs = []
+    for part in conjuncts(formula):
+        step = evaluated(part) if holds_on(part, {}) else _within(context, part, Effort.LINEAR)
+        if not step:
+            return None
+        proofs.append(step)
+    return restate(formula, *proofs)

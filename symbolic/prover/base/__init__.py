@@ -1,0 +1,1 @@
+"""What all of the search uses. Read `steps`, `effort`, then `polynomials`."""

@@ -1,0 +1,155 @@
+"""Proof steps as the search builds them. None is checked until the kernel replays them all."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ...kernel.axioms import instantiate
+from ...kernel.inference import RULES
+from ...kernel.logic import negate
+from ...kernel.terms import (
+    FALSE,
+    ONE,
+    ZERO,
+    Term,
+    at_least,
+    conjuncts,
+    equal,
+    greater,
+    product,
+    unequal,
+)
+
+SOLVER = "solver"
+assert SOLVER not in RULES
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    formula: Term
+    rule: str
+    terms: tuple[Term, ...]
+    premises: tuple[Step, ...] = ()
+
+    @property
+    def difference(self) -> Term:
+        return difference(self.formula)
+
+
+def difference(relation: Term) -> Term:
+    left, right = relation.arguments
+    return left if right is ZERO or right.operator == "zero" else left - right
+
+
+def assume(formula: Term) -> Step:
+    return Step(formula, "assume", (formula,))
+
+
+def axiom(name: str, *terms: Term, using: Iterable[Step] = ()) -> Step:
+    return Step(instantiate(name, terms).conclusion, name, terms, tuple(using))
+
+
+def restate(formula: Term, *premises: Step) -> Step:
+    if len(premises) == 1 and premises[0].formula is formula:
+        return premises[0]
+    return Step(formula, "restate", (formula,), premises)
+
+
+def parts(step: Step) -> list[Step]:
+    """One step for each conjunct."""
+    return [restate(formula, step) for formula in conjuncts(step.formula)]
+
+
+def evaluated(formula: Term) -> Step:
+    return Step(formula, "enclose", (formula,))
+
+
+Summand = Step | tuple[Step, Term] | tuple[Step, Term, Term]
+
+
+def combine(formula: Term, *summands: Summand) -> Step:
+    """Each summand is a step, with a left and a right factor that default to 1."""
+    premises, factors = [], []
+    for summand in summands:
+        step, *given = summand if isinstance(summand, tuple) else (summand,)
+        premises.append(step)
+        factors += [*given, ONE, ONE][:2]
+    return Step(formula, "combine", (formula, *factors), tuple(premises))
+
+
+def cases(formula: Term, split: Step, branches: Sequence[Step]) -> Step:
+    return Step(formula, "cases", (formula,), (split, *branches))
+
+
+def by_contradiction(formula: Term, absurdity: Step) -> Step:
+    """`absurdity` derives `false`, or the formula, from `assume(negate(formula))`."""
+    return cases(formula, axiom("excluded_middle", formula), [assume(formula), absurdity])
+
+
+def clash(step: Step, opposite: Step) -> Step:
+    """`false`, from a formula and its negation."""
+    if step.formula.operator == "and":
+        step, opposite = restate(negate(step.formula), opposite), step
+    if step.formula.operator != "or":
+        return restate(FALSE, step, opposite)
+    branches = [
+        clash(assume(case), restate(negate(case), opposite)) for case in step.formula.arguments
+    ]
+    return cases(FALSE, step, branches)
+
+
+def weakened(step: Step) -> Step:
+    """x ≥ 0, from x > 0 or x ≥ 0."""
+    strict = step.formula.operator == "greater"
+    return combine(at_least(step.difference, 0), step) if strict else step
+
+
+def nonzero(step: Step) -> Step:
+    """x ≠ 0, from x > 0."""
+    both = axiom("strictly_positive_converse", step.difference, using=[step])
+    return restate(unequal(step.difference, 0), both)
+
+
+def multiplied(steps: Sequence[Step]) -> Step:
+    """The sign of a product of inequalities: strict if they all are."""
+    if len(steps) <= 1:
+        return steps[0] if steps else combine(greater(ONE, 0))
+    factors = [step.difference for step in steps]
+    if all(step.formula.operator == "greater" for step in steps):
+        return axiom("product_positive", *factors, using=steps)
+    return axiom("product_nonnegative", *factors, using=map(weakened, steps))
+
+
+def squared(base: Term, is_nonzero: Step | None = None) -> Step:
+    """x² ≥ 0, or x² > 0 if x ≠ 0 is given."""
+    square = axiom("square", base)
+    if is_nonzero is None:
+        return square
+    not_zero = axiom("product_nonzero", base, base, using=[is_nonzero])
+    return axiom("strictly_positive", product([base, base]), using=[square, not_zero])
+
+
+def chained(left: Term, right: Term, *links: Step) -> Step:
+    """left = right, from equations that lead from one to the other."""
+    return combine(equal(left, right), *links)
+
+
+def ordered(last: Step) -> list[Step]:
+    """The steps that `last` rests on, each after its premises."""
+    done: dict[Step, None] = {}
+    stack = [last]
+    while stack:
+        waiting = [premise for premise in stack[-1].premises if premise not in done]
+        if waiting:
+            stack += reversed(waiting)
+        else:
+            done[stack.pop()] = None
+    return list(done)
+
+
+RELATIONS = ("equal", "unequal", "greater", "greater_equal")
+
+
+def is_scalar_relation(formula: Term) -> bool:
+    return formula.operator in RELATIONS and formula.arguments[0].sort == "s"

@@ -1,0 +1,1 @@
+"""The costly methods for an inequality. Start with `methods`."""

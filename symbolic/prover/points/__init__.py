@@ -1,0 +1,1 @@
+"""Counterexamples, and points that meet the hypotheses. Read `space`, then `search`."""

@@ -1,0 +1,1 @@
+"""A proof as numbered lines. Read `narrate`, `outline`, then `page`."""

@@ -1,0 +1,85 @@
+"""`cv.prove`: read the statement, hand it to the worker, and turn the answer into a verdict."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..kernel.certificate import TableWriter, read_table, read_witness
+from ..kernel.meaning import Witness
+from ..statements import arguments
+from ..statements.errors import ContradictoryHypotheses, StatementError
+from ..statements.hints import read_hint
+from ..statements.statement import Reading, read_statement
+from ..verdicts import scope
+from ..verdicts.verdict import Finding, Status, Verdict, issue
+from ..worker import Worker
+
+_WORKER = Worker(f"{__package__}.rounds")
+_NO_INSTANCE = "no point that meets the hypotheses was found, so they may be contradictory"
+
+
+def prove(
+    goal: Any, given: Any = (), timeout: float = 10, hint: Mapping[Any, Any] | None = None
+) -> Verdict:
+    """Prove or refute `goal` wherever all of `given` holds, within `timeout` seconds.
+
+    Everything is real, and a symbol's assumptions count as hypotheses. `hint` maps symbols to the
+    values of a suspected counterexample, which is checked like any other.
+
+    >>> import covarify as cv, sympy
+    >>> x = sympy.Symbol("x")
+    >>> cv.prove(x + 1 / x >= 2, given=[x > 0])
+    proved
+      claim   x + 1/x ≥ 2
+      given   x > 0
+      scope   all x
+      trust   certificate
+    """
+    reading = read_statement(goal, given)
+    return prove_statement(reading, timeout, read_hint(reading, hint))
+
+
+def prove_statement(reading: Reading, timeout: float, hint: Witness | None = None) -> Verdict:
+    """Hand a statement that has been read to the worker, and make a verdict of its reports."""
+    table, seconds = TableWriter(), arguments.seconds(timeout)
+    request = {**table.statement(reading.statement), "hint": table.witness(hint or {})}
+    reports, stopped = _WORKER.run(
+        "decide", {**request, "terms": table.rows}, seconds, seconds=seconds
+    )
+    notes = [*reading.notes, *(each["note"] for each in reports if each["status"] == "remark")]
+    answers = [report for report in reports if report["status"] != "remark"]
+    report: dict[str, Any] = answers[-1] if answers else {"status": "undecided", "steps": []}
+    statement = reading.statement
+    if report["status"] == "unreadable":
+        raise StatementError(report["reason"])
+    if report["status"] == "contradictory":
+        headline = f"the hypotheses contradict each other: {scope.listed(statement.given)}"
+        raise ContradictoryHypotheses("\n".join([headline, *report["steps"]]))
+    if report["status"] == "undecided":
+        notes += [stopped] if stopped else []
+        steps = tuple(report["steps"])
+        finding = Finding(statement, Status.UNDECIDED, "nothing", steps=steps, notes=tuple(notes))
+        return issue(finding)
+    terms = read_table(report["terms"])
+    notes += report.get("notes", [])
+    witness, instance = _read_witness(report["witness"]), _read_witness(report["instance"])
+    if witness is None and instance is None and statement.given:
+        notes.append(_NO_INSTANCE)
+    finding = Finding(
+        statement,
+        Status(report["status"]),
+        scope.scope(statement, witness),
+        trust="certificate" if report["certificate"] else "solver",
+        certificate=report["certificate"],
+        conditions=tuple(terms[index] for index in report["conditions"]),
+        witness=witness,
+        instance=instance,
+        sides=tuple(report.get("sides", ())),
+        steps=tuple(report["steps"]),
+        notes=tuple(notes),
+        originals=reading.originals,
+    )
+    return issue(finding)
+
+
+def _read_witness(stored: tuple[list[Any], list[Any]] | None) -> Witness | None:
+    return None if stored is None else read_witness(stored[1], read_table(stored[0]))

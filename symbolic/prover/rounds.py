@@ -1,0 +1,247 @@
+"""The worker's job: alternate between counterexample and proof, with more work each round."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from flint import ctx
+
+from ..kernel.certificate import TableWriter, read_statement, read_table, read_witness
+from ..kernel.errors import InvalidCertificate, Rejected
+from ..kernel.logic import negate
+from ..kernel.meaning import Witness, meaning
+from ..kernel.terms import ONE, TRUE, ZERO, Statement, Term, all_of, make, subterms, whole_number
+from ..kernel.variables import free_variables, functions
+from ..verdicts import witness_values
+from ..verdicts.scope import listed
+from ..verdicts.summary import UNCONFIRMED
+from . import attempt
+from .base.effort import Budget, Effort, Exhausted
+from .base.samples import Samples
+from .base.steps import Step
+from .certify import Confirmed, certify
+from .proof_text import narrate
+from .refute import Refuter
+
+Result = TypeVar("Result")
+Report = dict[str, Any]
+
+# The work allowed to each round at the default time limit. A longer limit allows more.
+_PROOF_WORK = (120_000, 100_000, 200_000, 40_000)
+_SEARCH_WORK = (1_500, 4_000, 25_000, 120_000)
+_USUAL_SECONDS = 10
+
+
+def decide(request: dict[str, Any], seconds: float) -> Iterator[Report]:
+    """Reports, each of which replaces the last, so that a time-out keeps the best so far."""
+    sys.setrecursionlimit(6_000)
+    table = read_table(request["terms"])
+    statement = read_statement(request, table)
+    hint = read_witness(request["hint"], table)
+    numbers = [term.data for term in subterms(*statement.formulas) if term.operator == "number"]
+    bits = max((value.height_bits() for value in numbers), default=0)
+    try:
+        for formula in statement.formulas:
+            meaning(formula)
+    except Rejected as error:
+        yield {"status": "unreadable", "reason": str(error)}
+        return
+    with ctx.workprec(min(192 + 3 * bits, 8192)):
+        # More work can send a search astray, so the usual amount is always tried first.
+        for patience in dict.fromkeys((1, max(1, seconds / _USUAL_SECONDS))):
+            decision = _Decision(statement, patience)
+            for report in decision.reports(hint if patience == 1 else {}):
+                yield {**report, "remarks": decision.remarks}
+            if report["status"] != "undecided":
+                return
+
+
+class _Decision:
+    """The rounds for one statement. `patience` multiplies the work that each is allowed."""
+
+    def __init__(self, statement: Statement, patience: float) -> None:
+        self.statement, self.patience, self.budget = statement, patience, Budget()
+        self.settings = attempt.settings(statement)
+        self.remarks: list[str] = []
+
+    @cached_property
+    def refuter(self) -> Refuter:
+        return Refuter(self.statement, self.budget)
+
+    def _allowed(self, units: float, work: Callable[..., Result], *arguments: Any) -> Result | None:
+        self.budget.units = units * self.patience
+        try:
+            return work(*arguments)
+        except Exhausted:
+            return None
+        except RecursionError:
+            self._remark("the statement is too deep")
+        except Rejected as error:
+            self._remark(str(error))
+        except InvalidCertificate as error:
+            self._remark(f"the kernel rejected what the search found: {error}")
+        return None
+
+    def _remark(self, text: str) -> None:
+        if text not in self.remarks:
+            self.remarks.append(text)
+
+    def reports(self, hint: Witness) -> Iterator[Report]:
+        if hint:
+            if report := self._allowed(
+                _PROOF_WORK[0], lambda: self._refuted(self.refuter.from_hint(hint))
+            ):
+                yield report
+                return
+            yield {
+                "status": "remark",
+                "note": "the hint is no counterexample that can be confirmed",
+            }
+        goal = meaning(self.statement.goal)
+        plain = self._allowed(
+            _PROOF_WORK[0], attempt.multiplies_out, goal.value, self.budget, self.settings[0]
+        )
+        best: Report | None = None
+        for effort in Effort:
+            report = None
+            if not best and not plain:
+                report = self._allowed(_SEARCH_WORK[effort], self._refute, effort)
+            if report := report or self._contradict(effort):
+                yield report
+                return
+            final = bool(best and best["status"] == "proved")
+            if not final:
+                sampled = bool(self.statement.given) or not plain or goal.defined is not TRUE
+                report, final = self._prove(effort, sampled)
+                if report and (not best or len(report["conditions"]) < len(best["conditions"])):
+                    best = report
+            if best and not best["instance"] and self.statement.given and self.refuter.has_instance:
+                best["instance"] = _stored(self._instance(TRUE, effort))
+            steps = _what_was_tried(self.statement, effort, self.remarks)
+            yield best or {"status": "undecided", "steps": steps}
+            if best and final and (best["instance"] or not self.statement.given):
+                return
+
+    def _instance(self, target: Term, effort: Effort) -> Witness | None:
+        return self._allowed(_SEARCH_WORK[effort], self.refuter.instance, target, effort)
+
+    def _refute(self, effort: Effort) -> Report | None:
+        return self._refuted(self.refuter.refute(effort))
+
+    def _refuted(self, found: Confirmed | None) -> Report | None:
+        if not found:
+            return None
+        witness = {**_unused_values(self.statement, found.witness), **found.witness}
+        certificate = certify(self.statement, "refuted", found.last, witness=witness)
+        report = self._report("refuted", certificate, found.last)
+        return {
+            **report,
+            "witness": _stored(witness),
+            "sides": witness_values.sides(self.statement.goal, witness),
+        }
+
+    def _contradict(self, effort: Effort) -> Report | None:
+        if not self.statement.given or self.refuter.has_instance:
+            return None
+        if self._instance(TRUE, effort) is not None:
+            return None
+
+        def work() -> Report | None:
+            setting = self.settings[0]._replace(opaque=())
+            if not (last := attempt.contradict(self.statement, self.budget, effort, setting)):
+                return None
+            certify(self.statement, "contradictory", last)
+            return self._report("contradictory", None, last)
+
+        return self._allowed(_PROOF_WORK[effort] / 5, work)
+
+    def _prove(self, effort: Effort, sampled: bool) -> tuple[Report | None, bool]:
+        """A report, and whether more effort could not improve on it."""
+
+        def work(setting: attempt.Setting) -> attempt.Proof | None:
+            samples = self.refuter.samples() if sampled else Samples()
+            return attempt.attempt(self.statement, samples, self.budget, effort, setting)
+
+        for setting in self.settings:
+            proof = self._allowed(_PROOF_WORK[effort], work, setting)
+            if proof and (judged := self._allowed(_PROOF_WORK[effort], self._judge, proof, effort)):
+                return judged
+        return None, False
+
+    def _judge(self, proof: attempt.Proof, effort: Effort) -> tuple[Report | None, bool]:
+        last, conditions, opaque = proof
+        if not conditions:
+            certificate = certify(self.statement, "proved", last, opaque=opaque)
+            return self._report("proved", certificate, last), True
+        confirmed, units = None, _SEARCH_WORK[Effort.SQUARES]
+        # The kernel has no value for an unknown function, so it could confirm no point.
+        if all(term.operator != "unknown" for term in subterms(*conditions, *self.statement.given)):
+            confirmed = self._allowed(units, self.refuter.confirmed_instance, conditions)
+        target = all_of(conditions)
+        instance = confirmed.witness if confirmed else self._instance(target, Effort.SQUARES)
+        if instance is None:
+            self._remark(f"the goal needs {listed(conditions)}, but no such point was found")
+            return None, False
+        certificate = certify(
+            self.statement, "conditional", last, conditions, opaque=opaque, instance=confirmed
+        )
+        harder = Effort(min(effort + 1, Effort.SQUARES))
+        needed = all(
+            self._instance(all_of([*conditions[:index], negate(condition)]), harder) is not None
+            for index, condition in enumerate(conditions)
+        )
+        report = self._report("conditional", certificate, last, conditions)
+        notes = [] if confirmed else [UNCONFIRMED]
+        return {**report, "instance": _stored(instance), "notes": notes}, needed
+
+    def _report(
+        self, status: str, certificate: Any, last: Step, conditions: tuple[Term, ...] = ()
+    ) -> Report:
+        table = TableWriter()
+        return {
+            "status": status,
+            "certificate": certificate,
+            "conditions": [table.index(condition) for condition in conditions],
+            "terms": table.rows,
+            "witness": None,
+            "instance": None,
+            "steps": narrate.proof(self.statement, last, status),
+        }
+
+
+def _stored(witness: Witness | None) -> tuple[list[Any], list[Any]] | None:
+    table = TableWriter()
+    return None if witness is None else (table.rows, table.witness(witness))
+
+
+_METHODS = {
+    Effort.ALGEBRA: "rewriting and case splits",
+    Effort.LINEAR: "combinations of the known facts",
+    Effort.SQUARES: "sums of squares and bounds",
+    Effort.SOLVER: "Z3",
+}
+
+
+def _what_was_tried(statement: Statement, effort: Effort, remarks: Sequence[str]) -> list[str]:
+    matrices = any(term.shape for term in subterms(*statement.formulas))
+    points = "small exact matrices" if matrices else "exact points"
+    methods = "; ".join(text for each, text in _METHODS.items() if each <= effort)
+    return [
+        "What was tried:",
+        f"  - For a counterexample: {points}.",
+        f"  - For a proof: {methods}.",
+        *(f"  - On the way, {remark}." for remark in remarks),
+    ]
+
+
+def _unused_values(statement: Statement, witness: Witness) -> dict[Term | str, Term]:
+    """A value for everything that the statement names, since some of it may drop out."""
+    values: dict[Term | str, Term] = {}
+    for each in free_variables(*statement.formulas):
+        rows, columns = (
+            whole_number(witness.get(size, size)) or 1 for size in each.shape or (ONE, ONE)
+        )
+        zero = make("matrix", *[ZERO] * (rows * columns), data=(rows, columns))
+        values[each] = zero if each.shape else ONE
+    return {**values, **dict.fromkeys(functions(*statement.formulas), ONE)}

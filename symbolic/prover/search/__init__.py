@@ -1,1 +1,0 @@
-"""The search for exact points: counterexamples, and instances of hypotheses."""

@@ -1,0 +1,1 @@
+"""Linear programs, semidefinite programs and Z3. They only suggest."""

@@ -1,0 +1,150 @@
+"""What users pass to the modelling tools, as exact SymPy objects, or an error that says why not."""
+
+import math
+from collections.abc import Iterable, Mapping, Set
+from functools import cache
+from numbers import Real
+from typing import Any
+
+import sympy
+from sympy.logic.boolalg import Boolean
+
+from .errors import StatementError
+from .from_sympy import Reader
+from .statement import as_list
+from .to_sympy import to_sympy
+
+
+class _NoCondition(StatementError, TypeError):
+    """Callers catch it as either."""
+
+
+def exact(value: Any, role: str) -> Any:
+    """A scalar or an explicit matrix, with each float read as the prover reads it."""
+    try:
+        converted = sympy.sympify(value, strict=True)
+    except sympy.SympifyError:
+        converted = None
+    if not isinstance(converted, sympy.Expr | sympy.MatrixBase):
+        raise TypeError(f"{role} must be a SymPy expression or a number, not {_kind(value)}")
+    if converted.is_Matrix:
+        if not all(sympy.sympify(size).is_Integer for size in converted.shape):
+            raise ValueError(f"{role} has a symbolic size. Use a Matrix with explicit entries")
+        converted = sympy.ImmutableMatrix(converted)
+    entries = converted.flat() if converted.is_Matrix else [converted]
+    if converted.has(sympy.nan, sympy.zoo, sympy.I) or any(x.is_infinite for x in entries):
+        raise ValueError(f"{role} must be real and finite, but it is {converted}")
+    floats = converted.atoms(sympy.Float)
+    rationals = {each: to_sympy(Reader().read(each), {}) for each in floats}
+    return replaced(converted, rationals) if floats else converted
+
+
+def replaced(expression: Any, values: Mapping[Any, Any]) -> Any:
+    """Like `xreplace`, but what was built with evaluate=False stays so, and keeps its domain."""
+
+    @cache
+    def visit(node: Any) -> Any:
+        if node in values:
+            return values[node]
+        parts = tuple(map(visit, node.args))
+        if all(new is old for new, old in zip(parts, node.args, strict=True)):
+            return node
+        kinds = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Function, sympy.Max, sympy.Min, sympy.Rel)
+        if isinstance(node, kinds) and node.func(*node.args) != node:
+            return node.func(*parts, evaluate=False)
+        return node.func(*parts)
+
+    return visit(expression)
+
+
+def scalar(value: Any, role: str) -> Any:
+    """A scalar, which may come as a 1×1 matrix."""
+    converted = exact(value, role)
+    if converted.is_Matrix and converted.shape != (1, 1):
+        raise ValueError("{} must be a scalar, not a {}×{} matrix".format(role, *converted.shape))
+    return converted[0, 0] if converted.is_Matrix else converted
+
+
+def listed(values: Any, role: str) -> list[Any]:
+    """The entries of a sequence or a vector. One entry may come without its list."""
+    if isinstance(values, Set | Mapping | sympy.Set):
+        raise TypeError(f"{role} must be a list, not {_kind(values)}: the order matters")
+    if getattr(values, "is_Matrix", False):
+        matrix = exact(values, role)
+        if min(matrix.shape) > 1:
+            raise ValueError("{} must be a vector, not a {}×{} matrix".format(role, *matrix.shape))
+        return list(matrix)
+    single = isinstance(values, str) or not isinstance(values, Iterable)
+    return [values] if single else list(values)
+
+
+def column(values: Any, role: str, length: int, each: str) -> Any:
+    """A column with one entry for `each` of `length` things."""
+    entries = [scalar(entry, f"each entry of {role}") for entry in listed(values, role)]
+    if len(entries) != length:
+        raise ValueError(
+            f"{role} must have one entry for each {each}, so {length}, but it has {len(entries)}"
+        )
+    return sympy.ImmutableMatrix(length, 1, entries)
+
+
+def symbols(values: Any, role: str, may_be_empty: bool = False) -> tuple[Any, ...]:
+    """Distinct symbols, in order."""
+    found: dict[Any, None] = {}
+    for symbol in listed(values, role):
+        if not isinstance(symbol, sympy.Symbol):
+            raise TypeError(
+                f"{role} must list Symbols, but {symbol!r} is {_kind(symbol)}. "
+                "Make them with sympy.symbols"
+            )
+        if symbol in found:
+            raise ValueError(f"{symbol} is listed twice in {role}")
+        found[symbol] = None
+    if not found and not may_be_empty:
+        raise ValueError(f"{role} must list at least one Symbol")
+    return tuple(found)
+
+
+def seconds(timeout: float) -> float:
+    if isinstance(timeout, bool) or not isinstance(timeout, Real) or not 0 < timeout < math.inf:
+        raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
+    return min(float(timeout), 1e6)
+
+
+def hypotheses(given: Any) -> tuple[Any, ...]:
+    """`given` as SymPy conditions, for a tool that works on them before the prover does."""
+    found = as_list(given)
+    for each in found:
+        if not isinstance(each, Boolean) or isinstance(each, sympy.Symbol):
+            raise _NoCondition(
+                f"`given` must list SymPy conditions such as x > 0, not {each!r}. "
+                "Write Ne(x, 0) for x != 0, and Eq(x, 0) for x == 0"
+            )
+        if each is sympy.false:
+            raise StatementError("a hypothesis is false. Check the assumptions on its symbols")
+    return tuple(each for each in found if each is not sympy.true)
+
+
+def refuse_shared(first: Iterable[Any], second: Iterable[Any], problem: str) -> None:
+    """Raise `problem`, with the names in the place of {}, if two groups share a symbol."""
+    if shared := set(first) & set(second):
+        raise ValueError(problem.format(names(shared)))
+
+
+def refuse_namesakes(*expressions: Any) -> None:
+    """Two symbols that print alike are different variables, so a derivative would silently be 0."""
+    seen: dict[str, Any] = {}
+    for symbol in sympy.ordered(set().union(*(each.free_symbols for each in expressions))):
+        if type(symbol) is sympy.Symbol and seen.setdefault(symbol.name, symbol) != symbol:
+            raise ValueError(
+                f"two different symbols are both named {symbol}: {sympy.srepr(seen[symbol.name])} "
+                f"and {sympy.srepr(symbol)}. Create it once and use that object everywhere"
+            )
+
+
+def names(group: Iterable[Any]) -> str:
+    return ", ".join(sorted(map(str, group)))
+
+
+def _kind(value: Any) -> str:
+    return f"an object of type {type(value).__name__}"

@@ -1,0 +1,112 @@
+"""A user's goal and hypotheses as one statement, or an error that says what went wrong."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from ..kernel.terms import FALSE, TRUE, Statement, Term, dimensions
+from ..kernel.variables import free_variables
+from .errors import StatementError
+from .from_sympy import Reader
+from .text.names import Names
+from .text.to_terms import plain_names, read_text
+from .text.tokens import Source, tokens_of
+
+_MOST_NOTES = 5
+_ALREADY_TRUE = (
+    "SymPy evaluated it before the prover could see it, and it does that even where a claim is "
+    "only conditional (x/x, sqrt(x)**2, A*A.I) or false. Use cv.equal in place of Eq and cv.inv in "
+    'place of .I, pass evaluate=False, or give the claim as text: cv.prove("x/x = 1")'
+)
+_ALREADY_FALSE = (
+    "SymPy evaluated it before the prover could see it. The usual causes are floats (use "
+    "Rational), 0 in place of ZeroMatrix, sides of different shapes, and a symbol's own "
+    "assumptions. Use cv.equal in place of Eq, pass evaluate=False, or give the claim as text"
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A statement, the user's object for each variable and function, and remarks on the reading."""
+
+    statement: Statement
+    originals: dict[Term | str, Any]
+    notes: tuple[str, ...] = ()
+
+
+def read_formula(reader: Reader, source: Any, role: str) -> Term:
+    if isinstance(source, bool) or type(source).__name__ in ("bool", "bool_"):
+        raise StatementError(
+            f"{role} is the Python value {source}, not a statement: == and != compare at once. "
+            "Write sympy.Eq(a, b) or cv.equal(a, b), and sympy.Ne(a, b)"
+        )
+    if type(source).__name__ == "ndarray":
+        raise StatementError(f"{role} is a NumPy array. Compare SymPy matrices with Eq or Ne")
+    formula = reader.read(source)
+    if formula.sort != "f":
+        raise StatementError(f"{role} is an expression, not a claim. Use Eq, Ne, < or <= on it")
+    if formula is FALSE:
+        raise StatementError(f"{role} is already `false`. {_ALREADY_FALSE}")
+    return formula
+
+
+def as_list(given: Any) -> list[Any]:
+    """One hypothesis may come without its list."""
+    single = isinstance(given, str | sympy.Basic) or not isinstance(given, Iterable)
+    return [] if given is None else [given] if single else list(given)
+
+
+def assemble(reader: Reader, goal: Term, hypotheses: Iterable[Term]) -> Reading:
+    """Add the assumptions of the symbols that the formulas use."""
+    kept = tuple(dict.fromkeys(formula for formula in hypotheses if formula is not TRUE))
+    variables = free_variables(goal, *kept)
+    sizes = dimensions(goal, *kept)
+    # A size is a positive integer whatever its symbol says.
+    assumptions = tuple(
+        formula
+        for formula in reader.symbols.assumptions(variables)
+        if formula.arguments[0] not in sizes
+        or formula.operator not in ("integer", "greater", "greater_equal", "unequal")
+    )
+    statement = Statement(goal, kept, assumptions)
+    return Reading(statement, reader.symbols.originals, tuple(reader.notes))
+
+
+def read_statement(goal: Any, given: Any = (), declared: Iterable[Any] = ()) -> Reading:
+    """A name in a text means the SymPy object of that name in the statement, or in `declared`."""
+    reader = Reader()
+    for thing in declared:
+        if isinstance(thing, sympy.FunctionClass):
+            reader.symbols.originals[thing.name] = thing
+        else:
+            reader.read(thing)
+    hypotheses = enumerate(as_list(given), start=1)
+    sources = {"the goal": goal, **{f"hypothesis {place}": each for place, each in hypotheses}}
+    formulas = {
+        role: read_formula(reader, source, role)
+        for role, source in sources.items()
+        if not isinstance(source, str)
+    }
+    if formulas.get("the goal") is TRUE:
+        raise StatementError(f"the goal is already `true`. {_ALREADY_TRUE}")
+    texts = [Source(text, role) for role, text in sources.items() if isinstance(text, str)]
+    if texts:
+        formulas |= _read_texts(reader, texts, formulas)
+    first, *rest = (formulas[role] for role in sources)
+    return assemble(reader, first, rest)
+
+
+def _read_texts(reader: Reader, texts: list[Source], others: dict[str, Term]) -> dict[str, Term]:
+    tokens = {text: tokens_of(text) for text in texts}
+    names = Names(reader.symbols, (name for each in tokens.values() for name in plain_names(each)))
+    formulas = {text.role: read_text(text, tokens[text], names) for text in texts}
+    reader.notes += names.notes[:_MOST_NOTES]
+    vanished = [role for role, formula in others.items() if formula is TRUE]
+    if vanished and names.introduced:
+        raise StatementError(
+            f"SymPy evaluated {vanished[0]} to `true`, so what it said of "
+            f"{' or '.join(names.introduced[:5])} is lost. Give that hypothesis as text too"
+        )
+    return formulas

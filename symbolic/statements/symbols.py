@@ -1,0 +1,131 @@
+"""The user's symbols and functions: one name each, and their assumptions as hypotheses."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import sympy
+
+from ..kernel.terms import HALF, ZERO, Term, make, variable
+from .errors import StatementError
+
+_SIGNS = {
+    **{"positive": ("greater", sympy.Gt), "negative": ("less", sympy.Lt)},
+    **{"nonnegative": ("greater_equal", sympy.Ge), "nonpositive": ("less_equal", sympy.Le)},
+    "nonzero": ("unequal", sympy.Ne),
+}
+# In order of strength, so that a symbol states each thing once.
+_ASSUMPTIONS: dict[str, Callable[[Term], Term]] = {
+    "zero": lambda x: make("equal", x, ZERO),
+    "integer": lambda x: make("integer", x),
+    "noninteger": lambda x: make("not", make("integer", x)),
+    **{fact: partial(lambda name, x: make(name, x, ZERO), to[0]) for fact, to in _SIGNS.items()},
+    "even": lambda x: make("integer", HALF * x),
+    "odd": lambda x: make("integer", HALF * (x + 1)),
+}
+
+
+def declared_sign(symbol: Any) -> Any:
+    """The SymPy relation to 0 that the symbol is declared to have, or None."""
+    return next((to[1] for fact, to in _SIGNS.items() if symbol.assumptions0.get(fact)), None)
+
+
+def _implied(**assumptions: bool) -> dict[str, bool]:
+    return dict(sympy.Symbol("x", real=True, **assumptions).assumptions0)
+
+
+def _expressed(name: str, declared: dict[str, bool]) -> list[str]:
+    """The few assumptions that imply all the declared ones. Refuses any that we cannot state."""
+    declared = {fact: value for fact, value in declared.items() if value is not None}
+    try:
+        closure = dict(sympy.Symbol("x", **{"real": True, **declared}).assumptions0)
+    except ValueError:
+        closure = {}
+    if not closure.get("real"):
+        raise StatementError(f"{name} is declared not to be a real number, but everything is real")
+    chosen: dict[str, bool] = {}
+    for fact in _ASSUMPTIONS:
+        if closure.get(fact) and not _implied(**chosen).get(fact):
+            chosen[fact] = True
+    implied = _implied(**chosen)
+    rest = [f"{fact}={value}" for fact, value in closure.items() if implied.get(fact) != value]
+    if rest:
+        raise StatementError(
+            f"the prover cannot use these assumptions on {name}: {', '.join(sorted(rest))}. "
+            "Declare it without them, and state what you need in `given`"
+        )
+    return list(chosen)
+
+
+def _describe(thing: Any) -> str:
+    if isinstance(thing, sympy.MatrixSymbol):
+        return "a {}×{} MatrixSymbol".format(*thing.shape)
+    if isinstance(thing, sympy.Symbol):
+        facts = [*["real"] * bool(thing.is_real), *_expressed(thing.name, thing.assumptions0)]
+        return f"a Symbol ({', '.join(facts) or 'no assumptions'})"
+    return f"a Function ({', '.join(thing._kwargs) or 'no assumptions'})"
+
+
+class Symbols:
+    """Hands out the kernel's variables, and remembers which SymPy object each stands for.
+
+    A caller that makes variables of its own passes `is_taken`. A user's symbol for which that is
+    true gets `_own` after its name.
+    """
+
+    def __init__(self, is_taken: Callable[[Any], bool] = lambda thing: False) -> None:
+        self._is_taken = is_taken
+        self.originals: dict[Term | str, Any] = {}
+        self._owners: dict[str, Any] = {}
+        self._names: dict[Any, str] = {}
+        self._arities: dict[str, int] = {}
+
+    def _name(self, thing: Any) -> str:
+        if thing not in self._names:
+            name = str(thing.name) + "_own" * self._is_taken(thing)
+            if isinstance(thing, sympy.Dummy) or isinstance(self._owners.get(name), sympy.Dummy):
+                name = "u" if name.startswith("Dummy_") else name
+                while name in self._owners:
+                    name += "′"
+            if name.startswith("#"):
+                raise StatementError(f"a name cannot start with #, as {name!r} does")
+            owner = self._owners.setdefault(name, thing)
+            if owner != thing:
+                raise StatementError(
+                    f"two different things are both named {name}: {_describe(owner)} and "
+                    f"{_describe(thing)}. Create it once and use that object everywhere"
+                )
+            self._names[thing] = name
+        return self._names[thing]
+
+    def variable(self, symbol: Any, *sizes: Term) -> Term:
+        name = self._name(symbol)
+        term = make("matrix_variable", *sizes, data=name) if sizes else variable(name)
+        self.originals[term] = symbol
+        return term
+
+    def bound(self, name: str) -> Term:
+        """A new variable for a binder of ours. No name of the user's ever refers to it."""
+        return variable(self._name(sympy.Dummy(name)))
+
+    def application(self, function: Any, arguments: list[Term]) -> Term:
+        name = self._name(function)
+        if self._arities.setdefault(name, len(arguments)) != len(arguments) or not arguments:
+            raise StatementError(f"{name} must always take the same, positive number of arguments")
+        facts = _expressed(name, function._kwargs)
+        if facts not in ([], ["positive"], ["nonnegative"]):
+            raise StatementError(
+                f"a function can be real, positive or nonnegative, but {name} is {facts[0]}. "
+                "State what you need of its values in `given`"
+            )
+        self.originals[name] = function
+        return make("apply", *arguments, data=(name, (0,) * len(arguments), [*facts, "real"][0]))
+
+    def assumptions(self, variables: list[Term]) -> tuple[Term, ...]:
+        symbols = [(term, self.originals.get(term)) for term in variables]
+        return tuple(
+            _ASSUMPTIONS[fact](term)
+            for term, symbol in symbols
+            if isinstance(symbol, sympy.Symbol)
+            for fact in _expressed(symbol.name, symbol.assumptions0)
+        )

@@ -1,0 +1,1 @@
+"""Closed forms of adaptation: `quadratic`, or else a `guess` and its `check`."""

@@ -1,0 +1,148 @@
+"""Statements and findings in words."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import TYPE_CHECKING
+
+from ..kernel.certificate import TableWriter
+from ..kernel.meaning import Witness, slot
+from ..kernel.terms import Statement, Term, dimensions, make, replace, variable
+from ..kernel.variables import free_variables, functions
+from ..notation.escape import printable
+from ..notation.latex import latex, spellings
+from ..notation.plain import Printer
+from .scope import SIGN_WORDS
+
+if TYPE_CHECKING:
+    from .verdict import Finding
+
+
+UNCONFIRMED = "the certificate has no point that meets the conditions, so they may never hold"
+_LIKE_CONSTANTS = ("e", "π", "pi", r"\pi", "I")
+
+
+class ReadableStatement(Statement):
+    """A statement that prints whole, with all that its meaning depends on."""
+
+    def __repr__(self) -> str:
+        printer = Printer(*self.formulas)
+        goal, *given = map(printer.whole, self.formulas)
+        where = declarations(self, printer=printer)
+        return goal + f", given {', '.join(given)}" * bool(given) + f", where {where}" * bool(where)
+
+
+def readable(statement: Statement) -> Statement:
+    return ReadableStatement(statement.goal, statement.hypotheses, statement.assumptions)
+
+
+def declarations(
+    statement: Statement, complete: bool = False, printer: Printer | None = None
+) -> str:
+    """What each name is. Unless `complete`, it leaves out plain real numbers and sizes."""
+    formulas = statement.formulas
+    printer, sizes = printer or Printer(*formulas), dimensions(*formulas)
+    kinds: dict[str, list[str]] = {}
+    for term in free_variables(*formulas):
+        if term.shape:
+            kind = "{}×{} matrix".format(*map(printer.whole, term.shape))
+        elif complete or term.data in _LIKE_CONSTANTS:
+            kind = "size" if term in sizes else "real"
+        else:
+            continue
+        kinds.setdefault(kind, []).append(printer.whole(term))
+    for term in functions(*formulas).values():
+        kind = f"smooth {SIGN_WORDS[term.data[2]]}function"
+        kinds.setdefault(kind, []).append(printer.function(term))
+    named = [f"{name}: {text}" for text, name in printer.abbreviations.items()]
+    return "; ".join([*(f"{', '.join(names)}: {kind}" for kind, names in kinds.items()), *named])
+
+
+def fingerprint(statement: Statement) -> str:
+    """Tells apart two statements that are too long to show."""
+    table = TableWriter()
+    stored = repr((table.statement(statement), table.rows))
+    return hashlib.sha256(stored.encode()).hexdigest()[:12]
+
+
+def assignments(statement: Statement, witness: Witness) -> list[tuple[Term, Term]]:
+    """A witness as pairs of terms, with each function applied to named arguments."""
+    applications = functions(*statement.formulas)
+    pairs = []
+    for key, value in witness.items():
+        if isinstance(key, str):
+            arguments = applications[key].arguments
+            names = [f"u{index + 1}" for index in range(len(arguments))] if arguments[1:] else ["u"]
+            slots = {slot(index): variable(name) for index, name in enumerate(names)}
+            data = key, (0,) * len(names), applications[key].data[2]
+            head = make("apply", *slots.values(), data=data)
+            pairs.append((head, replace(value, slots)))
+        else:
+            pairs.append((key, value))
+    return pairs
+
+
+def point(statement: Statement, witness: Witness) -> str:
+    pairs = assignments(statement, witness)
+    brief = Printer(*statement.formulas, *(value for _, value in pairs)).brief
+    return ", ".join(f"{brief(key)} = {brief(value)}" for key, value in pairs)
+
+
+def rows(finding: Finding, shortened: bool = False) -> list[tuple[str, str]]:
+    """The labelled lines of a finding: claim, given, then where it fails or what it needs.
+
+    `shortened` says that the caller shows less of the formulas than these lines do.
+    """
+    statement = finding.statement
+    brief = Printer(*statement.formulas).brief
+    lines = [("claim", brief(statement.goal)), ("given", ", ".join(map(brief, statement.given)))]
+    lines.append(("where", declarations(statement)))
+    if shortened or any("…" in text or "≈" in text for _, text in lines):
+        lines.append(("whole", f"see .statement, whose fingerprint is {fingerprint(statement)}"))
+    lines.append(("needs", ", ".join(map(brief, finding.conditions))))
+    if finding.witness is not None:
+        lines.append(("at", point(statement, finding.witness)))
+        lines += zip(("left", "right"), finding.sides, strict=False)
+    elif finding.trust:
+        lines += [("scope", finding.scope), ("trust", finding.trust)]
+    lines += [("note", printable(note)) for note in finding.notes]
+    return [(label, text) for label, text in lines if text]
+
+
+def typeset_rows(finding: Finding) -> list[tuple[str, list[str]]]:
+    """The claim, given, needs and at rows in LaTeX."""
+    statement = finding.statement
+    pairs = assignments(statement, finding.witness or {})
+    names = spellings(*statement.formulas, *finding.conditions, *(key for key, _ in pairs))
+    lines: dict[str, list[tuple[Term, ...]]] = {
+        "claim": [(statement.goal,)],
+        "given": [(term,) for term in statement.given],
+        "needs": [(term,) for term in finding.conditions],
+        "at": [*pairs],
+    }
+    return [
+        (label, [" = ".join(latex(term, names=names) for term in sides) for sides in items])
+        for label, items in lines.items()
+        if items
+    ]
+
+
+def summary(finding: Finding) -> str:
+    return "\n".join([finding.status, *(f"  {label:7} {text}" for label, text in rows(finding))])
+
+
+def explanation(finding: Finding) -> str:
+    return "\n".join([summary(finding), "", *reasoning(finding)])
+
+
+def reasoning(finding: Finding) -> list[str]:
+    """The proof, the check of the witness, or what was tried and what would help."""
+    # Imported here, so that replaying a certificate loads none of the search.
+    from . import advice, witness_values
+
+    lines = list(finding.steps)
+    if finding.witness is not None:
+        lines += witness_values.lines(finding.statement, finding.witness)
+    elif finding.status == "undecided":
+        lines += advice.advice(finding.statement, [*finding.steps, *finding.notes])
+    return lines

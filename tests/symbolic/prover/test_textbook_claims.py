@@ -1,0 +1,44 @@
+"""Textbook claims and near misses, several for each of the prover's methods."""
+
+from pathlib import Path
+
+import pytest
+import sympy
+from sympy import Function, Identity, MatrixSymbol, Trace, exp, log, symbols
+
+import covarify as cv
+
+m, n, k = symbols("m n k", integer=True, positive=True)
+SHAPES = {"ABGHUQ": (n, n), "XY": (m, n), "Z": (n, k), "W": (m, m), "L": (n, m), "K": (k, k)}
+SHAPES |= {"uvw": (n, 1), "o": (m, 1)}
+VARIABLES = [
+    *(m, n, k, Function("f"), Function("g")),
+    *symbols("x y z a b c d", real=True),
+    *symbols("p q r s t lam", positive=True),
+    *symbols("i j", integer=True),
+    *(MatrixSymbol(name, *shape) for names, shape in SHAPES.items() for name in names),
+]
+NAMES = {
+    **{name: getattr(sympy, name) for name in sympy.__all__},
+    **{variable.name: variable for variable in VARIABLES},
+    **{name: getattr(cv, name) for name in ("equal", "inv", "pinv", "invertible", "symmetric")},
+    **{name: getattr(cv, name) for name in ("orthogonal", "full_row_rank", "full_column_rank")},
+    **{"definite": cv.positive_definite, "semidefinite": cv.positive_semidefinite},
+    **{"I": Identity(n), "Im": Identity(m), "tr": Trace, "det": sympy.Determinant},
+    "sigmoid": lambda value: 1 / (1 + exp(-value)),
+    "softplus": lambda value: log(1 + exp(value)),
+    "norm2": lambda matrix: Trace(matrix.T * matrix),
+    "nonzero": lambda matrix: sympy.Ne(matrix, sympy.ZeroMatrix(*matrix.shape)),
+}
+LINES = (Path(__file__).parent / "textbook_claims.txt").read_text().splitlines()[1:]
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_the_verdict_is_the_label(line):
+    label, *texts = line.split(" | ")
+    goal, *given = (eval(text, dict(NAMES)) for text in texts)
+    try:
+        status = cv.prove(goal, given, timeout=30).status
+    except cv.ContradictoryHypotheses:
+        status = "contradictory"
+    assert status == label
