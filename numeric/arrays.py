@@ -1,12 +1,20 @@
-"""Users' arrays, checked against the axes that they must end in."""
+"""Numbers and users' arrays as float64, checked against the axes that they must end in."""
 
 import warnings
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from .operators import Array
+Array = Any
+
+
+def to_float(rational: Any) -> np.float64:
+    try:
+        return np.float64(Fraction(int(rational.p), int(rational.q)))
+    except OverflowError:
+        return np.float64(np.inf if rational > 0 else -np.inf)
 
 
 def common_batch(batches: dict[str, tuple[int, ...]]) -> tuple[int, ...]:

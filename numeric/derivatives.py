@@ -1,73 +1,19 @@
 """Derivatives and substitutions, worked out by rules that are independent of the kernel's."""
 
-from collections.abc import Callable
-
 from ..symbolic.kernel.meaning import Witness, slot
 from ..symbolic.kernel.terms import (
-    HALF,
     ONE,
-    PI,
-    ZERO,
     Term,
-    equal,
     fold,
     make,
-    number,
     product,
     rebuild,
     replace,
     total,
-    whole_number,
     zero_like,
 )
-from .operators import Unsupported
-
-_SLOPES: dict[str, Callable[[Term], Term]] = {
-    "exp": lambda x: make("exp", x),
-    "log": lambda x: x**-1,
-    "sin": lambda x: make("cos", x),
-    "cos": lambda x: -make("sin", x),
-    "tan": lambda x: make("sec", x) ** 2,
-    "cot": lambda x: -(make("csc", x) ** 2),
-    "sec": lambda x: make("sec", x) * make("tan", x),
-    "csc": lambda x: -make("csc", x) * make("cot", x),
-    "sinh": lambda x: make("cosh", x),
-    "cosh": lambda x: make("sinh", x),
-    "tanh": lambda x: make("sech", x) ** 2,
-    "coth": lambda x: -(make("csch", x) ** 2),
-    "sech": lambda x: -make("sech", x) * make("tanh", x),
-    "csch": lambda x: -make("csch", x) * make("coth", x),
-    "asin": lambda x: ((1 - x) * (1 + x)) ** -HALF,
-    "acos": lambda x: -(((1 - x) * (1 + x)) ** -HALF),
-    "atan": lambda x: (1 + x**2) ** -1,
-    "asinh": lambda x: (1 + x**2) ** -HALF,
-    "acosh": lambda x: ((x - 1) * (x + 1)) ** -HALF,
-    "atanh": lambda x: ((1 - x) * (1 + x)) ** -1,
-    "erf": lambda x: 2 * PI**-HALF * make("exp", -(x**2)),
-    "erfc": lambda x: -2 * PI**-HALF * make("exp", -(x**2)),
-    "abs": lambda x: make("sign", x),
-    "sigmoid": lambda x: make("sigmoid", x) * make("sigmoid", -x),
-    "softplus": lambda x: make("sigmoid", x),
-    "relu": lambda x: make("relu", make("sign", x)),
-    **dict.fromkeys(("floor", "ceiling", "sign"), lambda x: ZERO),
-}
-
-
-def _polygamma(order: Term, x: Term) -> Term:
-    return make("unknown", order, x, data=("polygamma", (0, 0), "real"))
-
-
-# By a special function's name and slot, from the application and its arguments.
-_SPECIAL_SLOPES: dict[tuple[str, int], Callable[..., Term]] = {
-    ("gamma", 0): lambda term, x: term * _polygamma(ZERO, x),
-    ("factorial", 0): lambda term, x: term * _polygamma(ZERO, x + 1),
-    ("loggamma", 0): lambda term, x: _polygamma(ZERO, x),
-    ("polygamma", 1): lambda term, order, x: _polygamma(order + 1, x),
-    ("lowergamma", 1): lambda term, a, x: x ** (a - 1) * make("exp", -x),
-    ("uppergamma", 1): lambda term, a, x: -(x ** (a - 1)) * make("exp", -x),
-    ("atan2", 0): lambda term, y, x: x / (x**2 + y**2),
-    ("atan2", 1): lambda term, y, x: -y / (x**2 + y**2),
-}
+from .operators import ROWS, Slopes, Unsupported, linear
+from .special_functions import SLOPES
 
 
 def differentiate(root: Term, variable: Term) -> Term:
@@ -79,7 +25,7 @@ def differentiate(root: Term, variable: Term) -> Term:
     return fold(root, visit) or zero_like(root)
 
 
-def chain_rule(term: Term, slopes: list[Term | None]) -> Term:
+def chain_rule(term: Term, slopes: Slopes) -> Term:
     """The derivative of a term, from those of its arguments. None stands for 0."""
     operator, arguments = term.operator, term.arguments
     moving = {index: slope for index, slope in enumerate(slopes) if slope}
@@ -90,42 +36,19 @@ def chain_rule(term: Term, slopes: list[Term | None]) -> Term:
             product([*arguments[:index], slope, *arguments[index + 1 :]])
             for index, slope in moving.items()
         )
-    if operator == "power" and term.sort == "m":
-        base, count = arguments[0], whole_number(arguments[1]) or 0
-        summands = (base**left * moving[0] * base ** (count - 1 - left) for left in range(count))
-        return total(summands, zero_like(term))
-    if operator == "inverse":
-        return -(term * moving[0] * term)
-    if operator == "determinant":
-        return term * make("trace", make("inverse", arguments[0]) * moving[0])
-    if operator in ("max", "min"):
-        result = slopes[0] or ZERO
-        for argument, slope in zip(arguments[1:], slopes[1:], strict=True):
-            result = make("if", equal(argument, term), slope or ZERO, result)
-        return result
-    if operator in ("if", "transpose", "trace", "entry", "matrix"):
-        parts = [
-            argument if argument.sort == "f" else moving.get(index, ZERO)
-            for index, argument in enumerate(arguments)
-        ]
-        return rebuild(term, parts)
-    return total(_partial(term, index) * slope for index, slope in moving.items())
+    if operator in ("if", "entry", "matrix"):
+        return linear(term, slopes)
+    if operator in ("apply", "unknown"):
+        return total(_partial(term, index) * slope for index, slope in moving.items())
+    if operator not in ROWS or (derivative := ROWS[operator].derivative) is None:
+        raise Unsupported(f"a derivative cannot be taken through {operator}")
+    return derivative(term, slopes)
 
 
 def _partial(term: Term, index: int) -> Term:
-    if term.operator in _SLOPES:
-        return _SLOPES[term.operator](*term.arguments)
-    if term.operator == "power":
-        base, exponent = term.arguments
-        if index == 1:
-            return term * make("log", base)
-        lowered = number(exponent.data - 1) if exponent.operator == "number" else exponent - 1
-        return ZERO if exponent is ZERO else exponent * base**lowered
-    if term.operator not in ("apply", "unknown"):
-        raise Unsupported(f"a derivative cannot be taken through {term.operator}")
     name, orders, sign = term.data
-    if term.operator == "unknown" and (name, index) in _SPECIAL_SLOPES and not any(orders):
-        return _SPECIAL_SLOPES[name, index](term, *term.arguments)
+    if term.operator == "unknown" and (name, index) in SLOPES and not any(orders):
+        return SLOPES[name, index](term, *term.arguments)
     raised = (*orders[:index], orders[index] + 1, *orders[index + 1 :])
     return make(term.operator, *term.arguments, data=(name, raised, sign))
 

@@ -6,31 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...symbolic.kernel.terms import Term, fold, number
-from .. import operators
-from ..operators import Array, Unsupported
+from ...symbolic.kernel.terms import VARIABLES, Term, fold, number
+from .. import linear_algebra
+from ..arrays import Array, to_float
+from ..operators import Unsupported
+from ..special_functions import floats_of
 
 _MINUS_ONE = number(-1)
-_CONSTANTS = {"pi": np.float64(np.pi), "undefined": np.float64(np.nan)}
-_OPERATIONS: dict[str, Callable[..., Array]] = {
+_WRITTEN_OUT: dict[str, Callable[..., Array]] = {
     "add": lambda *matrices: reduce(np.add, matrices),
-    "if": np.where,
-    "identity": np.eye,
-    "zero": lambda rows, columns: np.zeros((rows, columns)),
-    "transpose": np.matrix_transpose,
-    "inverse": operators.inverse,
-    "pseudoinverse": operators.pseudoinverse,
-    "trace": np.linalg.trace,
-    "determinant": partial(operators.where_finite, np.linalg.det),
-    "equal": np.equal,
-    "unequal": np.not_equal,
-    **{name: getattr(np, name) for name in ("greater", "greater_equal", "less", "less_equal")},
-    "integer": lambda x: x == np.floor(x),
+    **{"if": np.where, "equal": np.equal, "unequal": np.not_equal, "not": np.logical_not},
+    **{"greater": np.greater, "greater_equal": np.greater_equal},
     "and": lambda *values: reduce(np.logical_and, values, np.True_),
     "or": lambda *values: reduce(np.logical_or, values, np.False_),
-    "not": np.logical_not,
-    "implies": lambda premise, conclusion: ~premise | conclusion,
-    "iff": np.equal,
 }
 
 
@@ -81,12 +69,12 @@ class Lowering:
 
     def _lower(self, term: Term, operands: list[int]) -> int:
         operator = term.operator
-        if operator in ("variable", "matrix_variable"):
+        if operator in VARIABLES:
             raise Unsupported(f"the symbol {term.data!r} is free: add it to the arguments")
         if operator == "number":
-            return self._constant(operators.to_float(term.data))
-        if operator in _CONSTANTS:
-            return self._constant(_CONSTANTS[operator])
+            return self._constant(to_float(term.data))
+        if operator == "pi":
+            return self._constant(np.pi)
         if operator == "add" and not term.shape:
             return self._sum(term, operands)
         if operator == "multiply" and not term.shape:
@@ -129,17 +117,15 @@ def _operation(term: Term) -> Callable[..., Array]:
     if operator == "multiply":
         return partial(_multiply, [argument.sort == "m" for argument in term.arguments])
     if operator == "matrix":
-        return partial(operators.assemble, term.data)
+        return partial(linear_algebra.assemble, term.data)
     if operator == "entry":
         return lambda matrices: matrices[(..., *term.data)]
-    if operator in ("identity", "zero"):
-        return lambda *sizes: _OPERATIONS[operator](*map(int, sizes))
     if operator == "power" and term.sort == "m":
         return lambda matrices, count: np.linalg.matrix_power(matrices, int(count))
     if operator in ("equal", "unequal") and term.arguments[0].sort == "m":
         gather = np.all if operator == "equal" else np.any
-        return lambda left, right: gather(_OPERATIONS[operator](left, right), axis=(-2, -1))
-    return _OPERATIONS.get(operator) or operators.function_of(term)
+        return lambda left, right: gather(_WRITTEN_OUT[operator](left, right), axis=(-2, -1))
+    return _WRITTEN_OUT.get(operator) or floats_of(term)
 
 
 def _multiply(is_matrix: list[bool], *factors: Array) -> Array:

@@ -11,7 +11,6 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ...symbolic.kernel.operators import DEFINITIONS
 from ...symbolic.kernel.terms import (
     ONE,
     ZERO,
@@ -25,6 +24,7 @@ from ...symbolic.kernel.terms import (
     rebuild,
     subterms,
     total,
+    written_as_defined,
 )
 from ...symbolic.kernel.theories.elementary import exp, log
 
@@ -82,11 +82,9 @@ def rescaled(roots: Sequence[Term]) -> list[Term]:
 
 def _tidy(term: Term, arguments: list[Term]) -> Term:
     term = rebuild(term, arguments)
-    if term.operator in ("cosh", "sigmoid"):
-        return DEFINITIONS[term.operator](*arguments)
     if term.operator == "sinh":
-        return make("tanh", *arguments) * DEFINITIONS["cosh"](*arguments)
-    return term
+        return make("tanh", *arguments) * written_as_defined(make("cosh", *arguments))
+    return written_as_defined(term) if term.operator in ("cosh", "sigmoid") else term
 
 
 def without_complements(roots: Sequence[Term]) -> list[Term]:

@@ -11,9 +11,8 @@ from ...symbolic.kernel.terms import ZERO, Term, dimensions, make, product, tota
 from ...symbolic.notation.plain import show
 from ...symbolic.statements.errors import StatementError
 from ...symbolic.statements.from_sympy import Reader, step_function
-from ..arrays import common_batch, warn_of_nan
+from ..arrays import Array, common_batch, warn_of_nan
 from ..derivatives import work_out
-from ..operators import Array
 from .source import generate
 
 _INPUTS = ("variable", "matrix_variable", "apply")

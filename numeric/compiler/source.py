@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...symbolic.kernel.terms import Term
-from ..operators import Array
+from ..arrays import Array
 from .calls import Call, Lowering
 from .exponentials import may_overflow_midway, rescaled, with_rescue, without_complements
 

@@ -19,10 +19,11 @@ from ...symbolic.kernel.variables import free_variables
 from ...symbolic.notation.escape import printable
 from ...symbolic.notation.plain import show
 from ...symbolic.verdicts.verdict import Finding, Status
+from ..arrays import Array
 from ..derivatives import with_bodies, work_out
-from ..operators import Array, Unsupported
+from ..operators import Unsupported
 from .gauss_newton import System
-from .interpreter import Evaluation
+from .interpreter import ORDERS, Evaluation
 from .number_systems import Floats, Precise
 from .point_plans import Plan, branch, free_jets, make_plan
 from .random_points import draw, draw_sizes, landmarks
@@ -179,7 +180,7 @@ def _batches(statement: Statement) -> Iterator[_Batch]:
         literals = branch(statement.given, random)
         if index % 3 != 2 and (index % 3 == 1 or statement.goal.operator != "unequal"):
             aims = branch([make("not", statement.goal)], random)
-            literals += [aim for aim in aims if not aim.operator.startswith(("less", "greater"))]
+            literals += [aim for aim in aims if aim.operator not in ORDERS]
         slack = index % 6 == 3 or (index >= _ROUNDS and index % 2 == 1)
         plan = make_plan(literals, sizes, random, rearrange=index % 4 != 1, slack=slack)
         sides = list(chain(*plan.equations))

@@ -6,7 +6,8 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from ...symbolic.kernel.terms import Term
-from ..operators import Array, pseudoinverse
+from ..arrays import Array
+from ..linear_algebra import pseudoinverse
 from .interpreter import Evaluation, children_through
 from .number_systems import Floats, Precise
 from .point_plans import FUNCTION_VALUE, Plan

@@ -9,17 +9,21 @@ from functools import reduce
 
 import numpy as np
 
-from ...symbolic.kernel.terms import PREDICATES, Term, fold, whole_number
-from ..operators import Array, Unsupported, assemble
+from ...symbolic.kernel.terms import VARIABLES, Term, fold, whole_number
+from ..arrays import Array
+from ..linear_algebra import assemble
+from ..operators import Unsupported
 from .number_systems import Floats
 
 MOST_SIZE = 64
-_ORDERS = {
+ORDERS = {
     "greater": np.greater,
     "greater_equal": np.greater_equal,
     "less": np.less,
     "less_equal": np.less_equal,
 }
+_RANKS = ("full_row_rank", "full_column_rank", "invertible")
+_DEFINITE = ("positive_definite", "positive_semidefinite")
 # These have zeros or poles away from 0, where a rounded argument would miss them.
 _ROUNDED_ZEROS = ("sin", "cos", "tan", "cot", "log")
 _ROUNDED_POLES = ("tan", "cot", "sec", "csc")
@@ -82,7 +86,7 @@ class Evaluation:
     def _visit(self, term: Term, values: list[Array]) -> Array:
         if term in self.definitions:
             return values[0]
-        if term.operator in ("variable", "matrix_variable"):
+        if term.operator in VARIABLES:
             raise Unsupported(f"no value is given for {term.data}")
         if term.sort == "f":
             return self._formula(term, values)
@@ -121,7 +125,7 @@ class Evaluation:
             return np.where(condition == 1, then, np.where(condition == 0, otherwise, np.nan))
         if operator == "multiply" and term.sort == "s":
             return reduce(np.multiply, values)
-        if term.sort == "m" or term.arguments[0].sort == "m":
+        if term.shape or any(argument.shape for argument in term.arguments):
             return self._matrix_value(term, values)
         if operator in _EDGE_AT_INTEGERS and self.cancel:
             values = [self._near_integer(value) for value in values]
@@ -163,6 +167,8 @@ class Evaluation:
         if operator == "pseudoinverse":
             result = self.numbers.pseudoinverse(first)
             return self._snap(result, largest(result)) if self.cancel else result
+        if operator not in ("determinant", "inverse"):
+            return self.numbers.function(term, values)
         singular = self.numbers.rank(first) < first.shape[-1] if self.cancel else np.zeros(1, bool)
         if operator == "determinant":
             return np.where(singular, 0.0, self.numbers.determinant(first))
@@ -195,20 +201,22 @@ class Evaluation:
         if operator in ("equal", "unequal"):
             holds, self.errors[term] = self._equal(*values)
             return holds if operator == "equal" else 1 - holds
-        if operator in _ORDERS:
+        if operator in ORDERS:
             gap = self._snap(first - values[1], abs(first) + abs(values[1]))
-            return _truth(_ORDERS[operator](gap, 0), gap)
+            return _truth(ORDERS[operator](gap, 0), gap)
         if operator == "integer":
             return _truth(self._near_integer(first) == self.numbers.floor(first + 0.5), first)
-        if operator in PREDICATES:
+        if operator in (*_RANKS, "orthogonal", "symmetric", *_DEFINITE):
             return _truth(self._predicate(operator, first), first)
         if operator == "smooth":
             return _truth(np.ones(1), first)
-        return (first == first).astype(float)
+        if operator == "defined":
+            return (first == first).astype(float)
+        return _truth(self.numbers.function(term, values).astype(float), *values)
 
     def _predicate(self, name: str, matrices: Array) -> Array:
         rows, columns = matrices.shape[1:]
-        if name in ("full_row_rank", "full_column_rank", "invertible"):
+        if name in _RANKS:
             return self.numbers.rank(matrices) == (rows if name == "full_row_rank" else columns)
         transposed = matrices.swapaxes(1, 2)
         if name == "orthogonal":

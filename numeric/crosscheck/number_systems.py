@@ -4,16 +4,18 @@ Scalars have shape [batch] and matrices [batch, rows, columns]. NaN means undefi
 """
 
 import math
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import mpmath
 import numpy as np
 
 from ...symbolic.kernel.terms import Term
-from .. import operators
-from ..operators import Array
+from .. import linear_algebra
+from ..arrays import Array, to_float
+from ..operators import Unsupported
+from ..special_functions import floats_of, row_of
 
 
 class Floats:
@@ -25,10 +27,10 @@ class Floats:
         return np.asarray(values, dtype=np.float64)
 
     def constant(self, term: Term) -> Array:
-        return self.array([np.pi if term.operator == "pi" else operators.to_float(term.data)])
+        return self.array([np.pi if term.operator == "pi" else to_float(term.data)])
 
     def function(self, term: Term, values: list[Array]) -> Array:
-        return operators.function_of(term)(*values)
+        return floats_of(term)(*values)
 
     def floor(self, values: Array) -> Array:
         return np.floor(values)
@@ -38,46 +40,23 @@ class Floats:
         return np.where(np.isfinite(values), values, np.nan)
 
     def rank(self, matrices: Array) -> Array:
-        return operators.where_finite(
+        return linear_algebra.where_finite(
             lambda finite: np.linalg.matrix_rank(finite, rtol=self.tolerance), matrices
         )
 
     def pseudoinverse(self, matrices: Array) -> Array:
-        return operators.pseudoinverse(matrices, self.tolerance)
+        return linear_algebra.pseudoinverse(matrices, self.tolerance)
 
     def inverse(self, matrices: Array) -> Array:
-        return operators.inverse(matrices)
+        return linear_algebra.inverse(matrices)
 
     def determinant(self, matrices: Array) -> Array:
-        return operators.where_finite(np.linalg.det, matrices)
+        return linear_algebra.where_finite(np.linalg.det, matrices)
 
     def eigenvalues(self, matrices: Array) -> Array:
-        return operators.where_finite(np.linalg.eigvalsh, matrices)
+        return linear_algebra.where_finite(np.linalg.eigvalsh, matrices)
 
 
-_OWN_FORMS: dict[str, Any] = {
-    "abs": lambda context, x: abs(x),
-    "ceiling": lambda context, x: context.ceil(x),
-    "softplus": lambda context, x: context.log1p(context.exp(x)),
-    "relu": lambda context, x: max(x, context.zero),
-    "max": lambda context, *values: max(values),
-    "min": lambda context, *values: min(values),
-    "trigamma": lambda context, x: context.psi(1, x),
-    "erfcinv": lambda context, x: context.erfinv(1 - x),
-    "Ei": lambda context, x: context.ei(x),
-    "LambertW": lambda context, x: context.lambertw(x),
-    "Mod": lambda context, x, y: x % y,
-    "lowergamma": lambda context, a, x: context.gammainc(a, 0, x),
-    "uppergamma": lambda context, a, x: context.gammainc(a, x),
-    "betainc_regularized": lambda context, *point: context.betainc(*point, regularized=True),
-    "laguerre": lambda context, n, x: context.laguerre(n, 0, x),
-    "KroneckerDelta": lambda context, x, y: context.mpf(x == y),
-}
-_MPMATH_NAMES = {
-    **{"RisingFactorial": "rf", "FallingFactorial": "ff", "Si": "si", "Ci": "ci"},
-    **{"elliptic_k": "ellipk", "elliptic_e": "ellipe"},
-    **{"chebyshevt": "chebyt", "chebyshevu": "chebyu"},
-}
 _CHEAP_WHEN_HUGE = ("log", "abs", "sign", "relu", "max", "min", "atan", "asinh", "acosh")
 # These are within exp(-2|x|^degree) of a limit, or further: a tiny number that no subterm shows.
 _SATURATION_DEGREES = {
@@ -119,14 +98,26 @@ class Precise(Floats):
         return self.array([self.context.fdiv(int(term.data.p), int(term.data.q))])
 
     def function(self, term: Term, values: list[Array]) -> Array:
-        operators.function_of(term)
+        if (precise := row_of(term).precise) is None:
+            raise Unsupported(f"{term.operator} has no form in mpmath")
         if term.operator == "unknown" and self.bits > _MOST_BITS_FOR_SPECIAL_FUNCTIONS:
             self.extent = math.inf
             return self.array([np.nan])
+        if term.shape or any(argument.shape for argument in term.arguments):
+            count = max(map(len, values))
+            points = zip(*(np.broadcast_to(x, (count, *x.shape[1:])) for x in values), strict=True)
+            return np.stack([self._of_matrices(precise, term, point) for point in points])
         name = term.data[0] if term.operator == "unknown" else term.operator
-        return np.frompyfunc(lambda *point: self._call(name, *point), len(values), 1)(*values)
+        return np.frompyfunc(partial(self._call, name, precise), len(values), 1)(*values)
 
-    def _call(self, name: str, *point: Any) -> Any:
+    def _of_matrices(
+        self, precise: Callable[..., Any], term: Term, point: Sequence[Array]
+    ) -> Array:
+        matrices = (self.context.matrix(x.tolist()) if np.ndim(x) else x for x in point)
+        result = precise(self.context, *matrices)
+        return self.array(result.tolist() if term.shape else result)
+
+    def _call(self, name: str, precise: Callable[..., Any], *point: Any) -> Any:
         context = self.context
         if any(context.isnan(value) for value in point):
             return context.nan
@@ -137,8 +128,7 @@ class Precise(Floats):
         if name in _SATURATION_DEGREES:
             self.extent = max(self.extent, float(3 * abs(point[0]) ** _SATURATION_DEGREES[name]))
         try:
-            own, name = _OWN_FORMS.get(name), _MPMATH_NAMES.get(name, name)
-            value = own(context, *point) if own else getattr(context, name)(*point)
+            value = precise(context, *point)
         except (ZeroDivisionError, ValueError):
             return context.nan
         except (OverflowError, context.NoConvergence):

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...symbolic.kernel.terms import (
     HALF,
+    VARIABLES,
     ZERO,
     Term,
     all_of,
@@ -24,7 +25,7 @@ from ...symbolic.kernel.terms import (
     variable,
 )
 from ...symbolic.notation.plain import show
-from .interpreter import children_through
+from .interpreter import ORDERS, children_through
 
 _OPPOSITES = {"equal": "unequal", "greater": "less_equal", "less": "greater_equal"}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
@@ -50,11 +51,8 @@ class Plan:
         return list(seen)
 
     def free(self, *roots: Term) -> list[Term]:
-        variables = ("variable", "matrix_variable")
         terms = self.below(*roots)
-        return [
-            each for each in terms if each.operator in variables and each not in self.definitions
-        ]
+        return [x for x in terms if x.operator in VARIABLES and x not in self.definitions]
 
 
 def free_jets(formulas: Sequence[Term]) -> tuple[list[Term], list[Term], dict[Term, str]]:
@@ -131,8 +129,8 @@ def make_plan(
         operator, sides = literal.operator, literal.arguments
         if operator == "equal":
             equations.append((sides[0], sides[1]))
-        elif operator.startswith(("greater", "less")):
-            high, low = sides if operator.startswith("greater") else sides[::-1]
+        elif operator in ORDERS:
+            high, low = sides if operator in ("greater", "greater_equal") else sides[::-1]
             if ZERO in sides and "variable" in (high.operator, low.operator):
                 plan.traits.add((high, "positive") if low is ZERO else (low, "negative"))
             elif slack:
@@ -196,7 +194,7 @@ def _isolated(plan: Plan, side: Term, other: Term, inside: bool) -> Iterator[tup
         operator, parts = term.operator, term.arguments
         if term in plan.definitions:
             stack.append((plan.definitions[term], value))
-        elif operator in ("variable", "matrix_variable"):
+        elif operator in VARIABLES:
             yield term, value
         elif operator == "if" and (inside or parts[0].operator == "defined"):
             stack.append((parts[1] if parts[0].operator == "defined" else parts[2], value))

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...symbolic.kernel.terms import Statement, Term, conjuncts, make, subterms, whole_number
-from ..operators import Array, Unsupported, to_float
+from ..arrays import Array, to_float
+from ..operators import Unsupported
 from .interpreter import MOST_SIZE, Evaluation
 from .number_systems import Floats
 from .point_plans import Plan

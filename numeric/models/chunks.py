@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..arrays import Array
 from ..compiler.source import Program
-from ..operators import Array
 from .gram import PANEL_LENGTH
 
 # The rows of one chunk should fit the cache, yet be long enough to dwarf the cost of a call.

@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from ...symbolic.kernel.terms import ONE, Term, subterms
-from ..arrays import common_batch, real, warn_of_nan
+from ...symbolic.kernel.terms import ONE, VARIABLES, Term, subterms
+from ..arrays import Array, common_batch, real, warn_of_nan
 from ..compiler.exponentials import may_overflow_midway, rescaled, with_rescue, without_complements
 from ..compiler.lambdify import NumericReader
 from ..compiler.reverse_mode import gradient, with_shared_tangents
 from ..compiler.source import Program, generate_program
 from ..derivatives import differentiate, work_out
-from ..operators import Array, Unsupported, function_of, solve_symmetric
+from ..linear_algebra import solve_symmetric
+from ..operators import Unsupported
+from ..special_functions import row_of
 from .chunks import Chunk, sweep
 from .gram import add_lower
 from .train import Run
@@ -41,13 +43,13 @@ class CompiledModel:
         self._output_axis = (len(expressions),) if is_column else ()
         known = {*self._parameters, *self._inputs}
         for term in subterms(*self._outputs):
-            if term.operator.endswith("variable") and term not in known:
+            if term.operator in VARIABLES and term not in known:
                 raise Unsupported(
                     f"the symbol {term.data!r} is free: substitute a number for it, or list it "
                     "among the model's inputs or parameters"
                 )
             if term.operator in ("apply", "unknown"):
-                function_of(term)
+                row_of(term)
         self._outputs = without_complements(self._outputs)
         self._is_delicate = may_overflow_midway(self._outputs)
         self._gradients = [

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import sympy
 
-from ...symbolic.kernel.terms import Term, product, subterms, whole_number
+from ...symbolic.kernel.terms import VARIABLES, Term, product, subterms, whole_number
 from ...symbolic.learning.rules.entrywise import Entrywise, EntrywiseReader, entry
+from ..arrays import Array
 from ..compiler.lambdify import NumericReader
 from ..compiler.source import generate
 from ..derivatives import work_out
-from ..operators import EIGENVALUE_CUTOFF, Array, pseudoinverse
+from ..linear_algebra import EIGENVALUE_CUTOFF, pseudoinverse
 
 Values = dict[Term, Array]
 _WHOLE_MATRIX: dict[str, Callable[[Array], Array]] = {
@@ -92,7 +93,7 @@ class Formulas:
 
 def _variables(*terms: Term) -> list[Term]:
     found = subterms(*map(work_out, terms))
-    return [term for term in found if term.operator.endswith("variable")]
+    return [term for term in found if term.operator in VARIABLES]
 
 
 def _constants(operation: Entrywise) -> set[Term]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..operators import Array
+from ..arrays import Array
 
 FEW_ROWS = 4  # Up to here, dot products are quickest.
 MANY_ROWS = 40  # From here on, one large product is.

@@ -21,9 +21,8 @@ from ...symbolic.learning.rules.rule import (
 )
 from ...symbolic.statements import arguments
 from ...symbolic.statements.errors import StatementError
-from ..arrays import common_batch, real
+from ..arrays import Array, common_batch, real
 from ..derivatives import differentiate, work_out
-from ..operators import Array
 from .entrywise import Formulas, StageReader, Values
 
 MOST_NUMBERS = 2**28

@@ -7,7 +7,8 @@ Read it in this order: `operators`, `terms`, `derivatives`, `meaning`, `normal_f
 import importlib
 import pkgutil
 
-from . import theories
+from . import operators, theories
 
 for _theory in pkgutil.iter_modules(theories.__path__):
     importlib.import_module(f"{theories.__name__}.{_theory.name}")
+operators.freeze()

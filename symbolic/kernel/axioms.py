@@ -1,4 +1,4 @@
-"""The table of axioms, and those of logic. The rest are in `real_axioms` and `matrix_axioms`.
+"""The table of axioms, and those of logic. The rest are in `theories`.
 
 An axiom is a function from terms to a `Law`. It must hold for all values of those terms, also
 outside their domains, where `meaning` says what the values are.
@@ -14,6 +14,8 @@ from .terms import Term, equal, make, whole_number
 
 
 class Law(NamedTuple):
+    """The conclusion holds wherever all the premises do."""
+
     premises: Sequence[Term]
     conclusion: Term
 

@@ -1,13 +1,26 @@
 """Differentiation of core terms, and where its result can be believed."""
 
+from collections.abc import Callable
+
 from .errors import Rejected, TooLarge
 from .logic import guarded
-from .operators import DERIVATIVES, away_from_corners
-from .terms import ONE, TRUE, Term, all_of, fold, make, number, product, total, zero_like
-from .theories.elementary import log
+from .operators import primitive
+from .terms import (
+    ONE,
+    TRUE,
+    WRITTEN_OUT,
+    Term,
+    all_of,
+    fold,
+    make,
+    product,
+    total,
+    unequal,
+    zero_like,
+)
 
 MOST_LINKS = 200_000  # From the terms of one derivative to their arguments.
-_DIFFERENTIABLE_FORMULAS = ("and", "or", "not", "equal", "unequal", "greater", "greater_equal")
+Slopes = list[Term | None]  # One for each argument. None if that does not move.
 
 
 def differentiate(root: Term, variable: Term) -> Term:
@@ -29,36 +42,36 @@ def differentiate(root: Term, variable: Term) -> Term:
     return fold(root, visit) or zero_like(root)
 
 
-def _chain_rule(term: Term, slopes: list[Term | None]) -> Term:
+def _chain_rule(term: Term, slopes: Slopes) -> Term:
     operator, arguments = term.operator, term.arguments
     moving = [(slot, slope) for slot, slope in enumerate(slopes) if slope]
-    first, first_slope = arguments[0], moving[0][1]
-    if operator in DERIVATIVES:
-        return DERIVATIVES[operator](first) * first_slope
     if operator == "add":
         return total(slope for _, slope in moving)
     if operator == "multiply":
         return total(
             product((*arguments[:slot], slope, *arguments[slot + 1 :])) for slot, slope in moving
         )
-    if operator == "power" and term.sort == "s":
-        exponent = arguments[1]
-        if exponent.operator == "number" and exponent.data == 0:
-            return zero_like(term)
-        lowered = number(exponent.data - 1) if exponent.operator == "number" else exponent - 1
-        partials = exponent * first**lowered, term * log(first)
-        return total(partials[slot] * slope for slot, slope in moving)
     if operator in ("apply", "unknown"):
         return total(_partial(term, slot) * slope for slot, slope in moving)
-    if operator == "inverse":
-        return -(term * first_slope * term)
-    if operator in ("if", "transpose", "trace", "entry", "matrix"):
-        moved = [
-            argument if argument.sort == "f" else slope or zero_like(argument)
-            for argument, slope in zip(arguments, slopes, strict=True)
-        ]
-        return make(operator, *moved, data=term.data)
+    if operator in ("if", "entry", "matrix"):
+        return linear(term, slopes)
+    if operator not in WRITTEN_OUT and (derivative := primitive(operator).derivative):
+        return derivative(term, slopes)
     raise Rejected(f"a derivative cannot be taken through {operator}")
+
+
+def linear(term: Term, slopes: Slopes) -> Term:
+    """The derivative of an operator that is linear in all its arguments together."""
+    moved = [
+        argument if argument.sort == "f" else slope or zero_like(argument)
+        for argument, slope in zip(term.arguments, slopes, strict=True)
+    ]
+    return make(term.operator, *moved, data=term.data)
+
+
+def by_slope(slope: Callable[[Term], Term]) -> Callable[[Term, Slopes], Term]:
+    """The derivative of a function of one number, from its slope."""
+    return lambda term, slopes: slope(*term.arguments) * total(filter(None, slopes))
 
 
 def _partial(term: Term, slot: int) -> Term:
@@ -78,10 +91,20 @@ def smoothness(root: Term, variable: Term) -> Term:
         parts = [part or TRUE for part in below]
         if term.operator == "if":
             return guarded(term.arguments[0], *parts)
-        if term.sort == "f" and term.operator not in (*_DIFFERENTIABLE_FORMULAS, "integer"):
-            raise Rejected(f"a derivative cannot be taken through {term.operator}")
-        if term.operator in ("pseudoinverse", "matrix_variable", "identity", "zero"):
-            raise Rejected(f"a derivative cannot be taken through {term.operator}")
         return all_of([*parts, away_from_corners(term)])
 
     return fold(root, visit) or TRUE
+
+
+def away_from_corners(term: Term) -> Term:
+    """What the top operator needs, beyond its domain, to be smooth near its arguments."""
+    operator = term.operator
+    if operator in ("equal", "unequal", "greater", "greater_equal"):
+        return unequal(*term.arguments)
+    if operator == "unknown":
+        return make("smooth", term)
+    if operator in ("add", "multiply", "apply", "matrix", "entry", "and", "or", "not"):
+        return TRUE
+    if operator not in WRITTEN_OUT and (smooth := primitive(operator).smooth):
+        return smooth(*term.arguments)
+    raise Rejected(f"a derivative cannot be taken through {operator}")

@@ -1,9 +1,10 @@
 """Matrices of a literal size, written out entry by entry."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, reduce
 
 from .errors import TooLarge
+from .operators import OPERATORS, Operator
 from .terms import ONE, ZERO, Term, fold, make, product, total, whole_number
 
 Grid = list[list[Term]]
@@ -23,39 +24,42 @@ def _size(term: Term) -> tuple[range, range]:
 
 
 def _parts(term: Term) -> Sequence[Term]:
-    spelled = term.operator in ("add", "multiply", "transpose", "power")
-    if not spelled or not all(map(has_literal_size, term.arguments)):
-        return ()
-    if term.operator == "power" and term.arguments[1].data > MOST_DETERMINANT:
-        return ()
-    return [argument for argument in term.arguments if argument.shape]
+    """The matrices whose entries give this one's."""
+    opens = term.operator in ("add", "multiply") or _formula(term) is not None
+    known = opens and all(map(has_literal_size, term.arguments))
+    return [argument for argument in term.arguments if argument.shape] if known else ()
 
 
-def _times(left: Grid, right: Grid) -> Grid:
+def _formula(term: Term) -> Callable[..., Grid | None] | None:
+    record = OPERATORS.get(term.operator)
+    return record.entries if isinstance(record, Operator) else None
+
+
+def grid_product(left: Grid, right: Grid) -> Grid:
     columns = list(zip(*right, strict=True))
     return [[total(map(Term.__mul__, row, column)) for column in columns] for row in left]
 
 
+def diagonal_grid(matrix: Term, entry: Term) -> Grid:
+    rows, columns = _size(matrix)
+    return [[entry if i == j else ZERO for j in columns] for i in rows]
+
+
 def entries(matrix: Term) -> Grid:
-    """Scalar terms for the entries. Sums, products, powers and transposes are worked out."""
+    """Scalar terms for the entries. Where an operator has no formula, they are just its entries."""
 
     def visit(term: Term, grids: list[Grid]) -> Grid:
         operator, (rows, columns) = term.operator, _size(term)
-        unit = [[ONE if i == j and operator != "zero" else ZERO for j in columns] for i in rows]
-        if operator in ("identity", "zero"):
-            return unit
         if operator == "matrix":
             return [[term.arguments[i * len(columns) + j] for j in columns] for i in rows]
-        if not grids:
-            return [[make("entry", term, data=(i, j)) for j in columns] for i in rows]
-        if operator == "transpose":
-            return [[grids[0][j][i] for j in columns] for i in rows]
-        if operator == "add":
+        if grids and operator == "add":
             return [[total(grid[i][j] for grid in grids) for j in columns] for i in rows]
-        if operator == "power":
-            return reduce(_times, grids * int(term.arguments[1].data.p), unit)
-        scalars = [argument for argument in term.arguments if not argument.shape]
-        return [[product([*scalars, entry]) for entry in row] for row in reduce(_times, grids)]
+        if grids and operator == "multiply":
+            scalars = [argument for argument in term.arguments if not argument.shape]
+            return [[product([*scalars, x]) for x in row] for row in reduce(grid_product, grids)]
+        formula, needed = _formula(term), sum(bool(each.shape) for each in term.arguments)
+        grid = formula(term, *grids) if formula and len(grids) == needed else None
+        return grid or [[make("entry", term, data=(i, j)) for j in columns] for i in rows]
 
     return fold(matrix, visit, children=_parts)
 

@@ -10,10 +10,13 @@ from typing import NamedTuple
 from .derivatives import differentiate, smoothness
 from .errors import Rejected, TooLarge
 from .logic import guarded, is_excluded_middle, negate
-from .operators import DEFINITIONS, domain
+from .operators import primitive
 from .terms import (
+    BINDERS,
     FALSE,
     TRUE,
+    VARIABLES,
+    WRITTEN_OUT,
     ZERO,
     Statement,
     Term,
@@ -30,6 +33,7 @@ from .terms import (
     subterms,
     total,
     variable,
+    written_as_defined,
 )
 
 MOST_ORDER = 100
@@ -63,11 +67,20 @@ def meaning(root: Term) -> Meaning:
 
 
 def _unfold(root: Term) -> Term:
-    def visit(term: Term, arguments: list[Term]) -> Term:
-        definition = DEFINITIONS.get(term.operator)
-        return definition(*arguments) if definition else rebuild(term, arguments)
+    unfolded: dict[Term, Term] = {}
 
-    return fold(root, visit)
+    def visit(term: Term, arguments: list[Term]) -> Term:
+        body = written_as_defined(top := rebuild(term, arguments))
+        return top if body is top else fold(body, visit, unfolded)  # It may use other notation.
+
+    return fold(root, visit, unfolded)
+
+
+def domain(term: Term) -> Term:
+    """What the top operator needs of its arguments to be defined and real. It is no definition."""
+    if term.operator in WRITTEN_OUT:
+        return make("defined", term) if term.operator == "unknown" else TRUE
+    return primitive(term.operator).domain(*term.arguments)
 
 
 def _interpreter() -> Callable[[Term, list[Meaning]], Meaning]:
@@ -77,7 +90,7 @@ def _interpreter() -> Callable[[Term, list[Meaning]], Meaning]:
     def interpret(term: Term, parts: list[Meaning]) -> Meaning:
         nonlocal built
         result = _interpret(term, parts)
-        if term.operator in ("derivative", "substitute"):
+        if term.operator in BINDERS:
             built += len(subterms(*(result if term.operator == "substitute" else result[:3])))
         if built > MOST_TERMS:
             raise TooLarge("the derivatives and substitutions are too large")
@@ -227,7 +240,7 @@ def _at_point(formula: Term, statement: Statement, witness: Witness) -> Term:
     """Only the slots stay free in it: a function must be smooth, and keep its sign, everywhere."""
     values, duties = {}, []
     for term in subterms(formula):
-        if term.operator in ("variable", "matrix_variable"):
+        if term.operator in VARIABLES:
             values[term] = _chosen(witness, term, [])
             duties.append(meaning(values[term]).defined)
         elif term.operator == "apply":

@@ -17,50 +17,24 @@ from typing import Any, TypeVar
 from flint import fmpq
 
 from .errors import Rejected
+from .operators import OPERATORS, Definition
 
 Result = TypeVar("Result")
 Shape = tuple["Term", "Term"]
 
-PRIMITIVE_FUNCTIONS = ("exp", "log", "sin", "cos", "tanh", "asin", "atan", "erf", "floor")
-DEFINED_FUNCTIONS = (
-    *("tan", "cot", "sec", "csc", "sinh", "cosh", "coth", "sech", "csch", "acos", "asinh"),
-    *("acosh", "atanh", "erfc", "abs", "sign", "ceiling", "sigmoid", "softplus", "relu"),
-)
-SQUARE_PREDICATES = (
-    *("invertible", "symmetric", "orthogonal", "positive_definite", "positive_semidefinite"),
-)
-PREDICATES = ("full_row_rank", "full_column_rank", *SQUARE_PREDICATES)
-
-# Each operator's arguments and result, as patterns over s(calar), m(atrix) and f(ormula).
-# The result "*" is a matrix if any argument is.
-SIGNATURES: dict[str, tuple[str, str]] = {
-    **dict.fromkeys(("number", "variable", "pi", "undefined"), ("", "s")),
-    **dict.fromkeys(PRIMITIVE_FUNCTIONS + DEFINED_FUNCTIONS, ("s", "s")),
-    **dict.fromkeys(("max", "min", "apply", "unknown"), ("s+", "s")),
-    "add": ("s+|m+", "*"),
-    "multiply": ("[sm]+", "*"),
-    "power": ("[sm]s", "*"),
-    "if": ("fss", "s"),
-    "derivative": ("ss", "s"),
-    "substitute": ("s(ss)+", "s"),
-    **dict.fromkeys(("matrix_variable", "zero"), ("ss", "m")),
-    "identity": ("s", "m"),
-    "matrix": ("s+", "m"),
-    **dict.fromkeys(("transpose", "inverse", "pseudoinverse"), ("m", "m")),
-    **dict.fromkeys(("trace", "determinant", "entry"), ("m", "s")),
+# The signatures of the operators that have no record.
+WRITTEN_OUT: dict[str, tuple[str, str]] = {
+    **dict.fromkeys(("number", "variable", "pi"), ("", "s")),
+    **dict.fromkeys(("apply", "unknown"), ("s+", "s")),
+    **{"matrix_variable": ("ss", "m"), "matrix": ("s+", "m"), "entry": ("m", "s")},
+    **{"add": ("s+|m+", "*"), "multiply": ("[sm]+", "*"), "if": ("fss", "s")},
+    **{"derivative": ("ss", "s"), "substitute": ("s(ss)+", "s")},
     **dict.fromkeys(("equal", "unequal"), ("ss|mm", "f")),
-    **dict.fromkeys(("greater", "greater_equal", "less", "less_equal"), ("ss", "f")),
-    **dict.fromkeys(("integer", "defined", "smooth"), ("s", "f")),
-    **dict.fromkeys(PREDICATES, ("m", "f")),
-    **dict.fromkeys(("and", "or"), ("f*", "f")),
-    **dict.fromkeys(("implies", "iff"), ("ff", "f")),
-    "not": ("f", "f"),
+    **dict.fromkeys(("greater", "greater_equal"), ("ss", "f")),
+    **{"and": ("f*", "f"), "or": ("f*", "f"), "not": ("f", "f")},
 }
-# These may stand in a statement. `meaning` removes them, and no step may mention them.
-NOTATION = frozenset((*DEFINED_FUNCTIONS, "max", "min", "less", "less_equal", "implies", "iff")) | {
-    "derivative",
-    "substitute",
-}
+VARIABLES = ("variable", "matrix_variable")
+BINDERS = ("derivative", "substitute")  # Like definitions, these are gone from a core term.
 FUNCTION_SIGNS = ("real", "positive", "nonnegative")
 
 
@@ -129,15 +103,19 @@ _interned: weakref.WeakValueDictionary[Any, Term] = weakref.WeakValueDictionary(
 _interning = threading.Lock()
 
 
+def signature(operator: str) -> tuple[str, str]:
+    if operator not in WRITTEN_OUT and operator not in OPERATORS:
+        raise Rejected(f"unknown operator {operator!r}")
+    return WRITTEN_OUT.get(operator) or OPERATORS[operator].signature
+
+
 def make(operator: str, *arguments: Term, data: Any = None) -> Term:
     """The one term with this operator, arguments and data. Raises `Rejected` if ill-formed."""
     key = (operator, arguments, (data.p, data.q) if isinstance(data, fmpq) else data)
     known = _interned.get(key)
     if known is not None:
         return known
-    if operator not in SIGNATURES:
-        raise Rejected(f"unknown operator {operator!r}")
-    pattern, result = SIGNATURES[operator]
+    pattern, result = signature(operator)
     sorts = "".join([argument.sort for argument in arguments])
     if not re.fullmatch(pattern, sorts):
         raise Rejected(f"{operator} cannot take this mix of scalars, matrices and formulas")
@@ -147,7 +125,8 @@ def make(operator: str, *arguments: Term, data: Any = None) -> Term:
     term.operator, term.arguments, term.data = operator, arguments, data
     term.sort = result if result != "*" else "m" if "m" in sorts else "s"
     term.shape = _shape(term) if "m" in sorts or term.sort == "m" else None
-    term.is_core = operator not in NOTATION and all(argument.is_core for argument in arguments)
+    is_notation = operator in BINDERS or isinstance(OPERATORS.get(operator), Definition)
+    term.is_core = not is_notation and all(argument.is_core for argument in arguments)
     with _interning:
         return _interned.setdefault(key, term)
 
@@ -159,7 +138,7 @@ def _data_fits(operator: str, arguments: Sequence[Term], data: Any) -> bool:
 
     if operator == "number":
         return isinstance(data, fmpq)
-    if operator in ("variable", "matrix_variable"):
+    if operator in VARIABLES:
         return isinstance(data, str)
     if operator == "matrix":
         return naturals(data, 2) and data[0] * data[1] == len(arguments)
@@ -169,7 +148,7 @@ def _data_fits(operator: str, arguments: Sequence[Term], data: Any) -> bool:
         name, orders, sign = data
         signs = FUNCTION_SIGNS if operator == "apply" else ("real",)
         return isinstance(name, str) and naturals(orders, len(arguments)) and sign in signs
-    if operator in ("derivative", "substitute"):
+    if operator in BINDERS:
         bound = arguments[1::2]
         distinct = len(set(bound)) == len(bound)
         return data is None and distinct and all(term.operator == "variable" for term in bound)
@@ -177,34 +156,43 @@ def _data_fits(operator: str, arguments: Sequence[Term], data: Any) -> bool:
 
 
 def _shape(term: Term) -> Shape | None:
-    operator, first = term.operator, term.arguments[0]
-    if operator in ("matrix_variable", "zero", "identity"):
-        for size in term.arguments:
-            if size.operator != "variable" and (whole_number(size) or 0) < 1:
-                raise Rejected("a size must be one symbol or a positive integer")
-        return first, term.arguments[-1]
+    operator, arguments = term.operator, term.arguments
+    if record := OPERATORS.get(operator):
+        if isinstance(record, Definition):
+            return record.body(*arguments).shape
+        shape = record.shape(*arguments)
+        return shape if term.sort == "m" else None
+    if operator == "matrix_variable":
+        return sized(*arguments)
     if operator == "matrix":
         return number(term.data[0]), number(term.data[1])
-    shapes = [argument.shape for argument in term.arguments if argument.shape]
+    shapes = [argument.shape for argument in arguments if argument.shape]
     for left, right in pairwise(shapes):
         if (left[1] is not right[0]) if operator == "multiply" else (left != right):
             raise Rejected(f"the shapes {_show(left)} and {_show(right)} do not fit in {operator}")
-    rows, columns = shapes[0][0], shapes[-1][1]
-    square = ("power", "inverse", "trace", "determinant", *SQUARE_PREDICATES)
-    if operator in square and rows is not columns:
-        raise Rejected(f"{operator} needs a square matrix, not {_show((rows, columns))}")
-    if operator == "power":
-        exponent = whole_number(term.arguments[1])
-        if exponent is None or exponent < 0:
-            raise Rejected("the power of a matrix must be a literal whole number")
     if operator == "entry":
-        for index, size in zip(term.data, (rows, columns), strict=True):
+        for index, size in zip(term.data, shapes[0], strict=True):
             # A symbolic size is only known to be at least 1.
             if index >= (whole_number(size) or 1):
-                raise Rejected(f"a {_show((rows, columns))} matrix need not have that entry")
-    if term.sort != "m":
-        return None
-    return (columns, rows) if operator in ("transpose", "pseudoinverse") else (rows, columns)
+                raise Rejected(f"a {_show(shapes[0])} matrix need not have that entry")
+    return (shapes[0][0], shapes[-1][1]) if term.sort == "m" else None
+
+
+def sized(rows: Term, columns: Term) -> Shape:
+    for size in (rows, columns):
+        if size.operator != "variable" and (whole_number(size) or 0) < 1:
+            raise Rejected("a size must be one symbol or a positive integer")
+    return rows, columns
+
+
+def same_square(matrix: Term) -> Shape:
+    if matrix.rows is not matrix.columns:
+        raise Rejected(f"a square matrix is needed, not {_show((matrix.rows, matrix.columns))}")
+    return matrix.rows, matrix.columns
+
+
+def shapeless(*arguments: Term) -> None:
+    """The shape of a scalar or a formula."""
 
 
 def _show(shape: Shape) -> str:
@@ -231,6 +219,22 @@ def variable(name: str) -> Term:
 
 ZERO, ONE, HALF, PI = number(0), number(1), number(fmpq(1, 2)), make("pi")
 TRUE, FALSE = make("and"), make("or")
+
+
+def everywhere(*arguments: Term) -> Term:
+    """The domain of an operator that takes any arguments."""
+    return TRUE
+
+
+def is_property(term: Term) -> bool:
+    """Whether it is a formula about one matrix, such as "A is symmetric"."""
+    return signature(term.operator) == ("m", "f")
+
+
+def written_as_defined(term: Term) -> Term:
+    """The term with its top operator unfolded, if that is a definition."""
+    record = OPERATORS.get(term.operator)
+    return record.body(*term.arguments) if isinstance(record, Definition) else term
 
 
 def zero_like(term: Term) -> Term:

@@ -1,14 +1,12 @@
 """What a term is about: its free variables, sizes and functions, in order of appearance."""
 
-from .terms import Term, dimensions, fold, subterms
-
-__all__ = ["dimensions", "free_variables", "functions"]
+from .terms import VARIABLES, Term, fold, subterms
 
 
 def free_variables(*roots: Term) -> list[Term]:
     """Scalar and matrix variables, sizes included, but not those that a substitution binds."""
     terms = subterms(*roots)
-    variables = [term for term in terms if term.operator in ("variable", "matrix_variable")]
+    variables = [term for term in terms if term.operator in VARIABLES]
     bound = {
         part for term in terms if term.operator == "substitute" for part in term.arguments[1::2]
     }

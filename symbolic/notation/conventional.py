@@ -1,7 +1,18 @@
 """Terms rewritten, for display alone, to equal ones in the notation that people use."""
 
-from ..kernel.operators import DEFINITIONS
-from ..kernel.terms import ONE, ZERO, Term, fold, make, product, rebuild, subterms, total
+from ..kernel.terms import (
+    BINDERS,
+    ONE,
+    ZERO,
+    Term,
+    fold,
+    make,
+    product,
+    rebuild,
+    subterms,
+    total,
+    written_as_defined,
+)
 
 _MIRRORED = {"greater": "less", "greater_equal": "less_equal"}
 
@@ -13,7 +24,7 @@ def conventional(root: Term) -> Term:
         term = rebuild(term, arguments)
         if term.operator == "if":
             return _choice(*arguments) or term
-        binds = term.operator in ("derivative", "substitute")
+        binds = term.operator in BINDERS
         return (binds and _application(term)) or term
 
     return fold(root, visit)
@@ -21,7 +32,7 @@ def conventional(root: Term) -> Term:
 
 def _choice(condition: Term, then: Term, otherwise: Term) -> Term | None:
     if condition.operator == "greater":
-        sign = DEFINITIONS["sign"](condition.arguments[0])
+        sign = written_as_defined(make("sign", condition.arguments[0]))
         is_sign = sign.arguments == (condition, then, otherwise)
         return make("sign", condition.arguments[0]) if is_sign else None
     if condition.operator != "greater_equal":

@@ -6,8 +6,8 @@ A name must never pass for a formula, a built-in function, a word of the printer
 import re
 import unicodedata
 
-from ..kernel.terms import SIGNATURES
 from .escape import printable
+from .spellings import SPELLINGS
 
 LONGEST_NAME = 60
 _GREEK_NAMES = (
@@ -35,9 +35,8 @@ _NAME = re.compile(
 )
 _WORDS = {"true", "false", "undefined", "and", "or", "not", "implies", "if", "else", "at", "is"}
 _WORDS |= {"given", "where", "Identity"}
-_BUILT_IN = {*SIGNATURES, "tr", "det", "sqrt", "ln", "inv", "pinv", "norm", "sgn", "ceil", "diff"}
-_BUILT_IN |= {"log2", "log10", "log1p", "maximum", "minimum"}
-_BUILT_IN |= {f"arc{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
+_BUILT_IN = {name.lower() for key, row in SPELLINGS.items() for name in (key, *row.text)}
+_BUILT_IN |= {"sqrt", "norm", "diff", "log2", "log10", "log1p"}
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 # The renderers share no escapes inside \text, so markup characters become their full-width twins.
 _INERT = {ord(each): ord(each) + 0xFEE0 for each in '\\{}$%#&_^~<>`*[]|"@'}
@@ -67,7 +66,7 @@ def latex_known(name: str) -> str:
 
 def latex_quoted(name: str) -> str:
     short = name[:LONGEST_NAME] + "…" * (len(name) > LONGEST_NAME)
-    return rf"\text{{{_bracketed(short).translate(_INERT)}}}"
+    return r"\text{" + _bracketed(short.translate(_INERT)).replace("\\", "∖") + "}"
 
 
 def _bracketed(name: str) -> str:

@@ -6,8 +6,9 @@ from typing import Any
 
 import sympy
 
-from ..kernel.operators import DEFINITIONS, away_from_corners, domain
-from ..kernel.terms import TRUE, ZERO, Term, all_of, equal, make, subterms
+from ..kernel.errors import Rejected
+from ..kernel.meaning import meaning
+from ..kernel.terms import TRUE, ZERO, Term, all_of, equal, make
 from ..kernel.variables import free_variables
 from ..notation.plain import show
 from ..statements import vocabulary
@@ -51,7 +52,7 @@ def agree(a: Any, b: Any, in_: Any, order: int, given: Any = (), timeout: float 
         for count in range(int(order) + 1)
         for left, right in pairs
     ]
-    delicate = [side for pair in pairs for side in pair if _may_be_singular(side)]
+    delicate = [side for pair in pairs for side in pair if _may_be_singular(side, small)]
     if order == 0:
         # Equal values alone do not give O(α), as √α shows: the slopes must exist too.
         equations += [equal(*[_at_zero(side, small, 1)] * 2) for side in delicate]
@@ -92,10 +93,8 @@ def _at_zero(term: Term, small: Term, order: int) -> Term:
     return make("substitute", term, small, ZERO)
 
 
-def _may_be_singular(root: Term) -> bool:
-    return any(
-        term.operator in (*DEFINITIONS, "if", "pseudoinverse")
-        or all_of([domain(term), away_from_corners(term)]) is not TRUE
-        for term in subterms(root)
-        if term.sort != "f"
-    )
+def _may_be_singular(side: Term, small: Term) -> bool:
+    try:
+        return meaning(make("derivative", side, small)).defined is not TRUE
+    except Rejected:
+        return True

@@ -18,7 +18,6 @@ from .scalar import factor_signs, signs_as_typed
 from .scalar.facts import ScalarFacts
 
 MOST_ROUNDS = 8
-_MATRIX_ATOMS = ("trace", "determinant", "entry")
 
 
 class Context:
@@ -109,7 +108,7 @@ class Context:
         if term.operator == "variable" or term in self.ring.algebra.opaque:
             return
         self.ring.budget.spend(10)
-        if term.operator in _MATRIX_ATOMS:
+        if any(argument.shape for argument in term.arguments):
             self.matrices.add_facts(atom)
             return
         if not facts.add_facts(self, term):

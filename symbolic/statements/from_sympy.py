@@ -17,23 +17,25 @@ from sympy.logic.boolalg import Boolean, BooleanAtom
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from ..kernel.errors import Rejected
+from ..kernel.meaning import domain
 from ..kernel.terms import (
-    DEFINED_FUNCTIONS,
     FALSE,
     ONE,
     PI,
-    PRIMITIVE_FUNCTIONS,
     TRUE,
     ZERO,
     Term,
     at_least,
+    fold,
     greater,
     make,
     number,
     replace,
     subterms,
     whole_number,
+    written_as_defined,
 )
+from ..notation.spellings import SPELLINGS
 from . import vocabulary
 from .errors import StatementError
 from .partials import with_slot
@@ -42,27 +44,12 @@ from .symbols import Symbols
 MOST_NODES = 200_000
 MOST_ORDER = 50
 
-_OPERATORS: dict[Any, str] = {
-    **{
-        getattr(sympy, name): name
-        for name in PRIMITIVE_FUNCTIONS + DEFINED_FUNCTIONS
-        if hasattr(sympy, name)
-    },
-    **{sympy.Add: "add", sympy.MatAdd: "add", sympy.Mul: "multiply", sympy.MatMul: "multiply"},
-    **{sympy.Abs: "abs", sympy.Max: "max", sympy.Min: "min", sympy.Pow: "power"},
-    **{sympy.Eq: "equal", sympy.Ne: "unequal", sympy.Gt: "greater", sympy.Ge: "greater_equal"},
-    **{sympy.Lt: "less", sympy.Le: "less_equal", sympy.And: "and", sympy.Or: "or"},
-    **{sympy.Not: "not", sympy.Implies: "implies", sympy.Trace: "trace"},
-    **{sympy.Transpose: "transpose", sympy.Adjoint: "transpose", sympy.Determinant: "determinant"},
-    **{sympy.Identity: "identity", sympy.ZeroMatrix: "zero", vocabulary.inv: "inverse"},
-    vocabulary.pinv: "pseudoinverse",
-    **{predicate: predicate.__name__ for predicate in vocabulary.MatrixProperty.__subclasses__()},
-}
+_OPERATORS = {kind: name for name in SPELLINGS for kind in vocabulary.sympy_classes(name)}
 _COMPLEX_PARTS = (sympy.re, sympy.im, sympy.conjugate)
 _OTHER_NODES = (
     *(sympy.Symbol, sympy.MatrixSymbol, sympy.MatrixBase, sympy.Number, sympy.NumberSymbol),
     *(BooleanAtom, sympy.MatPow, MatrixElement, AppliedUndef, sympy.Derivative, sympy.Subs),
-    *(sympy.UnevaluatedExpr, sympy.Equivalent, sympy.ITE, type(sympy.I), type(sympy.zoo)),
+    *(sympy.UnevaluatedExpr, sympy.ITE, type(sympy.I), type(sympy.zoo)),
     vocabulary.Substitution,
 )
 # SymPy's functions of numbers. Its transforms are Functions too, but they bind a variable.
@@ -103,9 +90,16 @@ def step_function(x: Term, at_zero: Term) -> Term:
 
 
 def _may_be_complex(term: Term) -> bool:
-    if term.operator == "power":
-        return whole_number(term.arguments[1]) is None
-    return term.operator in ("log", "asin", "acos", "acosh", "atanh", "unknown")
+    """Whether SymPy may give a complex value where the kernel gives none. A pole has neither."""
+    if (body := written_as_defined(term)) is term:
+        needs = domain(term)
+        return needs not in (TRUE, FALSE) and needs.operator not in ("unequal", "invertible")
+    inside = fold(
+        body,
+        lambda x, below: any(below) or _may_be_complex(x),
+        dict.fromkeys(term.arguments, False),
+    )
+    return inside and term.operator != "asinh"
 
 
 def _in_users_words(error: Rejected, node: Any, parts: list[Term]) -> str:
@@ -179,6 +173,8 @@ class Reader:
     def _convert(self, node: Any, parts: list[Term]) -> Term:
         if type(node) is sympy.log and len(parts) == 2:
             return make("log", parts[0]) / make("log", parts[1])
+        if type(node) is sympy.Equivalent:
+            return make("and", *(make("iff", parts[0], part) for part in parts[1:]))
         if type(node) in _OPERATORS:
             return make(_OPERATORS[type(node)], *parts)
         if isinstance(node, sympy.Symbol | sympy.MatrixSymbol):
@@ -240,8 +236,6 @@ class Reader:
             if isinstance(node, sympy.DiracDelta):
                 slope = make("derivative", slope, slot)
             return make("substitute", slope, slot, parts[0])
-        if isinstance(node, sympy.Equivalent):
-            return make("and", *(make("iff", parts[0], part) for part in parts[1:]))
         if isinstance(node, sympy.ITE):
             otherwise = make("or", parts[0], parts[2])
             return make("and", make("implies", parts[0], parts[1]), otherwise)

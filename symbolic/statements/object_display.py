@@ -8,7 +8,7 @@ import sympy
 
 from ..kernel.terms import Term, make, variable
 from ..notation import markdown
-from ..notation.latex import latex, spellings
+from ..notation.latex import latex, typeset_names
 from ..notation.plain import show
 from .errors import StatementError
 from .from_sympy import Reader
@@ -51,7 +51,7 @@ def mimebundle(title: str, rows: Mapping[str, Iterable[Any]]) -> dict[str, str]:
         for label, items in rows.items()
     }
     pieces = (piece for items in read.values() for item in items for piece in item)
-    names = spellings(*(piece for piece in pieces if isinstance(piece, Term)))
+    names = typeset_names(*(piece for piece in pieces if isinstance(piece, Term)))
 
     def typeset(piece: Term | str) -> str:
         return (

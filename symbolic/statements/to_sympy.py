@@ -5,20 +5,10 @@ from typing import Any
 
 import sympy
 
-from ..kernel.operators import DEFINITIONS
-from ..kernel.terms import Term, fold
+from ..kernel.terms import Term, fold, written_as_defined
 from . import vocabulary
 
-_RELATIONS = {
-    **{"equal": sympy.Eq, "unequal": sympy.Ne, "greater": sympy.Gt, "greater_equal": sympy.Ge},
-    **{"less": sympy.Lt, "less_equal": sympy.Le},
-}
-_CONSTRUCTORS = {
-    **{"and": sympy.And, "or": sympy.Or, "not": sympy.Not, "implies": sympy.Implies},
-    **{"iff": sympy.Equivalent, "abs": sympy.Abs, "max": sympy.Max, "min": sympy.Min},
-    **{"identity": sympy.Identity, "zero": sympy.ZeroMatrix, "transpose": sympy.Transpose},
-    **{"trace": sympy.Trace, "determinant": sympy.Determinant, "inverse": vocabulary.inv},
-    "pseudoinverse": vocabulary.pinv,
+_WITHOUT_A_CLASS = {
     "pi": lambda: sympy.pi,
     "undefined": lambda: sympy.nan,
     "integer": lambda value: sympy.Contains(value, sympy.S.Integers, evaluate=False),
@@ -27,8 +17,8 @@ _CONSTRUCTORS = {
     "if": lambda condition, then, other: sympy.Piecewise((then, condition), (other, True)),
     "defined": lambda value: sympy.Contains(value, sympy.S.Reals, evaluate=False),
     "smooth": lambda value: sympy.AppliedPredicate(sympy.Predicate("smooth"), value),
-    **{predicate.__name__: predicate for predicate in vocabulary.MatrixProperty.__subclasses__()},
 }
+_OF_MATRICES = {"add": sympy.MatAdd, "multiply": sympy.MatMul, "power": sympy.MatPow}
 
 
 def to_sympy(root: Term, originals: Mapping[Term | str, Any]) -> Any:
@@ -48,22 +38,17 @@ def to_sympy(root: Term, originals: Mapping[Term | str, Any]) -> Any:
             return sympy.ImmutableMatrix(*term.data, parts)
         if operator == "entry":
             return parts[0][term.data]
-        if operator == "add":
-            return (sympy.MatAdd if term.shape else sympy.Add)(*parts)
-        if operator == "multiply":
-            return (sympy.MatMul if term.shape else sympy.Mul)(*parts)
-        if operator == "power":
-            return (sympy.MatPow if term.shape else sympy.Pow)(*parts)
-        if operator in _RELATIONS:
-            return _RELATIONS[operator](*parts, evaluate=False)
         if operator in ("apply", "unknown"):
             return _application(term, parts, originals)
-        if operator in _CONSTRUCTORS:
-            return _CONSTRUCTORS[operator](*parts)
-        if hasattr(sympy, operator):
-            return getattr(sympy, operator)(*parts)
-        known = dict(zip(term.arguments, parts, strict=True))
-        return fold(DEFINITIONS[operator](*term.arguments), visit, known)
+        if operator in _OF_MATRICES and term.shape:
+            return _OF_MATRICES[operator](*parts)
+        if operator in _WITHOUT_A_CLASS:
+            return _WITHOUT_A_CLASS[operator](*parts)
+        for kind in vocabulary.sympy_classes(operator):
+            return kind(*parts, evaluate=False) if issubclass(kind, sympy.Rel) else kind(*parts)
+        if (body := written_as_defined(term)) is term:
+            raise ValueError(f"{operator} has no SymPy class in its spelling")
+        return fold(body, visit, dict(zip(term.arguments, parts, strict=True)))
 
     return fold(root, visit)
 

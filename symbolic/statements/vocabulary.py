@@ -7,7 +7,14 @@ from sympy.logic.boolalg import Boolean
 from sympy.matrices.expressions import MatrixExpr
 from sympy.printing.pretty.stringpict import prettyForm
 
+from ..notation.spellings import SPELLINGS
 from .errors import StatementError
+
+
+def sympy_classes(operator: str) -> list[Any]:
+    """The classes that the operator's spelling names."""
+    names = SPELLINGS[operator].sympy
+    return [globals()[x[3:]] if x.startswith("cv.") else getattr(sympy, x) for x in names]
 
 
 def _expression(value: Any, where: str) -> Any:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..kernel.operators import domain
-from ..kernel.terms import FALSE, TRUE, Statement, Term, conjuncts, subterms
+from ..kernel.meaning import domain
+from ..kernel.terms import FALSE, TRUE, Statement, Term, conjuncts, subterms, written_as_defined
 from ..kernel.variables import free_variables
 from ..notation.escape import printable
 from ..notation.plain import show
@@ -56,7 +56,11 @@ def advice(statement: Statement, reports: Sequence[str]) -> list[str]:
 def _unstated(statement: Statement) -> list[Term]:
     """What the goal's operators need of their arguments, unless a hypothesis is about those."""
     covered = {side for formula in statement.given for side in formula.arguments}
-    terms = [term for term in subterms(statement.goal) if term.operator != "unknown"]
+    terms = [
+        x
+        for x in subterms(statement.goal)
+        if x.operator != "unknown" and written_as_defined(x) is x
+    ]
     needs = dict.fromkeys(domain(term) for term in terms if covered.isdisjoint(term.arguments[:1]))
     return [need for need in list(needs)[:20] if need not in (TRUE, FALSE) and free_variables(need)]
 

@@ -46,7 +46,7 @@ def scope(statement: Statement, witness: Witness | None = None, sizes: Sequence[
     covered += fixed
     applied, printer = functions(*statement.formulas).values(), Printer(*statement.formulas)
     for sign, word in SIGN_WORDS.items():
-        if names := [printer.function(term) for term in applied if term.data[2] == sign]:
+        if names := [printer.name(term) for term in applied if term.data[2] == sign]:
             covered.append(f"any smooth {word}{', '.join(names)}")
     if not covered and variables:
         covered.append(f"all {listed(variables, 8)}")

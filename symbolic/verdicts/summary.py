@@ -10,7 +10,7 @@ from ..kernel.meaning import Witness, slot
 from ..kernel.terms import Statement, Term, dimensions, make, replace, variable
 from ..kernel.variables import free_variables, functions
 from ..notation.escape import printable
-from ..notation.latex import latex, spellings
+from ..notation.latex import latex, typeset_names
 from ..notation.plain import Printer
 from .scope import SIGN_WORDS
 
@@ -53,7 +53,7 @@ def declarations(
         kinds.setdefault(kind, []).append(printer.whole(term))
     for term in functions(*formulas).values():
         kind = f"smooth {SIGN_WORDS[term.data[2]]}function"
-        kinds.setdefault(kind, []).append(printer.function(term))
+        kinds.setdefault(kind, []).append(printer.name(term))
     named = [f"{name}: {text}" for text, name in printer.abbreviations.items()]
     return "; ".join([*(f"{', '.join(names)}: {kind}" for kind, names in kinds.items()), *named])
 
@@ -113,7 +113,7 @@ def typeset_rows(finding: Finding) -> list[tuple[str, list[str]]]:
     """The claim, given, needs and at rows in LaTeX."""
     statement = finding.statement
     pairs = assignments(statement, finding.witness or {})
-    names = spellings(*statement.formulas, *finding.conditions, *(key for key, _ in pairs))
+    names = typeset_names(*statement.formulas, *finding.conditions, *(key for key, _ in pairs))
     lines: dict[str, list[tuple[Term, ...]]] = {
         "claim": [(statement.goal,)],
         "given": [(term,) for term in statement.given],

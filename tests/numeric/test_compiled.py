@@ -11,7 +11,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sympy import Matrix, Piecewise, Rational, exp, sin, tanh
 
 import covarify as cv
-from covarify.numeric.operators import FUNCTIONS
+
+from ..oracle.sampling import FUNCTIONS
 
 x, y, a, b, c = sympy.symbols("x y a b c", real=True)
 METHODS = ["value", "jacobian", "metric", "natural_gradient"]

@@ -8,8 +8,11 @@ import sympy as sp
 import covarify as cv
 from covarify.numeric.compiler.source import generate
 from covarify.numeric.derivatives import differentiate
-from covarify.numeric.operators import FUNCTIONS, SPECIAL_FUNCTIONS
-from covarify.symbolic.kernel.terms import DEFINED_FUNCTIONS, PRIMITIVE_FUNCTIONS, make, variable
+from covarify.numeric.operators import ROWS
+from covarify.numeric.special_functions import SPECIAL_FUNCTIONS
+from covarify.symbolic.kernel.terms import make, variable
+
+from ..oracle.sampling import FUNCTIONS
 
 x, y = sp.symbols("x y", real=True)
 m, n = sp.symbols("m n", integer=True, positive=True)
@@ -22,7 +25,7 @@ OWN = {
 }
 
 
-@pytest.mark.parametrize("name", PRIMITIVE_FUNCTIONS + DEFINED_FUNCTIONS)
+@pytest.mark.parametrize("name", FUNCTIONS)
 def test_each_function_and_its_slope_agree_with_sympy(name):
     exact = (OWN.get(name) or getattr(sp, name))(x)
     point = sp.Rational(17, 10) if name == "acosh" else sp.Rational(3, 10)
@@ -46,7 +49,7 @@ def test_special_functions_agree_with_sympy(name, count):
 
 
 def test_stable_forms_hold_far_out():
-    assert FUNCTIONS["softplus"](np.array([1000.0, -50.0])) == pytest.approx(
+    assert ROWS["softplus"].floats(np.array([1000.0, -50.0])) == pytest.approx(
         [1000, np.exp(-50)], rel=1e-14, abs=0
     )
     assert cv.lambdify(x, sp.erfc(x))(10) == pytest.approx(2.088487583762545e-45, rel=1e-12, abs=0)

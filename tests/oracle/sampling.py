@@ -6,11 +6,15 @@ import sympy
 from flint import fmpq
 from sympy import Matrix, Rational
 
+from covarify.symbolic.kernel.operators import OPERATORS, Operator
 from covarify.symbolic.kernel.terms import make, number, subterms, variable
 
 # Set COVARIFY_TEST_EFFORT=20 for a long run.
 EFFORT = int(os.environ.get("COVARIFY_TEST_EFFORT", "1"))
 NUMBERS = [Rational(text) for text in ("0", "0", "1", "1", "-1", "2", "-2", "1/2", "-1/3", "3")]
+FUNCTIONS = [name for name, record in OPERATORS.items() if record.signature == ("s", "s")]
+PRIMITIVE_FUNCTIONS = [name for name in FUNCTIONS if isinstance(OPERATORS[name], Operator)]
+PROPERTIES = [name for name, record in OPERATORS.items() if record.signature == ("m", "f")]
 x, y, z, m, n = map(variable, "xyzmn")
 
 

@@ -1,12 +1,22 @@
 """Semidefinite matrices, in every dimension."""
 
 from ..axioms import Law, axiom
-from ..terms import Term, at_least, equal, make, total, zero_like
-from .matrices import eye, trace
+from ..evaluation import Value
+from ..terms import Term, at_least, equal, make, same_square, total, zero_like
+from .matrices import eye, matrix_property, trace
 
 
 def semidefinite(a: Term) -> Term:
     return make("positive_semidefinite", a)
+
+
+def _is_semidefinite(a: Value) -> bool:
+    """The roots of det(xI + A) are real, so none is positive just if no coefficient is negative."""
+    return a == a.transpose() and all(each >= 0 for each in (-a).charpoly().coeffs())
+
+
+matrix_property("positive_semidefinite", same_square, _is_semidefinite)
+matrix_property("positive_definite", same_square, lambda a: _is_semidefinite(a) and a.det() != 0)
 
 
 @axiom("s")

@@ -1,13 +1,26 @@
 """Determinants, in every dimension."""
 
 from ..axioms import Law, axiom
-from ..terms import Term, at_least, equal, make, unequal
+from ..operators import REFUSED, Operator
+from ..terms import Term, at_least, equal, everywhere, make, same_square, unequal
 from .definiteness import semidefinite
 from .matrices import eye
 
 
 def det(a: Term) -> Term:
     return make("determinant", a)
+
+
+Operator(
+    "determinant",
+    ("m", "s"),
+    same_square,
+    everywhere,
+    everywhere,
+    REFUSED,
+    lambda a: a.det(),
+    REFUSED,
+)
 
 
 @axiom("mm")

@@ -1,19 +1,26 @@
 """The exponential, the logarithm, the functions of angles, and erf."""
 
-from flint import fmpq
+from collections.abc import Callable
+
+from flint import arb, fmpq
 
 from ..axioms import Law, axiom, counted_terms, require
+from ..derivatives import by_slope
+from ..operators import REFUSED, Definition, Operator
 from ..terms import (
     HALF,
     ONE,
     PI,
     Term,
+    all_of,
     at_least,
     equal,
+    everywhere,
     greater,
     make,
     number,
     product,
+    shapeless,
     total,
     whole_number,
 )
@@ -36,6 +43,46 @@ def cos(x: Term) -> Term:
 
 
 _INCREASING = ("exp", "log", "tanh", "atan", "erf")
+
+
+def _function(
+    name: str, domain: Callable[..., Term], smooth: Callable[..., Term], slope: Callable[..., Term]
+) -> None:
+    def value(x: object) -> object:  # Outside the domain, Arb gives a ball that is not finite.
+        return getattr(arb(x), name)()
+
+    Operator(name, ("s", "s"), shapeless, domain, smooth, by_slope(slope), value, REFUSED)
+
+
+_function("exp", everywhere, everywhere, exp)
+_function("log", lambda x: greater(x, 0), everywhere, lambda x: x**-1)
+_function("sin", everywhere, everywhere, cos)
+_function("cos", everywhere, everywhere, lambda x: -sin(x))
+_function("tanh", everywhere, everywhere, lambda x: 1 - make("tanh", x) ** 2)
+_function("atan", everywhere, everywhere, lambda x: (1 + x**2) ** -1)
+_function("erf", everywhere, everywhere, lambda x: 2 * PI**-HALF * exp(-(x**2)))
+_function(
+    "asin",
+    domain=lambda x: all_of([at_least(x, -1), at_least(ONE, x)]),
+    smooth=lambda x: all_of([greater(x, -1), greater(ONE, x)]),
+    slope=lambda x: (1 - x**2) ** -HALF,
+)
+Definition("tan", ("s", "s"), lambda x: sin(x) / cos(x))
+Definition("cot", ("s", "s"), lambda x: cos(x) / sin(x))
+Definition("sec", ("s", "s"), lambda x: cos(x) ** -1)
+Definition("csc", ("s", "s"), lambda x: sin(x) ** -1)
+Definition("sinh", ("s", "s"), lambda x: HALF * (exp(x) - exp(-x)))
+Definition("cosh", ("s", "s"), lambda x: HALF * (exp(x) + exp(-x)))
+Definition("coth", ("s", "s"), lambda x: make("tanh", x) ** -1)
+Definition("sech", ("s", "s"), lambda x: 2 * (exp(x) + exp(-x)) ** -1)
+Definition("csch", ("s", "s"), lambda x: 2 * (exp(x) - exp(-x)) ** -1)
+Definition("acos", ("s", "s"), lambda x: HALF * PI - make("asin", x))
+Definition("asinh", ("s", "s"), lambda x: log(x + (x**2 + 1) ** HALF))
+Definition("acosh", ("s", "s"), lambda x: log(x + (x - 1) ** HALF * (x + 1) ** HALF))
+Definition("atanh", ("s", "s"), lambda x: HALF * (log(1 + x) - log(1 - x)))
+Definition("erfc", ("s", "s"), lambda x: 1 - make("erf", x))
+Definition("sigmoid", ("s", "s"), lambda x: (1 + exp(-x)) ** -1)
+Definition("softplus", ("s", "s"), lambda x: log(1 + exp(x)))
 
 
 @axiom("(ss)*")

@@ -1,7 +1,32 @@
 """Whole numbers, and rounding to them."""
 
+from flint import fmpq
+
 from ..axioms import Law, axiom, require
-from ..terms import Term, at_least, greater, make
+from ..derivatives import by_slope
+from ..evaluation import Value
+from ..operators import REFUSED, Definition, Operator
+from ..terms import ZERO, Term, at_least, everywhere, greater, make, shapeless
+
+
+def _between_integers(x: Term) -> Term:
+    return greater(x, make("floor", x))
+
+
+def _floor(x: Value) -> Value:
+    return fmpq(x.floor()) if isinstance(x, fmpq) else x.floor()
+
+
+def _is_integer(x: Value) -> bool | None:
+    return bool(x.q == 1) if isinstance(x, fmpq) else None if x.contains_integer() else False
+
+
+_FLAT = by_slope(lambda x: ZERO)
+Operator("floor", ("s", "s"), shapeless, everywhere, _between_integers, _FLAT, _floor, REFUSED)
+Operator(
+    "integer", ("s", "f"), shapeless, everywhere, _between_integers, REFUSED, _is_integer, REFUSED
+)
+Definition("ceiling", ("s", "s"), lambda x: -make("floor", -x))
 
 
 @axiom("s")

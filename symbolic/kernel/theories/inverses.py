@@ -1,9 +1,13 @@
 """Inverses, pseudo-inverses and rank, in every dimension."""
 
+from flint import fmpq_mat
+
 from ..axioms import Law, axiom, require
-from ..terms import Term, equal, make
+from ..evaluation import Value, is_exact, sign
+from ..operators import REFUSED, Operator
+from ..terms import Term, equal, everywhere, make, same_square, total
 from .definiteness import semidefinite
-from .matrices import eye
+from .matrices import eye, flipped, matrix_property
 
 
 def pinv(a: Term) -> Term:
@@ -13,6 +17,38 @@ def pinv(a: Term) -> Term:
 def penrose_equations(a: Term, x: Term) -> list[Term]:
     symmetric = [equal((a * x).T, a * x), equal((x * a).T, x * a)]
     return [equal(a * x * a, a), equal(x * a * x, x), *symmetric]
+
+
+def _pseudoinverse(matrix: Value) -> Value:
+    """With R a basis of the rows of A and T = ARᵀ, A⁺ = Rᵀ(TᵀT)⁻¹Tᵀ."""
+    if matrix.nrows() == matrix.ncols() and sign(matrix.det()):
+        return matrix.inv() if is_exact(matrix) else matrix.inv(nonstop=True)
+    if not is_exact(matrix):
+        return None
+    echelon, rank = matrix.rref()
+    if rank == 0:
+        return matrix.transpose()
+    basis = fmpq_mat(echelon.tolist()[:rank]).transpose()
+    tall = matrix * basis
+    return basis * (tall.transpose() * tall).inv() * tall.transpose()
+
+
+Operator(
+    "inverse",
+    signature=("m", "m"),
+    shape=same_square,
+    domain=lambda a: make("invertible", a),
+    smooth=everywhere,
+    derivative=lambda term, slopes: -(term * total(filter(None, slopes)) * term),
+    value=_pseudoinverse,  # Outside its domain too, where other operators give 0.
+    entries=REFUSED,
+)
+Operator(
+    "pseudoinverse", ("m", "m"), flipped, everywhere, REFUSED, REFUSED, _pseudoinverse, REFUSED
+)
+matrix_property("invertible", same_square, lambda a: a.rank() == a.ncols())
+matrix_property("full_row_rank", flipped, lambda a: a.rank() == a.nrows())
+matrix_property("full_column_rank", flipped, lambda a: a.rank() == a.ncols())
 
 
 @axiom("m")

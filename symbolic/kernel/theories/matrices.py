@@ -1,6 +1,14 @@
 """The identity, zero, transposes and traces. Their laws are those of `normal_form`."""
 
-from ..terms import Term, make
+from collections.abc import Callable
+
+from flint import fmpq, fmpq_mat
+
+from ..derivatives import linear
+from ..entries import diagonal_grid
+from ..evaluation import MOST_SIZE, Value, identity, is_exact
+from ..operators import REFUSED, Operator
+from ..terms import ONE, ZERO, Shape, Term, everywhere, make, same_square, sized
 
 
 def eye(size: Term) -> Term:
@@ -9,3 +17,60 @@ def eye(size: Term) -> Term:
 
 def trace(a: Term) -> Term:
     return make("trace", a)
+
+
+def flipped(a: Term) -> Shape:
+    return a.columns, a.rows
+
+
+def matrix_property(name: str, shape: Callable[..., Shape], holds: Callable[..., object]) -> None:
+    """A formula about one matrix, which `holds` decides if its entries are exact."""
+
+    def value(a: Value) -> bool | None:
+        return bool(holds(a)) if is_exact(a) else None
+
+    Operator(name, ("m", "f"), shape, everywhere, REFUSED, REFUSED, value, REFUSED)
+
+
+def _of_size(build: Callable[..., Value], *sizes: Value) -> Value:
+    fits = is_exact(*sizes) and all(size.q == 1 and 1 <= size <= MOST_SIZE for size in sizes)
+    return build(*(int(size.p) for size in sizes)) if fits else None
+
+
+def _trace(a: Value) -> Value:
+    return sum((a[index, index] for index in range(a.nrows())), fmpq(0))
+
+
+Operator(
+    "identity",
+    signature=("s", "m"),
+    shape=lambda size: sized(size, size),
+    domain=everywhere,
+    smooth=REFUSED,
+    derivative=REFUSED,
+    value=lambda size: _of_size(identity, size),
+    entries=lambda term: diagonal_grid(term, ONE),
+)
+Operator(
+    "zero",
+    signature=("ss", "m"),
+    shape=sized,
+    domain=everywhere,
+    smooth=REFUSED,
+    derivative=REFUSED,
+    value=lambda *sizes: _of_size(fmpq_mat, *sizes),
+    entries=lambda term: diagonal_grid(term, ZERO),
+)
+Operator(
+    "transpose",
+    signature=("m", "m"),
+    shape=flipped,
+    domain=everywhere,
+    smooth=everywhere,
+    derivative=linear,
+    value=lambda a: a.transpose(),
+    entries=lambda term, grid: [list(column) for column in zip(*grid, strict=True)],
+)
+Operator("trace", ("m", "s"), same_square, everywhere, everywhere, linear, _trace, REFUSED)
+matrix_property("symmetric", same_square, lambda a: a == a.transpose())
+matrix_property("orthogonal", same_square, lambda a: a.transpose() * a == identity(a.ncols()))

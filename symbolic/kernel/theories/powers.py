@@ -1,8 +1,101 @@
 """Roots and powers."""
 
+from functools import reduce
+
+from flint import arb, fmpq
+
 from ..axioms import Law, axiom, counted_terms, require
-from ..terms import Term, at_least, equal, greater, make, number, product, total, whole_number
+from ..derivatives import Slopes
+from ..entries import MOST_DETERMINANT, Grid, diagonal_grid, grid_product
+from ..errors import Rejected
+from ..evaluation import MOST_BITS, MOST_SIZE, Value, alike, identity, sign, times
+from ..operators import Operator
+from ..terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Shape,
+    Term,
+    all_of,
+    any_of,
+    at_least,
+    equal,
+    greater,
+    make,
+    number,
+    product,
+    same_square,
+    total,
+    unequal,
+    whole_number,
+)
 from .elementary import exp, log
+
+
+def _shape(base: Term, exponent: Term) -> Shape:
+    count = whole_number(exponent)
+    if count is None or count < 0:
+        raise Rejected("the power of a matrix must be a literal whole number")
+    return same_square(base)
+
+
+def _domain(base: Term, exponent: Term) -> Term:
+    if exponent.operator != "number":
+        real = any_of([at_least(base, 0), make("integer", exponent)])
+        return all_of([real, any_of([unequal(base, 0), at_least(exponent, 0)])])
+    if whole_number(exponent) is not None:
+        return TRUE if exponent.data >= 0 else unequal(base, 0)
+    return at_least(base, 0) if exponent.data > 0 else greater(base, 0)
+
+
+def _derivative(term: Term, slopes: Slopes) -> Term:
+    base, exponent = term.arguments
+    if term.shape:
+        raise Rejected("a derivative cannot be taken through the power of a matrix")
+    if exponent is ZERO:
+        return ZERO
+    lowered = number(exponent.data - 1) if exponent.operator == "number" else exponent - 1
+    partials = exponent * base**lowered, term * log(base)
+    return total(part * slope for part, slope in zip(partials, slopes, strict=True) if slope)
+
+
+def _value(base: Value, exponent: Value) -> Value:
+    if hasattr(base, "nrows"):
+        one, base = alike([identity(base.nrows()), base])
+        return reduce(times, [base] * int(exponent.p), one) if exponent <= MOST_SIZE else None
+    side = sign(base)
+    if isinstance(exponent, fmpq):
+        whole = exponent.q == 1
+        if (exponent < 0 and not side) or (not whole and side not in (0, 1)):
+            return None
+        if isinstance(base, fmpq) and max(abs(exponent.p), exponent.q) < MOST_BITS:
+            degree, power = int(exponent.q), int(exponent.p)
+            root = base if whole else fmpq(base.p.root(degree), base.q.root(degree))
+            small = root.height_bits() * max(abs(power), degree) < MOST_BITS
+            if small and root**degree == base:
+                return root**power
+        if whole and side is None:  # Arb's own power is not finite on a ball around 0.
+            if exponent == 0:
+                return fmpq(1)
+            bound = (abs(base).upper() ** exponent.p).upper()
+            return bound.union(-bound if exponent.p % 2 else arb(0))
+        if whole:
+            return arb(base) ** exponent.p
+    if side == 0 and exponent > 0:
+        return fmpq(0)
+    return arb(base) ** arb(exponent) if side == 1 else None
+
+
+def _entries(term: Term, grid: Grid) -> Grid | None:
+    count, one = int(term.arguments[1].data.p), diagonal_grid(term, ONE)
+    return reduce(grid_product, [grid] * count, one) if count <= MOST_DETERMINANT else None
+
+
+def _smooth(base: Term, exponent: Term) -> Term:
+    return greater(base, 0) if whole_number(exponent) is None else TRUE
+
+
+Operator("power", ("[sm]s", "*"), _shape, _domain, _smooth, _derivative, _value, _entries)
 
 
 def _root(x: Term, degree: Term) -> Term:

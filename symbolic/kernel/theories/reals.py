@@ -1,7 +1,55 @@
 """The ordered field of the real numbers."""
 
+from functools import reduce
+
 from ..axioms import Law, axiom
-from ..terms import Term, at_least, equal, greater, make, product, unequal, zero_like
+from ..operators import REFUSED, Definition, Operator
+from ..terms import (
+    FALSE,
+    ONE,
+    ZERO,
+    Term,
+    at_least,
+    equal,
+    everywhere,
+    greater,
+    make,
+    product,
+    shapeless,
+    unequal,
+    zero_like,
+)
+
+
+def _larger(x: Term, y: Term) -> Term:
+    return make("if", at_least(x, y), x, y)
+
+
+def _smaller(x: Term, y: Term) -> Term:
+    return make("if", at_least(x, y), y, x)
+
+
+def _sign(x: Term) -> Term:
+    return make("if", greater(x, 0), ONE, make("if", at_least(x, 0), ZERO, -ONE))
+
+
+def _implies(premise: Term, conclusion: Term) -> Term:
+    return make("or", make("not", premise), conclusion)
+
+
+Definition("less", ("ss", "f"), lambda x, y: greater(y, x))
+Definition("less_equal", ("ss", "f"), lambda x, y: at_least(y, x))
+Definition("implies", ("ff", "f"), _implies)
+Definition("iff", ("ff", "f"), lambda p, q: make("and", _implies(p, q), _implies(q, p)))
+Definition("abs", ("s", "s"), lambda x: make("if", at_least(x, 0), x, -x))
+Definition("sign", ("s", "s"), _sign)
+Definition("relu", ("s", "s"), lambda x: _larger(x, ZERO))
+Definition("max", ("s+", "s"), lambda *values: reduce(_larger, values))
+Definition("min", ("s+", "s"), lambda *values: reduce(_smaller, values))
+# A choice where no branch applies, and the conditions that an unknown function brings.
+Operator("undefined", ("", "s"), shapeless, lambda: FALSE, REFUSED, REFUSED, lambda: None, REFUSED)
+for _name in ("defined", "smooth"):
+    Operator(_name, ("s", "f"), shapeless, everywhere, REFUSED, REFUSED, lambda x: None, REFUSED)
 
 
 @axiom("s")

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ...kernel.logic import negate
-from ...kernel.terms import Term
-from ..base.steps import axiom
+from ...kernel.terms import ZERO, Term, equal, greater, make, number
+from ..base.polynomials import Polynomial
+from ..base.steps import axiom, evaluated
 from . import angles
 from .exp_log import exp_facts, log_facts, tanh_facts
 from .powers import power_facts
@@ -25,7 +26,7 @@ def add_facts(context: Context, term: Term) -> bool:
     if term.operator != "if":
         for argument in term.arguments:
             context.introduce(argument)
-    return FACTS.get(term.operator, normalise_arguments)(context, term)
+    return FACTS[term.operator](context, term)
 
 
 def _choice(context: Context, term: Term) -> bool:
@@ -37,7 +38,35 @@ def _choice(context: Context, term: Term) -> bool:
     return False
 
 
+def _plain(context: Context, term: Term) -> bool:
+    """A sign or a range, and a value at 0 or 1."""
+    operator, ring = term.operator, context.ring
+    if operator == "apply" and term.data[2] != "real" and not any(term.data[1]):
+        context.add(axiom("declared_sign", term))
+    if operator == "pi":
+        context.add(evaluated(greater(term, 0)))
+    if operator in ("atan", "asin", "erf"):
+        context.add(axiom("function_range", term))
+    if operator == "floor":
+        context.add(axiom("floor_bounds", *term.arguments))
+    if not normalise_arguments(context, term) and operator in ("atan", "asin", "erf", "floor"):
+        argument = ring.of(term.arguments[0])
+        if operator == "floor" and not argument.degrees:
+            context.define(evaluated(equal(term, number(argument.constant.floor()))), term)
+        elif operator != "floor" and not argument:
+            context.define(evaluated(equal(make(operator, ZERO), 0)), term)
+        elif operator != "floor" and argument.content() < 0:
+            context.define(axiom("odd_function", term), term)
+        elif operator in ("atan", "asin") and argument == Polynomial.of():
+            angles.add_special(context)
+    return True
+
+
+# Each primitive function of numbers. Those of matrices are in `matrix.facts`.
 FACTS: dict[str, Callable[[Context, Term], bool]] = {
     **{"if": _choice, "exp": exp_facts, "log": log_facts, "power": power_facts, "tanh": tanh_facts},
     **dict.fromkeys(("sin", "cos"), angles.add_facts),
+    **dict.fromkeys(
+        ("apply", "unknown", "undefined", "pi", "atan", "asin", "erf", "floor"), _plain
+    ),
 }

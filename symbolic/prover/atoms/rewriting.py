@@ -4,41 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...kernel.terms import ZERO, Term, equal, greater, make, number, product, rebuild
-from ..base.polynomials import Polynomial
-from ..base.steps import Step, axiom, chained, evaluated
-from . import angles
+from ...kernel.terms import Term, number, product, rebuild
+from ..base.steps import Step, chained
 
 if TYPE_CHECKING:
     from ..context import Context
 
 
 def normalise_arguments(context: Context, term: Term) -> bool:
-    """Equal arguments give equal values, so each argument is put in its normal form."""
-    operator, ring = term.operator, context.ring
-    if operator == "apply" and term.data[2] != "real" and not any(term.data[1]):
-        context.add(axiom("declared_sign", term))
-    if operator == "pi":
-        context.add(evaluated(greater(term, 0)))
-    if operator in ("atan", "asin", "erf"):
-        context.add(axiom("function_range", term))
-    if operator == "floor":
-        context.add(axiom("floor_bounds", *term.arguments))
+    """Equate the atom to the one with its arguments in normal form, and say if that is another."""
     normal = rebuild(term, [_normal_argument(context, argument) for argument in term.arguments])
-    if ring.of(normal) != ring.of(term):
-        if step := context.congruent(term, normal):
-            context.define(step, term)
-    elif operator in ("atan", "asin", "erf", "floor"):
-        argument = ring.of(term.arguments[0])
-        if operator == "floor" and not argument.degrees:
-            context.define(evaluated(equal(term, number(argument.constant.floor()))), term)
-        elif operator != "floor" and not argument:
-            context.define(evaluated(equal(make(operator, ZERO), 0)), term)
-        elif operator != "floor" and argument.content() < 0:
-            context.define(axiom("odd_function", term), term)
-        elif operator in ("atan", "asin") and argument == Polynomial.of():
-            angles.add_special(context)
-    return True
+    differs = context.ring.of(normal) != context.ring.of(term)
+    if differs and (step := context.congruent(term, normal)):
+        context.define(step, term)
+    return differs
 
 
 def _normal_argument(context: Context, argument: Term) -> Term:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from ...kernel.meaning import Witness
-from ...kernel.terms import Term
+from ...kernel.terms import VARIABLES, Term
 from .values import Values, seems_true, value_of
 
 _FRACTIONS = (fmpq(1, 2), fmpq(1, 9), fmpq(9, 10))
@@ -53,7 +53,7 @@ class Samples:
         for index, point in enumerate(self.points):
             start, end = value_of(low, *point), value_of(high, *point)
             if start is not None and end is not None:
-                values = {t: v for t, v in point.values.items() if t.operator.endswith("variable")}
+                values = {t: v for t, v in point.values.items() if t.operator in VARIABLES}
                 values[variable] = start + (end - start) * _FRACTIONS[index % len(_FRACTIONS)]
                 points.append(Sample(values, point.bodies))
         return Samples(points)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ...kernel.normal_form import Word
@@ -18,9 +19,16 @@ if TYPE_CHECKING:
     from ..context import Context
 
 FIRST_PAIRS = 40
+# Each primitive of matrices that the normal form does not multiply out.
+FACTS: dict[str, Callable[[MatrixFacts, Term], None]] = {
+    "determinant": determinants.add_facts,
+    **dict.fromkeys(("inverse", "pseudoinverse"), inverses.add_facts),
+}
 
 
 class MatrixFacts:
+    """Equations between matrices as rewrite rules, and which matrices are semidefinite."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
         self.rewriter = Rewriter(context.ring, self._nonzero)
@@ -102,21 +110,23 @@ class MatrixFacts:
                     self.context.introduce(algebra.atoms[atom])
 
     def add_letter_facts(self, term: Term) -> None:
-        if term.operator not in ("inverse", "pseudoinverse") or by_entries.applies(self, term):
+        facts = FACTS.get(term.operator) if term.shape else None
+        if facts is None or by_entries.applies(self, term):
             return
-        if self.once("inverse", *self.context.ring.algebra.expand(term)):
-            inverses.add_facts(self, term.arguments[0])
+        if self.once("letter", *self.context.ring.algebra.expand(term)):
+            facts(self, term)
 
     def add_facts(self, atom: int) -> None:
+        """For a scalar that is made of matrices."""
         term = self.context.ring.atoms[atom]
         if by_entries.applies(self, term) or term.operator == "entry":
             by_entries.add_facts(self, term)
-            return
-        if term.operator == "determinant":
-            self.introduce(term.arguments[0])
-            determinants.add_facts(self, term)
-        else:
+        elif term.operator == "trace":
             traces.add_facts(self, atom)
+        else:
+            for matrix in (argument for argument in term.arguments if argument.shape):
+                self.introduce(matrix)
+            FACTS[term.operator](self, term)
 
     def metrics(self, size: Term) -> list[Step]:
         """Proofs that the identity, and each other known matrix of this size, is semidefinite."""

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 QUICK_PAIRS = 60
 
 
-def add_facts(knowledge: MatrixFacts, matrix: Term) -> None:
+def add_facts(knowledge: MatrixFacts, inverse: Term) -> None:
+    (matrix,) = inverse.arguments
     knowledge.introduce(matrix)
     knowledge.inverses.append(matrix)
     link(knowledge)

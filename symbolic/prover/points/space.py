@@ -14,13 +14,14 @@ from ...kernel.entries import entries, has_literal_size
 from ...kernel.evaluation import literal_term
 from ...kernel.meaning import Witness, with_functions
 from ...kernel.terms import (
-    PREDICATES,
+    VARIABLES,
     ZERO,
     Term,
     all_of,
     conjuncts,
     dimensions,
     equal,
+    is_property,
     make,
     number,
     replace,
@@ -33,6 +34,7 @@ from . import random_values
 from .equations import Affine, Formula, Solver, is_affine, solvers
 from .witness import closed, polynomial_bodies
 
+_SYMMETRIC = ("symmetric", "positive_definite", "positive_semidefinite")
 _OFFSETS = (0, 0, 0, fmpq(1, 10), fmpq(-1, 10), fmpq(1, 1000), fmpq(-1, 1000), 1, -1)
 
 
@@ -52,8 +54,7 @@ class Space:
         self.required = conjuncts(self.concrete(all_of(required)))
         everything = subterms(*self.required, *map(self.concrete, others))
         self.sizes = dimensions(*required, *others)
-        kinds = ("variable", "matrix_variable")
-        self.variables = [term for term in everything if term.operator in kinds]
+        self.variables = [term for term in everything if term.operator in VARIABLES]
         self.constants = list(
             dict.fromkeys(abs(t.data) for t in everything if t.operator == "number" and t.data)
         )
@@ -61,8 +62,8 @@ class Space:
         self.properties: dict[Term, list[str]] = {each: [] for each in self.variables}
         self._own: dict[Term, list[Term]] = {each: [] for each in self.variables}
         for formula in self.required:
-            inside = [term for term in cached_subterms(formula) if term.operator in kinds]
-            if formula.operator in PREDICATES and formula.arguments[0] in self.properties:
+            inside = [term for term in cached_subterms(formula) if term.operator in VARIABLES]
+            if is_property(formula) and formula.arguments[0] in self.properties:
                 self.properties[formula.arguments[0]].append(formula.operator)
             elif len(inside) == 1 and formula.operator != "equal":
                 self._own[inside[0]].append(formula)
@@ -145,10 +146,8 @@ class Space:
                 stack += arguments[::-1] if operator == "and" else [random.choice(arguments)]
             elif operator == "equal":
                 found += _entrywise(formula)
-            elif operator == "symmetric" or operator.startswith("positive"):
-                found += [equal(arguments[0].T, arguments[0])] * (
-                    arguments[0] not in self.properties
-                )
+            elif operator in _SYMMETRIC and arguments[0] not in self.properties:
+                found.append(equal(arguments[0].T, arguments[0]))
         return found
 
     def _unknowns_of(self, formula: Term) -> list[Term]:
@@ -187,7 +186,7 @@ class Space:
 
     def _with_symmetry(self, solver: Solver) -> Solver:
         each = solver.variable
-        symmetric = any("sym" in p or "positive" in p for p in self.properties[each])
+        symmetric = any(name in _SYMMETRIC for name in self.properties[each])
         if isinstance(solver, Affine) and symmetric:
             return Affine(each, (*solver.differences, each - each.T))
         return solver

@@ -84,7 +84,7 @@ class Outline:
         if formula.operator not in RELATIONS:
             return balanced(formula)
         key, scale = self.normal(difference(formula))
-        return formula.operator, key, formula.operator.startswith("greater") and scale > 0
+        return formula.operator, key, formula.operator in ("greater", "greater_equal") and scale > 0
 
     def support(self, step: Step) -> Support:
         return joined(self._parts[step].values())

@@ -138,7 +138,7 @@ def _irreducible(
         if above and below:
             return axiom("antisymmetry", goal.arguments[0], using=[above, below])
         return None
-    if degree > 1 and kind.startswith("greater") and (step := _by_parts(system, goal)):
+    if degree > 1 and kind in ("greater", "greater_equal") and (step := _by_parts(system, goal)):
         return step
     if degree:
         denial = system.assuming(negate(goal))

@@ -8,19 +8,9 @@ from functools import partial
 import sympy
 
 from ...kernel.errors import Rejected
-from ...kernel.terms import (
-    DEFINED_FUNCTIONS,
-    HALF,
-    PI,
-    PREDICATES,
-    PRIMITIVE_FUNCTIONS,
-    Term,
-    make,
-    number,
-    variable,
-    whole_number,
-)
+from ...kernel.terms import HALF, PI, Term, make, number, signature, variable, whole_number
 from ...notation.lettering import GREEK
+from ...notation.spellings import SPELLINGS
 from ..from_sympy import MOST_ORDER
 from ..symbols import Symbols
 from .shapes import DECLARE, IDENTITY, E, claim, matrix, relation, scalar, settled
@@ -31,23 +21,26 @@ _LONGEST_PRODUCT = 20
 _NOT_NUMBERS = ("inf", "infinity", "infty", "oo", "zoo", "nan", "true", "false", "none")
 
 
-def _of_scalars(operator: str, *arguments: Term) -> Term:
+def _applied(operator: str, *arguments: Term) -> Term:
+    """The operator on arguments that are fitted to its signature, as a 1×1 matrix to a scalar."""
+    pattern, result = signature(operator)
+    if result == "f" and pattern.startswith("ss"):
+        return relation(operator, *arguments)
     fix = "Write det(A) or norm(v) if that is meant" * (operator == "abs")
-    return make(operator, *(scalar(argument, fix) for argument in arguments))
+    fit: dict[str, Callable[[Term], Term]] = {"s": partial(scalar, fix=fix), "f": claim}
+    fit["m"] = matrix if result == "m" else lambda term: matrix(settled(term))
+    sorts = pattern if pattern.isalpha() else pattern[0] * len(arguments)
+    return make(operator, *(fit[sort](term) for sort, term in zip(sorts, arguments, strict=True)))
 
 
-def _of_matrix(operator: str, argument: Term) -> Term:
-    keeps_size = operator in ("transpose", "inverse", "pseudoinverse")
-    return make(operator, matrix(argument if keeps_size else settled(argument)))
-
-
-def _of_claims(operator: str, *arguments: Term) -> Term:
-    return make(operator, *map(claim, arguments))
+def _arity(operator: str) -> tuple[int, int | None]:
+    pattern = signature(operator)[0].partition("|")[0]
+    return (len(pattern), len(pattern)) if pattern.isalpha() else (2, None)
 
 
 def _logarithm(argument: Term, base: Term = E) -> Term:
-    natural = _of_scalars("log", argument)
-    return natural if base is E else natural / _of_scalars("log", base)
+    natural = _applied("log", argument)
+    return natural if base is E else natural / _applied("log", base)
 
 
 def _norm(vector: Term) -> Term:
@@ -81,45 +74,19 @@ def _derivative(body: Term, *rest: Term) -> Term:
 _Function = tuple[int, int | None, Callable[..., Term]]
 _FUNCTIONS: dict[str, _Function] = {
     **{
-        name: (1, 1, partial(_of_scalars, name))
-        for name in (*PRIMITIVE_FUNCTIONS, *DEFINED_FUNCTIONS, "integer")
+        name: (*_arity(operator), partial(_applied, operator))
+        for operator, spelling in SPELLINGS.items()
+        for name in spelling.text
     },
-    **{name: (2, None, partial(_of_scalars, name)) for name in ("max", "min")},
-    **{
-        name: (1, 1, partial(_of_matrix, name))
-        for name in (*PREDICATES, "transpose", "inverse", "pseudoinverse", "trace", "determinant")
-    },
-    **{name: (2, None, partial(_of_claims, name.lower())) for name in ("And", "Or")},
-    "Not": (1, 1, partial(_of_claims, "not")),
-    "Implies": (2, 2, partial(_of_claims, "implies")),
-    **{
-        name: (2, 2, partial(relation, operator))
-        for name, operator in zip(
-            ("Eq", "Ne", "Lt", "Le", "Gt", "Ge"),
-            ("equal", "unequal", "less", "less_equal", "greater", "greater_equal"),
-            strict=True,
-        )
-    },
-    "log": (1, 2, _logarithm),
+    **dict.fromkeys(("log", "ln"), (1, 2, _logarithm)),
     "log2": (1, 1, lambda x: _logarithm(x, number(2))),
     "log10": (1, 1, lambda x: _logarithm(x, number(10))),
     "log1p": (1, 1, lambda x: _logarithm(1 + scalar(x))),
     "sqrt": (1, 1, lambda x: scalar(x) ** HALF),
     "norm": (1, 1, _norm),
     "scalar": (1, 1, scalar),
-    "diff": (2, None, _derivative),
-    "Identity": (1, 1, partial(make, "identity")),
-    "ZeroMatrix": (2, 2, partial(make, "zero")),
+    **dict.fromkeys(("diff", "Derivative"), (2, None, _derivative)),
 }
-_ALIASES = {
-    **{"ln": "log", "Abs": "abs", "Max": "max", "Min": "min", "sgn": "sign", "ceil": "ceiling"},
-    **{"inv": "inverse", "pinv": "pseudoinverse", "tr": "trace", "Tr": "trace", "Trace": "trace"},
-    **{"det": "determinant", "Determinant": "determinant", "Transpose": "transpose"},
-    **{"eye": "Identity", "zeros": "ZeroMatrix", "Derivative": "diff", "equal": "Eq"},
-    **{"ReLU": "relu", "maximum": "max", "minimum": "min"},
-    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-}
-_FUNCTIONS.update({alias: _FUNCTIONS[name] for alias, name in _ALIASES.items()})
 
 
 def built_in(name: str, arguments: list[Term]) -> Term:

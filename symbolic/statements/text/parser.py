@@ -1,21 +1,23 @@
-"""Tokens as a tree, by Python's grammar. Python sees only stand-ins, and nothing is run.
+"""Tokens as a tree, by a table of precedence. Nothing recurses, and nothing is run."""
 
-A name, a number or a mark after a value becomes an identifier that holds its token's index.
-Brackets and bars become calls, so that they stay in the tree, and `p => q` becomes `p if _ else q`.
-"""
-
-import ast
-from bisect import bisect_right
+from collections.abc import Generator
 from dataclasses import dataclass
-from itertools import accumulate
+from typing import NoReturn
 
 from .names import is_built_in, is_run_of_letters
 from .tokens import Source, Token
 
 MOST_NESTING = 150
-# Python's tree is as deep as a sum is long. So after this many terms a sum goes on with `|`,
-# which binds just less tightly than `+`, and is read as `+`.
-_RUN = 200
+MOST_DEPTH = 3000
+CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER = range(9)
+# How tightly each operator binds. To add one, give it a row here and a case in `to_terms`.
+_INFIX = {
+    **dict.fromkeys(("if", "implies", "iff"), CHOICE),
+    **{"or": OR, "and": AND, "+": SUM, "-": SUM, "**": POWER},
+    **dict.fromkeys(("==", "!=", "<", "<=", ">", ">="), COMPARISON),
+    **dict.fromkeys(("*", "/", "@"), PRODUCT),
+}
+_PREFIX = {"not": NOT, "+": SIGN, "-": SIGN, "root": SIGN}
 _MARKS = ("transpose", "inverse", "inverse_transpose", "pseudoinverse", "superscript", "prime")
 _CLOSERS = {"(": ")", "[": "]", "bar": "bar"}
 _STARTS = ("name", "number", "root", "not", "(", "[")
@@ -23,86 +25,136 @@ _PROSE = ("in", "is", "for", "where", "when", "whenever", "given", "with", "such
 COMMA = "a comma cannot stand here. Write 0.5 for 0,5; join claims with `and`, or repeat --given"
 
 
-@dataclass(frozen=True)
-class Tree:
-    root: ast.expr
-    tokens: list[Token]
-    offsets: list[int]
-
-    def token_at(self, offset: int) -> Token:
-        return self.tokens[min(max(bisect_right(self.offsets, offset), 1), len(self.tokens)) - 1]
-
-    def token(self, node: ast.expr) -> Token:
-        """The token that a node is about: its mark, its operator, or else its first."""
-        if isinstance(node, ast.Attribute):
-            return self.tokens[int(node.attr[1:])]
-        if isinstance(node, ast.BinOp):
-            return self.after(node.left)
-        if isinstance(node, ast.IfExp):
-            return self.after(node.body)
-        return self.token_at(node.col_offset)
-
-    def after(self, node: ast.expr) -> Token:
-        return self.token_at((node.end_col_offset or 0) + 1)
+_BRACKET_IT = "write (a if condition else b), and bracket any `not` in a sum"
 
 
-@dataclass
-class _Bracket:
-    opener: Token
-    terms: int = 0
+@dataclass(frozen=True, eq=False)
+class Node:
+    """A "leaf", "prefix", "mark", "call" or "group", or a "chain" of parts with `signs` between."""
+
+    form: str
+    token: Token
+    parts: tuple["Node", ...] = ()
+    signs: tuple[Token, ...] = ()  # For a call, its primes.
+
+    @property
+    def level(self) -> int | None:
+        return _INFIX[self.token.kind] if self.form == "chain" else None
 
 
-def parse(source: Source, tokens: list[Token]) -> Tree:
-    pieces = _stand_ins(source, tokens)
-    offsets = list(accumulate((len(piece) + 1 for piece in pieces), initial=0))
-    try:
-        return Tree(ast.parse(" ".join(pieces), mode="eval").body, tokens, offsets)
-    except SyntaxError as error:
-        token = Tree(ast.Constant(0), tokens, offsets).token_at((error.offset or 1) - 1)
-        source.refuse(token.start, "write (a if condition else b), and bracket any `not` in a sum")
-    except (RecursionError, MemoryError):
-        source.refuse(0, "it is nested too deeply. Name its parts with variables, or use SymPy")
+# It yields the level of each expression that it needs next, and is sent that expression.
+Parsing = Generator[int, Node, Node]
 
 
-def _stand_ins(source: Source, tokens: list[Token]) -> list[str]:
-    pieces, brackets = [], [_Bracket(Token("", "", 0))]
-    after_value = False
-    for index, token in enumerate(tokens):
-        kind = piece = token.kind
-        inner = brackets[-1]
-        if after_value:
-            _check_after_value(source, tokens, index, len(brackets) > 1)
-        elif kind not in (*_STARTS, "+", "-", "bar"):
-            swapped = index and tokens[index - 1].text + token.text == "=<"
-            fix = "write <=" if swapped else "a value is missing before this"
-            source.refuse(token.start, "write p => q for if p then q" if kind == "if" else fix)
-        closes = after_value and kind in _CLOSERS.values()
-        if closes:
-            if _CLOSERS.get(brackets.pop().opener.kind) != kind:
-                fix = ". Write `or` between claims, and * between factors" * (kind == "bar")
-                source.refuse(token.start, f"this {token.text} matches nothing before it{fix}")
-            piece = ")" if kind == "bar" else kind
-        elif kind in _CLOSERS:
-            brackets.append(_Bracket(token))
-            if len(brackets) > MOST_NESTING + 1:
-                source.refuse(token.start, f"over {MOST_NESTING} brackets are open. Use SymPy")
-            piece = kind if after_value or kind == "[" else "_("
-        elif kind in ("name", "number", *_MARKS):
-            piece = f"{'.' * (kind in _MARKS)}t{index}"
-        elif kind in ("implies", "iff", "root"):
-            piece = "~" if kind == "root" else "if _ else"
-        elif kind in ("+", "-") and after_value:
-            inner.terms += 1
-            piece = kind if inner.terms % _RUN else f"| {kind}"
-        elif kind == "," and len(brackets) == 1:
-            source.refuse(token.start, COMMA)
-        pieces.append(piece)
-        after_value = closes or kind in ("name", "number", *_MARKS)
-    if not after_value:
-        source.refuse(tokens[-1].start, "a value is missing after this")
-    if len(brackets) > 1:
-        source.refuse(brackets[-1].opener.start, f"this {brackets[-1].opener.text} is not closed")
-    return pieces
+def parse(source: Source, tokens: list[Token]) -> Node:
+    parser = _Parser(source, tokens)
+    stack = [parser.expression(CHOICE)]
+    node: Node | None = None
+    while stack:
+        try:
+            level = stack[-1].send(node) if node else next(stack[-1])
+            stack.append(parser.expression(level))
+            node = None
+        except StopIteration as finished:
+            node = finished.value
+            stack.pop()
+        if len(stack) > MOST_DEPTH:
+            source.refuse(0, "it is nested too deeply. Name its parts with variables, or use SymPy")
+    parser.close(None)
+    assert node is not None
+    return node
+
+
+class _Parser:
+    def __init__(self, source: Source, tokens: list[Token]) -> None:
+        self._source, self._tokens = source, tokens
+        self._place = self._open = 0
+
+    @property
+    def _next(self) -> str:
+        return self._tokens[self._place].kind if self._place < len(self._tokens) else ""
+
+    def _take(self) -> Token:
+        self._place += 1
+        return self._tokens[self._place - 1]
+
+    def _refuse(self, reason: str) -> NoReturn:
+        self._source.refuse(self._tokens[min(self._place, len(self._tokens) - 1)].start, reason)
+
+    def expression(self, least: int) -> Parsing:
+        """As much as binds at least this tightly."""
+        if self._next not in _PREFIX:
+            node = yield from self._value()
+        elif self._next == "not" and least > NOT:
+            self._refuse(_BRACKET_IT)
+        else:
+            sign = self._take()
+            node = Node("prefix", sign, ((yield _PREFIX[sign.kind]),))
+        while (level := _INFIX.get(self._next, -1)) >= least:
+            parts, signs = [node], []
+            while _INFIX.get(self._next) == level:
+                signs.append(self._take())
+                if signs[-1].kind == "if":
+                    parts.append((yield OR))
+                    if self._next != "else":
+                        self._refuse(_BRACKET_IT)
+                    self._take()
+                # A power and a choice take all that follows them, so they group to the right.
+                parts.append((yield {POWER: SIGN, CHOICE: CHOICE}.get(level, level + 1)))
+            node = Node("chain", signs[0], tuple(parts), tuple(signs))
+        return node
+
+    def _value(self) -> Parsing:
+        """A name, a number or a bracket, with the marks and the arguments that follow it."""
+        if self._next in _CLOSERS:
+            node = yield from self._bracket()
+        elif self._next in ("name", "number"):
+            node = Node("leaf", self._take())
+        elif not self._next:
+            self._refuse("a value is missing after this")
+        elif self._place and "".join(x.text for x in self._tokens[self._place - 1 :][:2]) == "=<":
+            self._refuse("write <=")
+        else:
+            is_if = self._next == "if"
+            self._refuse(
+                "write p => q for if p then q" if is_if else "a value is missing before this"
+            )
+        while self._next:
+            _check_after_value(self._source, self._tokens, self._place, self._open > 0)
+            if self._next in _MARKS:
+                node = Node("mark", self._take(), (node,))
+            elif self._next == "(":
+                function, primes = (
+                    (node, ()) if node.form == "leaf" else (node.parts[0], (node.token,))
+                )
+                node = Node("call", function.token, (yield from self._bracket()).parts, primes)
+            else:
+                break
+        return node
+
+    def _bracket(self) -> Parsing:
+        if self._open == MOST_NESTING:
+            self._refuse(f"over {MOST_NESTING} brackets are open. Use SymPy")
+        self._open += 1
+        opener, parts = self._take(), [(yield CHOICE)]
+        while self._next == ",":
+            self._take()
+            parts.append((yield CHOICE))
+        self.close(opener)
+        self._open -= 1
+        return Node("group", opener, tuple(parts))
+
+    def close(self, opener: Token | None) -> None:
+        """Take the bracket that matches `opener`, or else find the end of the text."""
+        if self._next == (_CLOSERS[opener.kind] if opener else ""):
+            self._place += 1
+        elif opener and not self._next:
+            self._source.refuse(opener.start, f"this {opener.text} is not closed")
+        elif self._next in _CLOSERS.values():
+            fix = ". Write `or` between claims, and * between factors" * (self._next == "bar")
+            self._refuse(f"this {self._tokens[self._place].text} matches nothing before it{fix}")
+        else:
+            self._refuse(COMMA if self._next == "," else _BRACKET_IT)
 
 
 def _check_after_value(source: Source, tokens: list[Token], index: int, bracketed: bool) -> None:

@@ -1,16 +1,15 @@
 """A claim typed as text, as a kernel term. Only the syntax named here is read, and none is run."""
 
-import ast
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from ...kernel.errors import Rejected, TooLarge
+from ...kernel.errors import Rejected
 from ...kernel.terms import ZERO, Term, make, number, total
 from . import shapes
 from .constants import Constants
 from .names import Names, built_in
-from .parser import COMMA, parse
+from .parser import CHOICE, COMMA, COMPARISON, POWER, PRODUCT, SUM, Node, parse
 from .shapes import DECLARE, claim, matrix, scalar, value
 from .tokens import PRIMES, Source, Token
 
@@ -18,7 +17,6 @@ _RELATIONS = {
     **{"==": "equal", "!=": "unequal", "<": "less", "<=": "less_equal"},
     **{">": "greater", ">=": "greater_equal"},
 }
-_SUM, _PRODUCT = (ast.Add, ast.Sub, ast.BitOr), (ast.Mult, ast.Div, ast.MatMult)
 
 
 def read_text(source: Source, tokens: list[Token], names: Names) -> Term:
@@ -34,116 +32,93 @@ def plain_names(tokens: list[Token]) -> Iterator[str]:
         before = before[1], token.kind
 
 
-def _chain(node: ast.BinOp) -> list[ast.BinOp]:
-    """The operations of one sum or one product, from left to right."""
-    family, links = _SUM if isinstance(node.op, _SUM) else _PRODUCT, [node]
-    while isinstance(left := links[-1].left, ast.BinOp) and isinstance(left.op, family):
-        links.append(left)
-    return links[::-1]
+def _letter_t(exponent: Node) -> int:
+    """1 for the exponent T, -1 for -T, and otherwise 0."""
+    negated = exponent.form == "prefix" and exponent.token.kind == "-"
+    letter = exponent.parts[0] if negated else exponent
+    return (-1 if negated else 1) * (letter.form == "leaf" and letter.token.text == "T")
+
+
+def _is_raised(node: Node) -> bool:
+    return node.token.kind in ("**", "superscript")
+
+
+def _children(node: Node) -> Sequence[Node]:
+    if node.level == POWER and _letter_t(node.parts[1]):
+        return node.parts[:1]
+    if node.token.kind != "[":
+        return node.parts
+    if any(
+        row.token.kind != "[" or len(row.parts) != len(node.parts[0].parts) for row in node.parts
+    ):
+        raise Rejected("write a matrix as equal rows, [[1, 2], [3, 4]], and group with ( )")
+    return [entry for row in node.parts for entry in row.parts]
 
 
 class _Walk:
     def __init__(self, source: Source, tokens: list[Token], names: Names) -> None:
         self._source, self._names = source, names
-        self._tree = parse(source, tokens)
-        self._token = self._tree.token
+        self._root = parse(source, tokens)
         self._constants = Constants()
 
     def formula(self) -> Term:
-        node = root = self._tree.root
-        order, stack, terms = [], [root], dict[ast.expr, Term]()
+        node = self._root
+        order, stack, terms = [], [node], dict[Node, Term]()
         try:
             while stack:
                 node = stack.pop()
-                order.append((node, self._children(node)))
+                order.append((node, _children(node)))
                 stack += order[-1][1]
             for node, children in reversed(order):
                 term = self._convert(node, [terms[child] for child in children])
                 terms[node] = self._constants.record(term)
-            return claim(terms[root])
-        except (Rejected, TooLarge) as error:
-            self._source.refuse(self._token(node).start, str(error))
+            return claim(terms[self._root])
+        except Rejected as error:
+            self._source.refuse(node.token.start, str(error))
 
-    def _children(self, node: ast.expr) -> list[ast.expr]:
-        match node:
-            case ast.Name():
-                return []
-            case ast.BinOp(op=ast.Pow()):
-                return [node.left] if self._letter_t(node.right) else [node.left, node.right]
-            case ast.BinOp():
-                links = _chain(node)
-                return [links[0].left, *(link.right for link in links)]
-            case ast.UnaryOp(operand=inner) | ast.Attribute(value=inner):
-                return [inner]
-            case ast.Compare():
-                return [node.left, *node.comparators]
-            case ast.BoolOp(values=inners) | ast.Call(args=inners):
-                return inners
-            case ast.IfExp():
-                test = [node.test] * (self._token(node).kind == "if")
-                return [node.body, *test, node.orelse]
-            case ast.List():
-                rows = [row.elts for row in node.elts if isinstance(row, ast.List)]
-                if len(rows) == len(node.elts) and len(set(map(len, rows))) == 1:
-                    return [entry for row in rows for entry in row]
-                raise Rejected("write a matrix as equal rows, [[1, 2], [3, 4]], and group with ( )")
-        raise Rejected("this has no meaning in a claim")
-
-    def _convert(self, node: ast.expr, parts: list[Term]) -> Term:
-        token = self._token(node)
-        match node:
-            case ast.Name():
-                read = self._names.value if token.kind == "name" else self._constants.literal
-                return read(token.text)
-            case ast.BinOp(op=ast.Pow()):
-                return self._power(node, parts)
-            case ast.BinOp() if isinstance(node.op, _SUM):
-                signs = [False, *(isinstance(link.op, ast.Sub) for link in _chain(node))]
-                signed = zip(signs, shapes.alike(parts), strict=True)
-                return total(self._constants.record(-x) if minus else x for minus, x in signed)
-            case ast.BinOp():
-                return self._product(_chain(node), parts)
-            case ast.UnaryOp(op=ast.Not()):
+    def _convert(self, node: Node, parts: list[Term]) -> Term:
+        token = node.token
+        match node.form, token.kind:
+            case "leaf", "name":
+                return self._names.value(token.text)
+            case "leaf", "number":
+                return self._constants.literal(token.text)
+            case "prefix", "not":
                 return make("not", claim(parts[0]))
-            case ast.UnaryOp(op=ast.Invert()):
-                if self._is_raised(node.operand):
+            case "prefix", "root":
+                if _is_raised(node.parts[0]):
                     raise Rejected("write sqrt(x^2) or sqrt(x)^2, whichever is meant")
                 return built_in("sqrt", parts)
-            case ast.UnaryOp():
-                return -value(parts[0]) if isinstance(node.op, ast.USub) else value(parts[0])
-            case ast.Attribute():
+            case "prefix", "+" | "-":
+                return -value(parts[0]) if token.kind == "-" else value(parts[0])
+            case "mark", _:
                 return self._marked(node, parts[0])
-            case ast.Compare():
-                return self._comparison(node, parts)
-            case ast.BoolOp():
-                return make("and" if isinstance(node.op, ast.And) else "or", *map(claim, parts))
-            case ast.IfExp():
-                return self._conditional(node, parts)
-            case ast.Call(func=function):
-                if token.kind == "name":
-                    return self._call(function, parts)
+            case "call", _:
+                order = sum(PRIMES[mark] for primes in node.signs for mark in primes.text)
+                return self._names.call(token.text, parts, order)
+            case "group", "[":
+                shape = len(node.parts), len(parts) // len(node.parts)
+                return make("matrix", *map(scalar, parts), data=shape)
+            case "group", _:
                 if len(parts) > 1:
                     raise Rejected(COMMA)
                 return built_in("abs", parts) if token.kind == "bar" else parts[0]
-        assert isinstance(node, ast.List)
-        shape = len(node.elts), len(parts) // len(node.elts)
-        return make("matrix", *map(scalar, parts), data=shape)
+            case "chain", "and" | "or":
+                return make(token.kind, *map(claim, parts))
+        levels = {SUM: self._sum, PRODUCT: self._product, POWER: self._power}
+        levels |= {COMPARISON: self._comparison, CHOICE: self._conditional}
+        return levels[node.level or CHOICE](node, parts)
 
-    def _call(self, function: ast.expr, parts: list[Term]) -> Term:
-        if isinstance(function, ast.Name):
-            return self._names.call(self._token(function).text, parts)
-        assert isinstance(function, ast.Attribute)
-        order = sum(PRIMES[mark] for mark in self._token(function).text)
-        if not isinstance(function.value, ast.Name):
-            raise Rejected("an operator is missing: put * before the bracket")
-        return self._names.call(self._token(function.value).text, parts, order)
+    def _sum(self, node: Node, parts: list[Term]) -> Term:
+        signed = zip(["+", *(sign.kind for sign in node.signs)], shapes.alike(parts), strict=True)
+        return total(self._constants.record(-x) if sign == "-" else x for sign, x in signed)
 
-    def _product(self, links: list[ast.BinOp], parts: list[Term]) -> Term:
+    def _product(self, node: Node, parts: list[Term]) -> Term:
         factors, has_matrix = [parts[0]], bool(parts[0].shape)
-        for link, part in zip(links, parts[1:], strict=True):
-            if isinstance(link.op, ast.MatMult) and not (has_matrix and part.shape):
+        for sign, part in zip(node.signs, parts[1:], strict=True):
+            if sign.kind == "@" and not (has_matrix and part.shape):
                 raise Rejected(f"@ needs a matrix on each side. {DECLARE}")
-            if not isinstance(link.op, ast.Div):
+            if sign.kind != "/":
                 factors.append(part)
                 has_matrix = has_matrix or bool(part.shape)
             elif (
@@ -154,23 +129,13 @@ class _Walk:
                 factors[0] = self._constants.fraction(factors[0], part)
         return shapes.multiplied(factors)
 
-    def _letter_t(self, exponent: ast.expr) -> int:
-        """1 for the exponent T, -1 for -T, and otherwise 0."""
-        sign = 1
-        if isinstance(exponent, ast.UnaryOp) and isinstance(exponent.op, ast.USub):
-            sign, exponent = -1, exponent.operand
-        return sign * (isinstance(exponent, ast.Name) and self._token(exponent).text == "T")
-
-    def _is_raised(self, node: ast.expr) -> bool:
-        return self._token(node).kind in ("**", "superscript")
-
-    def _power(self, node: ast.BinOp, parts: list[Term]) -> Term:
-        base, sign = parts[0], self._letter_t(node.right)
+    def _power(self, node: Node, parts: list[Term]) -> Term:
+        base, sign = parts[0], _letter_t(node.parts[1])
         if sign and base.shape:
             if "T" in self._names.in_use and base.shape == (number(1), number(1)):
                 raise Rejected("write ' for the transpose, or ^(T) for a power")
             return (base if sign > 0 else make("inverse", base)).T
-        if self._is_raised(node.left):
+        if _is_raised(node.parts[0]):
             raise Rejected("bracket a power of a power: (x^2)^3 or x^(2^3)")
         if not sign:
             return self._constants.power(*parts)
@@ -179,10 +144,10 @@ class _Walk:
         exponent = scalar(self._names.value("T"), DECLARE)
         return self._constants.power(base, exponent if sign > 0 else -exponent)
 
-    def _marked(self, node: ast.Attribute, term: Term) -> Term:
-        token = self._token(node)
+    def _marked(self, node: Node, term: Term) -> Term:
+        token = node.token
         if token.kind == "superscript":
-            if self._is_raised(node.value):
+            if _is_raised(node.parts[0]):
                 raise Rejected("write one exponent without spaces, or bracket: (x²)³")
             digits = unicodedata.normalize("NFKC", token.text)
             size = self._constants.literal(digits.lstrip("+−"))
@@ -197,8 +162,8 @@ class _Walk:
             return make("inverse", matrix(term)).T
         return built_in(token.kind, [term])
 
-    def _comparison(self, node: ast.Compare, parts: list[Term]) -> Term:
-        kinds = [self._tree.after(side).kind for side in (node.left, *node.comparators[:-1])]
+    def _comparison(self, node: Node, parts: list[Term]) -> Term:
+        kinds = [sign.kind for sign in node.signs]
         if kinds.count("!=") > 1:
             raise Rejected("a != b != c may or may not say a != c. Join the pairs with `and`")
         links = [
@@ -207,12 +172,12 @@ class _Walk:
         ]
         return make("and", *links) if links[1:] else links[0]
 
-    def _conditional(self, node: ast.IfExp, parts: list[Term]) -> Term:
-        kind = self._token(node).kind
+    def _conditional(self, node: Node, parts: list[Term]) -> Term:
+        kind = node.token.kind
         if kind == "if":
             if "f" in (parts[0].sort, parts[2].sort):
                 raise Rejected("bracket the choice between two values: y = (a if x > 0 else b)")
             return make("if", claim(parts[1]), scalar(parts[0]), scalar(parts[2]))
-        if isinstance(node.orelse, ast.IfExp):
+        if node.parts[-1].level == CHOICE:
             raise Rejected("bracket a chain of => or <=>, or join its steps with `and`")
         return make(kind, *map(claim, parts))

@@ -6,12 +6,24 @@ import pytest
 
 from covarify.symbolic.kernel import inference as rules  # noqa: F401  (it fills the table of axioms)
 from covarify.symbolic.kernel.axioms import AXIOMS, Law, instantiate
-from covarify.symbolic.kernel.terms import ONE, PI, PREDICATES, equal, greater, make, number
+from covarify.symbolic.kernel.terms import ONE, PI, equal, greater, make, number
 from covarify.symbolic.kernel.theories.determinants import det
 from covarify.symbolic.kernel.theories.inverses import pinv
 from covarify.symbolic.kernel.theories.matrices import eye, trace
 
-from ...oracle.sampling import EFFORT, fraction, function, m, matrix, n, random_point, x, y, z
+from ...oracle.sampling import (
+    EFFORT,
+    PROPERTIES,
+    fraction,
+    function,
+    m,
+    matrix,
+    n,
+    random_point,
+    x,
+    y,
+    z,
+)
 from ...oracle.terms import value
 
 LEAST_HITS = 12
@@ -63,7 +75,7 @@ INSTANCES = {
         "rank_by_gram": [(make(name, R),) for name in ("full_row_rank", "full_column_rank")],
         "definition": [
             (make(name, R if "rank" in name else A),)
-            for name in PREDICATES
+            for name in PROPERTIES
             if name != "positive_semidefinite"
         ],
         "one_sided_inverse": [(A, pinv(A)), (A, A.T)],

@@ -8,8 +8,9 @@ import sympy
 
 import covarify as cv
 from covarify.symbolic.kernel.inference import RULES
+from covarify.symbolic.kernel.operators import OPERATORS
 from covarify.symbolic.kernel.replay import check
-from covarify.symbolic.kernel.terms import SIGNATURES, subterms
+from covarify.symbolic.kernel.terms import WRITTEN_OUT, signature, subterms
 from covarify.symbolic.notation.plain import show
 
 from ...oracle.sampling import EFFORT, random_point
@@ -36,6 +37,7 @@ CLAIMS = {
     "false derivative": (cv.equal(slope, f(x)), [], "refuted"),
     "false matrix": (cv.equal(A * B, B * A), [], "refuted"),
 }
+SIGNATURES = {name: signature(name) for name in (*WRITTEN_OUT, *OPERATORS)}
 JUNK = [None, True, False, -1, 0, 1, 0.0, 10**30, "", "x", "1/0", [], {}, [[]], [0], [0, 0]]
 
 

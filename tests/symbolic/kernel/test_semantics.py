@@ -9,21 +9,14 @@ from flint import arb, ctx, fmpq, fmpq_mat
 from covarify.symbolic.kernel.evaluation import evaluate
 from covarify.symbolic.kernel.meaning import assumed, meaning
 from covarify.symbolic.kernel.normal_form import Algebra
-from covarify.symbolic.kernel.terms import (
-    DEFINED_FUNCTIONS,
-    ONE,
-    PREDICATES,
-    PRIMITIVE_FUNCTIONS,
-    greater,
-    make,
-    number,
-    product,
-    total,
-    zero_like,
-)
+from covarify.symbolic.kernel.terms import ONE, greater, make, number, product, total, zero_like
 
+from ...oracle.operators import Undefined, same
 from ...oracle.sampling import (
     EFFORT,
+    FUNCTIONS,
+    PRIMITIVE_FUNCTIONS,
+    PROPERTIES,
     function,
     m,
     matrix,
@@ -34,9 +27,7 @@ from ...oracle.sampling import (
     x,
     y,
 )
-from ...oracle.terms import STEP, Undefined, holds, same, value
-
-ALL_FUNCTIONS = PRIMITIVE_FUNCTIONS + DEFINED_FUNCTIONS
+from ...oracle.terms import STEP, holds, value
 
 
 def rebuilt(algebra, term):
@@ -109,7 +100,7 @@ def test_evaluation_of_matrices_is_exact():
         assert evaluated(term, point) == in_flint(value(term, point))
 
 
-@pytest.mark.parametrize("name", PREDICATES)
+@pytest.mark.parametrize("name", PROPERTIES)
 def test_evaluation_of_predicates(name):
     random, seen = Random(5), set()
     formula = make(name, matrix("A", n, m if "rank" in name else n))
@@ -120,7 +111,7 @@ def test_evaluation_of_predicates(name):
     assert seen == {True, False}
 
 
-@pytest.mark.parametrize("name", ALL_FUNCTIONS)
+@pytest.mark.parametrize("name", FUNCTIONS)
 def test_a_domain_is_exactly_where_a_term_is_real(name):
     random = Random(name)
     for _ in range(25 * EFFORT):
@@ -148,7 +139,7 @@ def check_derivative(body, random):
     return True
 
 
-@pytest.mark.parametrize("name", ALL_FUNCTIONS)
+@pytest.mark.parametrize("name", FUNCTIONS)
 def test_derivatives_of_functions(name):
     random = Random(name)
     inner = [x] * 10 + [random_scalar(random, 2) for _ in range(20 * EFFORT)]

@@ -7,7 +7,8 @@ import pytest
 
 import covarify as cv
 from covarify.symbolic.kernel.inference import RULES
-from covarify.symbolic.kernel.terms import SIGNATURES
+from covarify.symbolic.kernel.operators import OPERATORS
+from covarify.symbolic.kernel.terms import WRITTEN_OUT
 
 STORED = [
     json.loads(line)
@@ -27,4 +28,4 @@ def test_each_rule_is_in_a_stored_certificate():
 
 
 def test_each_operator_is_in_a_stored_certificate():
-    assert {row[0] for part in PARTS for row in part["terms"]} == set(SIGNATURES)
+    assert {row[0] for part in PARTS for row in part["terms"]} == {*WRITTEN_OUT, *OPERATORS}

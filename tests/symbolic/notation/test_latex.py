@@ -5,8 +5,9 @@ import pytest
 import sympy
 
 import covarify as cv
-from covarify.symbolic.kernel.terms import SIGNATURES, make, number, total, variable
+from covarify.symbolic.kernel.terms import make, number, signature, total, variable
 from covarify.symbolic.notation.latex import latex
+from covarify.symbolic.notation.spellings import SPELLINGS
 from covarify.symbolic.statements.from_sympy import Reader
 from covarify.symbolic.verdicts import summary
 from covarify.symbolic.verdicts.verdict import finding_of
@@ -49,7 +50,8 @@ def test_notation(expression, expected):
 
 def every_operator():
     samples = {"s": variable("x"), "m": Reader().read(A), "f": make("and")}
-    for operator, (pattern, _) in SIGNATURES.items():
+    for operator in SPELLINGS:
+        pattern, _ = signature(operator)
         if re.fullmatch("[smf]+", pattern) and operator != "entry":
             data = "B" if operator == "matrix_variable" else None
             yield make(operator, *(samples[sort] for sort in pattern), data=data)

@@ -11,16 +11,15 @@ import covarify as cv
 from covarify.symbolic.kernel.errors import Rejected
 from covarify.symbolic.kernel.evaluation import evaluate
 from covarify.symbolic.kernel.meaning import meaning, slot, with_functions
-from covarify.symbolic.kernel.terms import DEFINED_FUNCTIONS, PRIMITIVE_FUNCTIONS
 from covarify.symbolic.statements.from_sympy import Reader
 
-from ...oracle.sampling import EFFORT
+from ...oracle.sampling import EFFORT, FUNCTIONS
 
 x, y = sp.symbols("x y", real=True)
 A, B = sp.MatrixSymbol("A", 2, 2), sp.MatrixSymbol("B", 2, 2)
 CELLS = {each: sp.ImmutableMatrix(2, 2, sp.symbols(f"{each}:4", real=True)) for each in (A, B)}
 f = sp.Function("f")
-UNARY = [getattr(sp, n) for n in PRIMITIVE_FUNCTIONS + DEFINED_FUNCTIONS if hasattr(sp, n)]
+UNARY = [getattr(sp, n) for n in FUNCTIONS if hasattr(sp, n)]
 UNARY += [sp.Abs, sp.re, sp.im, sp.conjugate]
 NUMBERS = [sp.Rational(text) for text in ("1", "-1", "2", "3", "1/2", "-2/3", "5/7")]
 RAW = {"evaluate": False}

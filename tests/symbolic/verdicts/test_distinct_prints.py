@@ -12,8 +12,9 @@ from covarify.symbolic.kernel.variables import free_variables, functions
 from covarify.symbolic.verdicts.summary import readable
 from covarify.symbolic.verdicts.verdict import Finding, Status, issue
 
+from ...oracle.operators import Undefined
 from ...oracle.sampling import EFFORT, function, m, matrix, n, random_point, x, y
-from ...oracle.terms import Undefined, value
+from ...oracle.terms import value
 
 # Each of these is, or is close to, what the printer writes for something else.
 NAMES = [

@@ -1,0 +1,170 @@
+"""Each operator has all its parts, and its three independent values agree.
+
+Those are the kernel's, the cross-check's and the oracle's. docs/extending.md lists the parts.
+"""
+
+import numpy as np
+import pytest
+import sympy
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+
+from covarify.numeric.compiler.source import generate
+from covarify.numeric.crosscheck.interpreter import Evaluation
+from covarify.numeric.crosscheck.number_systems import Floats, Precise
+from covarify.numeric.derivatives import work_out
+from covarify.numeric.operators import ROWS, Unsupported
+from covarify.symbolic.kernel.errors import Rejected
+from covarify.symbolic.kernel.evaluation import evaluate
+from covarify.symbolic.kernel.meaning import meaning
+from covarify.symbolic.kernel.operators import OPERATORS, Definition, Operator
+from covarify.symbolic.kernel.terms import FALSE, TRUE, WRITTEN_OUT, ZERO, equal, make, number
+from covarify.symbolic.notation.latex import latex
+from covarify.symbolic.notation.plain import show
+from covarify.symbolic.notation.spellings import SPELLINGS
+from covarify.symbolic.prover.atoms import facts as scalar_facts
+from covarify.symbolic.prover.matrix import facts as matrix_facts
+from covarify.symbolic.statements.from_sympy import Reader
+from covarify.symbolic.statements.statement import read_statement
+from covarify.symbolic.statements.to_sympy import to_sympy
+from covarify.symbolic.statements.vocabulary import sympy_classes
+
+from .oracle.operators import REFERENCES, Undefined
+from .oracle.sampling import matrix, x, y, z
+from .oracle.terms import value
+
+# These only stand in a condition on a function of which nothing is known, and have no value.
+CONDITIONS = {"defined", "smooth"}
+WITHOUT_A_NAME_IN_TEXT = {*CONDITIONS, "undefined", "power", "iff"}
+# The search needs no entry for what the normal form multiplies out, or an axiom defines.
+KNOWN_TO_THE_SEARCH = {
+    *(*CONDITIONS, "identity", "zero", "transpose", "trace", "integer", "symmetric", "orthogonal"),
+    *("invertible", "full_row_rank", "full_column_rank"),
+    *("positive_definite", "positive_semidefinite"),
+}
+each_operator = pytest.mark.parametrize(
+    "name", [name for name in OPERATORS if name not in CONDITIONS]
+)
+
+
+def literal(thing):
+    if isinstance(thing, bool):
+        return TRUE if thing else FALSE
+    if isinstance(thing, sympy.MatrixBase):
+        return make("matrix", *map(literal, thing), data=thing.shape)
+    return number(fmpq(thing.p, thing.q))
+
+
+def samples(name):
+    return [make(name, *map(literal, sample)) for sample in REFERENCES[name].samples]
+
+
+def generic(name):
+    """The operator on variables, of the sorts and shapes of its last sample."""
+    arguments = [
+        matrix("ABC"[index], *each.shape) if each.shape else [x, y, z][index]
+        for index, each in enumerate(samples(name)[-1].arguments)
+    ]
+    if OPERATORS[name].signature[0].startswith("f"):
+        arguments = [equal(each, 0) for each in arguments]
+    return make(name, *arguments)
+
+
+def by_the_oracle(term):
+    try:
+        return np.array(value(term, {}, total=False), dtype=float)
+    except Undefined:
+        return None
+
+
+def by_the_kernel(term):
+    """None where it is undefined, and NaN where the kernel cannot tell its value."""
+    core = meaning(term)
+    with ctx.workprec(100):
+        if not value(core.defined, {}):
+            return None
+        found = evaluate(core.value, {})
+    if isinstance(found, fmpq_mat | arb_mat):
+        return np.array([[float(arb(entry)) for entry in row] for row in found.tolist()])
+    return np.array(np.nan if found is None else float(found if term.sort == "f" else arb(found)))
+
+
+def by_the_cross_check(term, numbers):
+    with np.errstate(all="ignore"):
+        found = Evaluation(numbers, {}, {})(work_out(term, keep_domains=True))[0]
+    return None if np.isnan(found := np.array(found, dtype=float)).any() else found
+
+
+def assert_agree(found, expected, term):
+    assert (found is None) == (expected is None), f"the domains differ at {show(term)}"
+    if expected is not None:
+        np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-9, err_msg=show(term))
+
+
+def test_the_tables_have_the_same_operators():
+    assert set(SPELLINGS) == {*OPERATORS, *WRITTEN_OUT}
+    assert set(ROWS) == set(OPERATORS) == {*REFERENCES, *CONDITIONS}
+
+
+def test_the_search_has_facts_for_each_primitive():
+    primitives = {name for name, record in OPERATORS.items() if isinstance(record, Operator)}
+    assert primitives <= {*scalar_facts.FACTS, *matrix_facts.FACTS, *KNOWN_TO_THE_SEARCH}
+
+
+def test_a_record_needs_every_field_and_the_table_is_closed():
+    with pytest.raises(TypeError, match="domain"):
+        Operator("new", ("s", "s"), shape=None, smooth=None, derivative=None, value=None)
+    with pytest.raises(RuntimeError, match="theories"):
+        Definition("new", ("s", "s"), lambda a: a)
+    assert "new" not in OPERATORS
+
+
+@each_operator
+def test_the_values_and_the_domains_agree(name):
+    told = 0
+    for term in samples(name):
+        expected, exact = by_the_oracle(term), by_the_kernel(term)
+        if exact is None or not np.isnan(exact).any():
+            assert_agree(exact, expected, term)
+            told += exact is not None
+        assert (exact is None) == (expected is None), f"the domains differ at {show(term)}"
+        for numbers in (Floats(), Precise(200)):
+            assert_agree(by_the_cross_check(term, numbers), expected, term)
+        if ROWS[name].floats and expected is not None:
+            assert_agree(generate([], [term])()[0], expected, term)
+    assert told or name == "undefined"
+
+
+@each_operator
+def test_the_derivatives_agree_wherever_the_kernel_takes_one(name):
+    for sample in samples(name):
+        moved = [each if each.sort == "f" else (1 + x) * each for each in sample.arguments]
+        try:
+            body = make(name, *moved)
+            body = make("entry", body, data=(0, 0)) if body.shape else body
+            term = make("substitute", make("derivative", body, x), x, ZERO)
+            exact = by_the_kernel(term)
+        except Rejected:
+            continue
+        if exact is not None:
+            assert_agree(exact, by_the_oracle(term), term)
+            assert_agree(by_the_cross_check(term, Floats()), exact, term)
+
+
+@each_operator
+def test_it_is_printed_and_survives_sympy_and_text(name):
+    term = generic(name)
+    assert show(term) and latex(term)
+    if name != "undefined":
+        back = Reader().read(to_sympy(term, {}))
+        assert back is term or name == "iff" or not sympy_classes(name)
+    declared = [to_sympy(each, {}) for each in term.arguments if each.shape]
+    assert SPELLINGS[name].text or name in WITHOUT_A_NAME_IN_TEXT
+    for word in SPELLINGS[name].text:
+        text = f"{word}({', '.join(map(show, term.arguments))})"
+        goal = read_statement(text if term.sort == "f" else f"{text} = {text}", (), declared)
+        assert term in (goal.statement.goal, *goal.statement.goal.arguments), text
+
+
+def test_what_has_no_numerical_form_says_so():
+    with pytest.raises(Unsupported, match="symmetric has no numerical form"):
+        generate([], [samples("symmetric")[0]])
