@@ -11,7 +11,7 @@ from ..base.steps import Step
 from . import monotonicity, sum_of_squares
 from .boxes import on_box
 from .function_bounds import by_bounds
-from .transforms import by_conjugate, by_exponential, by_logarithm
+from .transforms import by_increasing_function
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -25,10 +25,8 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     context = context.copy()
     context.used.add(goal)
     methods: list[tuple[float, Callable[[], Step | None]]] = [
-        (0.5, lambda: by_conjugate(context, goal, recurse)),
-        (0.3, lambda: by_exponential(context, goal, recurse)),
+        (1, lambda: by_increasing_function(context, goal, recurse)),
         (0.15, lambda: by_bounds(context, goal)),
-        (0.4, lambda: by_logarithm(context, goal, recurse)),
         (0.5, lambda: sum_of_squares.prove(context.system, goal)),
         (0.9, lambda: monotonicity.prove(context, goal, recurse)),
         (1, lambda: on_box(context, goal)),
