@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PARALLEL := -n auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: notebooks proofs papers test lowest lint bench
+.PHONY: notebooks proofs papers test test-long lowest lint bench
 
 proofs: $(VENV)/.has-package
 	$(BIN)/covarify check
@@ -11,14 +12,18 @@ papers: $(VENV)/.has-package
 	$(BIN)/python docs/build_papers.py docs/papers.md
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest --import-mode=importlib --doctest-modules -n auto --maxprocesses 4 --dist loadgroup covarify tests
+	$(BIN)/pytest $(PARALLEL) -m "not long" --doctest-modules covarify tests
+
+# The case sets, the papers, the manual, the browser, the examples and the notebooks.
+test-long: $(VENV)/.has-test
+	$(BIN)/pytest $(PARALLEL) -m long tests
 	$(BIN)/covarify check examples
 	$(BIN)/pytest --nbmake --nbmake-timeout=120 notebooks
 
 # The same claims and tests, with the oldest version that pyproject.toml allows of each library.
 lowest: $(VENV)/lowest/.has-test
 	$(VENV)/lowest/bin/covarify check
-	$(VENV)/lowest/bin/pytest -n auto --maxprocesses 4 tests/symbolic tests/numeric tests/interface
+	$(VENV)/lowest/bin/pytest $(PARALLEL) -m "not long" tests
 
 notebooks: $(VENV)/.has-notebooks
 	$(BIN)/jupyter lab notebooks

@@ -52,7 +52,8 @@ def _sections(results: list[Result], named: dict[str, Result]) -> list[str]:
         ("Errata", errata),
         ("Refuted, but not errata", [each for each in refuted if each not in errata]),
     ):
-        pieces += [f"### {title}"] * bool(group)
+        if group:
+            pieces.append(f"### {title}")
         for result in group:
             pieces += [f"#### {heading(result)}", *details(result)]
             if correction := named.get(result.entry.corrected_by or ""):

@@ -91,9 +91,8 @@ class Worker:
         with contextlib.suppress(OSError):  # A dead worker shows below, as the end of its output.
             self._process.stdin.write(pickle.dumps((function, arguments, seconds)))
             self._process.stdin.flush()
-        while (message := self._receive(deadline, f"the time limit of {seconds:g} s was reached"))[
-            0
-        ] != "done":
+        lateness = f"the time limit of {seconds:g} s was reached"
+        while (message := self._receive(deadline, lateness))[0] != "done":
             yield message[1]
 
     def _receive(self, deadline: float, lateness: str) -> tuple[str, Any]:

@@ -22,6 +22,10 @@ from markdown_it import MarkdownIt
 
 import covarify as cv
 from covarify import cli
+from covarify.symbolic.kernel.axioms import AXIOMS
+from covarify.symbolic.kernel.inference import RULES
+
+pytestmark = pytest.mark.long
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -198,3 +202,13 @@ def test_the_reference_has_every_option(name):
     section = read("docs/reference.md").split(f"### covarify {name}\n")[1].split("\n#")[0]
     listed = set(re.findall(r"`(--?[a-z][\w-]*)", section))
     assert listed == set(re.findall(r"\[(--?[\w-]+)", parser.format_usage()))
+
+
+def test_the_manual_lists_every_rule_and_axiom():
+    page = read("docs/kernel.md")
+    listed = dict(
+        re.findall(r"^\| `(\w+)`†? \| (.*) \|$", page.split("## Axioms")[1], re.MULTILINE)
+    )
+    laws = {name: each.statement for name, each in AXIOMS.items() if "_converse" not in name}
+    assert {name: text.replace("\\|", "|") for name, text in listed.items()} == laws
+    assert all(f"`{name}`" in page for name in RULES.keys() - AXIOMS.keys())

@@ -82,7 +82,7 @@ def save_certificates(folder: Path, results: list[Result], unloaded: list[LoadFa
         name = re.sub(r"\W", "_", claim)
         seen[name.casefold()] += 1  # Some file systems ignore case.
         count = seen[name.casefold()]
-        return folder / f"{name}{f'-{count}' * (count > 1)}.json"
+        return folder / f"{name}{f'-{count}' if count > 1 else ''}.json"
 
     for result in results:
         if result.certificate is None:

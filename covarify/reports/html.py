@@ -66,7 +66,7 @@ def _anchors(results: list[Result]) -> dict[tuple[str, str], str]:
     for result in results:
         name = re.sub(r"\W", "_", result.entry.name)
         seen[name] += 1
-        anchors[result.entry.key] = f"claim-{name}" + f"-{seen[name]}" * (seen[name] > 1)
+        anchors[result.entry.key] = f"claim-{name}" + (f"-{seen[name]}" if seen[name] > 1 else "")
     return anchors
 
 

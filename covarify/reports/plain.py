@@ -33,7 +33,7 @@ def failure(result: Result, show_command: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"{count} {noun}{'s' if count != 1 else ''}"
 
 
 def summary(results: list[Result], unloaded: list[LoadFailure]) -> str:

@@ -30,6 +30,8 @@ def _times(factors: Sequence[Term]) -> Term:
 
 
 def gradient(root: Term, parameters: Sequence[Term], inputs: Sequence[Term]) -> list[Scaled]:
+    """The slopes of one output in all the variables, by one backward sweep over its subterms."""
+
     def depends(term: Term, below: list[bool]) -> bool:
         return any(below)
 

@@ -95,7 +95,8 @@ def _expiries(calls: list[Call], kept: Sequence[int]) -> list[list[int]]:
     last = {value: index for index, call in enumerate(calls) for value in call.operands}
     expiries: list[list[int]] = [[] for _ in calls]
     for value, index in last.items():
-        expiries[index] += [value] * (value in made)
+        if value in made:
+            expiries[index].append(value)
     return expiries
 
 
@@ -104,7 +105,8 @@ def _straight(calls: list[Call], kept: Sequence[int]) -> list[str]:
     lines = []
     for call, expired in zip(calls, _expiries(calls, kept), strict=True):
         lines.append(f"v{call.target} = f{call.target}({_names(call.operands)})")
-        lines += [f"del {_names(expired)}"] * bool(expired)
+        if expired:
+            lines.append(f"del {_names(expired)}")
     return lines
 
 
@@ -130,5 +132,6 @@ def _sweep(calls: list[Call], written: Sequence[int]) -> tuple[list[str], int]:
         lines.append(f"v{call.target} = f{call.target}({arguments})")
         lines += [f"del v{value}" for value in expired if value not in placed]
     for row, value in enumerate(written):
-        lines += [f"copy(r{row}, v{value})"] * (placed.get(value) != row)
+        if placed.get(value) != row:
+            lines.append(f"copy(r{row}, v{value})")
     return lines, row_count

@@ -185,7 +185,7 @@ def _by_name(constants: Any, names: list[str]) -> dict[str, Any]:
 def _warn_if_diverged(path: Array) -> None:
     lost = ~np.isfinite(path).all(axis=-1).reshape(-1, path.shape[-2])
     if lost.any():
-        which = f" in {lost[:, -1].sum()} of {len(lost)} batch entries" * (len(lost) > 1)
+        which = f" in {lost[:, -1].sum()} of {len(lost)} batch entries" if len(lost) > 1 else ""
         warnings.warn(
             f"the run diverged{which}: step {lost.any(axis=0).argmax()} is the first that is not "
             "finite. Try a smaller step size, and check that the model and the step are defined",

@@ -21,6 +21,8 @@ class Law(NamedTuple):
 
 
 class Axiom(NamedTuple):
+    """`sorts` is a pattern for its terms, and `statement` its docstring, which proofs cite."""
+
     sorts: str
     law: Callable[..., Law]
     statement: str

@@ -26,7 +26,6 @@ from .terms import (
     subterms,
     total,
 )
-from .theories import reals as real_axioms  # noqa: F401  (they fill the table of axioms)
 
 PRECISIONS = (64, 256, 1024, 4096, 16384)
 MOST_BOXES = 20_000

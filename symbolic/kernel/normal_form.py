@@ -94,7 +94,7 @@ class Algebra:
     def monomial(self, scalars: tuple[int, ...], word: Word) -> Monomial:
         """Sort the scalars, after moving each 1×1 stretch of the word among them."""
         if word:
-            cuts = [0] * (word[0] ^ 1 in self._columns)
+            cuts = [0] if word[0] ^ 1 in self._columns else []
             cuts += [place + 1 for place, letter in enumerate(word) if letter in self._columns]
             if len(cuts) > 1:
                 scalars += tuple(self.trace_atom(word[start:end]) for start, end in pairwise(cuts))

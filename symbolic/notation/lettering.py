@@ -65,7 +65,7 @@ def latex_known(name: str) -> str:
 
 
 def latex_quoted(name: str) -> str:
-    short = name[:LONGEST_NAME] + "…" * (len(name) > LONGEST_NAME)
+    short = name[:LONGEST_NAME] + ("…" if len(name) > LONGEST_NAME else "")
     return r"\text{" + _bracketed(short.translate(_INERT)).replace("\\", "∖") + "}"
 
 
@@ -93,7 +93,7 @@ def _typeset(name: str) -> str | None:
     if not match or not (base := _base(match["base"])):
         return None
     indices = [_index(each) for each in (match["digits"], *match["below"].split("_")) if each]
-    text = r"\nabla " * bool(match["nabla"]) + base
+    text = (r"\nabla " if match["nabla"] else "") + base
     text += f"_{{{','.join(indices)}}}" if indices else ""
     if above := match["above"]:
         if "(" in above:

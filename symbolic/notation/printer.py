@@ -15,6 +15,8 @@ MOST_DIGITS = 60
 
 
 class Factors(NamedTuple):
+    """A printed product: its sign, and what stands above and below the line."""
+
     negative: bool
     above: tuple[str, ...]
     below: tuple[str, ...] = ()

@@ -81,7 +81,8 @@ def _entries(reader: Reader, a: Any, b: Any) -> list[tuple[Term, Term]]:
                 "cv.agree takes scalars and explicit matrices. Give the matrix a fixed size, and "
                 "call .as_explicit() on it"
             )
-        columns.append(side.arguments if side.operator == "matrix" else [side] * (not side.shape))
+        scalar = [] if side.shape else [side]
+        columns.append(side.arguments if side.operator == "matrix" else scalar)
     count = max(map(len, columns)) or 1
     left, right = (column or [ZERO] * count for column in columns)
     return list(zip(left, right, strict=True))

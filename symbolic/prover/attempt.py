@@ -23,11 +23,15 @@ MOST_TERMS = 3_000
 
 
 class Setting(NamedTuple):
+    """Which terms stay unexpanded, and whether matrices of a literal size are written out."""
+
     opaque: tuple[Term, ...] = ()
     by_entries: bool = False
 
 
 class Proof(NamedTuple):
+    """The last step, and the parts of the goal's domain that it had to assume."""
+
     last: Step
     conditions: tuple[Term, ...]
     opaque: tuple[Term, ...]
@@ -38,7 +42,7 @@ def settings(statement: Statement) -> list[Setting]:
     terms = subterms(*statement.formulas)
     explicit = any(term.operator in ("matrix", "entry") for term in terms)
     literal = [t for t in terms if t.operator == "matrix_variable" and has_literal_size(t)]
-    found = [Setting(by_entries=explicit), *[Setting(by_entries=not explicit)] * bool(literal)]
+    found = [Setting(by_entries=explicit), *([Setting(by_entries=not explicit)] if literal else [])]
     if large := _large_sums(meaning(statement.goal).value):
         found.insert(0, Setting(large, explicit))
     return found
@@ -105,6 +109,7 @@ def _tidy(ring: Ring, condition: Term) -> Term:
 def attempt(
     statement: Statement, samples: Samples, budget: Budget, effort: Effort, setting: Setting
 ) -> Proof | None:
+    """Prove each part of the goal's domain, or keep it as a condition. Then prove the goal."""
     claim = meaning(statement.goal)
     context = _context(granted(statement), samples, budget, setting)
     proofs, conditions = [], []

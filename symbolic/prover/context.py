@@ -21,6 +21,8 @@ MOST_ROUNDS = 8
 
 
 class Context:
+    """The facts on one branch of a proof. `system` has the scalar ones, `matrices` the rest."""
+
     def __init__(self, ring: Ring, samples: Samples) -> None:
         self.ring = ring
         self.system = ScalarFacts(ring, samples)
@@ -32,7 +34,8 @@ class Context:
         self.units: dict[Direction, tuple[Any, ...]] = {}
         # For each atom met: the atoms in its arguments when it was described.
         self.described: dict[int, tuple[int, ...]] = {}
-        self.unfinished: dict[int, int] = {}  # To the system's version at the last attempt.
+        # The atoms to describe again once `system.version` has moved on from this number.
+        self.unfinished: dict[int, int] = {}
         self.used: set[object] = set()  # Methods and lemmas that need not be tried again.
         self.depth = 0  # How many derivatives deep this context lies.
         self._waiting: list[Step] = []

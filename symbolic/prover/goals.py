@@ -27,6 +27,7 @@ _DEGREES = {Effort.ALGEBRA: 1, Effort.LINEAR: 2, Effort.SQUARES: 3, Effort.SOLVE
 
 
 def prove_goal(context: Context, goal: Term, effort: Effort) -> Step | None:
+    """A proof of the goal from the context, or None. It may add facts to the context."""
     context.ring.budget.spend(10)
     if step := context.lookup(goal):
         return step

@@ -24,6 +24,8 @@ _CONFIRMING_WORK = 15_000
 
 
 class Refuter:
+    """Draws the points for one statement, and keeps those that meet its hypotheses."""
+
     def __init__(self, statement: Statement, budget: Budget) -> None:
         self.statement, self.budget = statement, budget
         goal, self._required = meaning(statement.goal), holding(statement)

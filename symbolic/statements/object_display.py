@@ -60,7 +60,7 @@ def mimebundle(title: str, rows: Mapping[str, Iterable[Any]]) -> dict[str, str]:
 
     lines, plain = [], [title]
     for label, items in read.items():
-        items[MOST_ITEMS:] = [["…"]] * (len(items) > MOST_ITEMS)
+        items[MOST_ITEMS:] = [["…"]] if len(items) > MOST_ITEMS else []
         if items:
             lines.append((label, markdown.formulas([" ".join(map(typeset, x)) for x in items])))
             plain.append(f"  {label:11} " + ", ".join(" ".join(map(_plain, x)) for x in items))

@@ -61,7 +61,7 @@ def _describe(thing: Any) -> str:
     if isinstance(thing, sympy.MatrixSymbol):
         return "a {}×{} MatrixSymbol".format(*thing.shape)
     if isinstance(thing, sympy.Symbol):
-        facts = [*["real"] * bool(thing.is_real), *_expressed(thing.name, thing.assumptions0)]
+        facts = [*(["real"] if thing.is_real else []), *_expressed(thing.name, thing.assumptions0)]
         return f"a Symbol ({', '.join(facts) or 'no assumptions'})"
     return f"a Function ({', '.join(thing._kwargs) or 'no assumptions'})"
 

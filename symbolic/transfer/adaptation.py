@@ -78,8 +78,10 @@ class Adaptation:
             "loss": [self.loss],
             "task": self.task,
             "start": [(m, "=", value) for m, value in zip(self.model, self.start, strict=True)],
-            "step size": [self.step_size] * (self.step_size is not None),
-            "metric": [self.metric] * (self.metric != sympy.ImmutableMatrix.eye(len(self.model))),
+            "step size": ([self.step_size] if self.step_size is not None else []),
+            "metric": (
+                [self.metric] if self.metric != sympy.ImmutableMatrix.eye(len(self.model)) else []
+            ),
         }
         time = "continuous time" if self.step_size is None else "steps"
         return mimebundle(f"Adaptation in {time}", rows)

@@ -66,4 +66,4 @@ def _unstated(statement: Statement) -> list[Term]:
 
 
 def _some(terms: list[Term]) -> str:
-    return ", ".join([show(term, 80) for term in terms[:3]] + ["…"] * (len(terms) > 3))
+    return ", ".join([show(term, 80) for term in terms[:3]] + (["…"] if len(terms) > 3 else []))

@@ -64,6 +64,6 @@ def _folded(finding: Finding) -> str:
 
 
 def _text(text: str) -> str:
-    short = text[:MOST_CHARACTERS] + "…" * (len(text) > MOST_CHARACTERS)
+    short = text[:MOST_CHARACTERS] + ("…" if len(text) > MOST_CHARACTERS else "")
     inert = printable(short).translate(_DELIMITERS)
     return re.sub(r"[<>&*_`~|:@\[\]]", lambda match: f"&#{ord(match[0])};", inert)

@@ -18,7 +18,7 @@ SIGN_WORDS = {"real": "", "positive": "positive ", "nonnegative": "non-negative 
 
 
 def listed(terms: Sequence[Term], most: int = 20) -> str:
-    more = [f"and {len(terms) - most} more"] * (len(terms) > most)
+    more = [f"and {len(terms) - most} more"] if len(terms) > most else []
     return ", ".join([*(show(term) for term in terms[:most]), *more])
 
 

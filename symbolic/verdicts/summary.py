@@ -29,7 +29,8 @@ class ReadableStatement(Statement):
         printer = Printer(*self.formulas)
         goal, *given = map(printer.whole, self.formulas)
         where = declarations(self, printer=printer)
-        return goal + f", given {', '.join(given)}" * bool(given) + f", where {where}" * bool(where)
+        parts = [goal, given and f"given {', '.join(given)}", where and f"where {where}"]
+        return ", ".join(part for part in parts if part)
 
 
 def readable(statement: Statement) -> Statement:

@@ -35,14 +35,14 @@ def _valued(formulas: list[Term], witness: Witness) -> list[str]:
     text = []
     for formula in formulas[:MOST_PARTS]:
         truth = _value(formula, witness)
-        remarks = ["true" if truth else "false"] * isinstance(truth, bool)
+        remarks = ["true" if truth else "false"] if isinstance(truth, bool) else []
         if values := sides(formula, witness):
             remarks.append("left {}, right {}".format(*values))
         elif len(formula.arguments) == 1 and formula.arguments[0].sort != "f":
             remarks.append("it is " + _show_value(_value(formula.arguments[0], witness), 6))
-        text.append(f"  {show(formula, 160)}" + f"   [{': '.join(remarks)}]" * bool(remarks))
+        text.append(f"  {show(formula, 160)}" + (f"   [{': '.join(remarks)}]" if remarks else ""))
     more = len(formulas) - MOST_PARTS
-    return text + [f"  and {more} more"] * (more > 0)
+    return text + ([f"  and {more} more"] if more > 0 else [])
 
 
 def _value(term: Term, witness: Witness) -> Value:

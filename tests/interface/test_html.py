@@ -45,6 +45,7 @@ def page():
         browser.close()
 
 
+@pytest.mark.long
 def test_the_report_works_in_a_browser_with_no_network(page, project):
     project.write("mine.py", CLAIMS)
     project.write("broken.py", "raise ValueError('<b>no</b>')")

@@ -7,6 +7,8 @@ import time
 import psutil
 import pytest
 
+pytestmark = pytest.mark.long
+
 GOOD = "@cv.claim\ndef good(): return true()\n"
 
 

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.long
+
 GOOD = "@cv.claim\ndef good(): return cv.prove(x**2 >= 0 * x - 1 + x)\n"
 OTHER = "@cv.claim\ndef other(): return true()\n"
 

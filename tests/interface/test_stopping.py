@@ -7,6 +7,8 @@ import time
 import psutil
 import pytest
 
+pytestmark = pytest.mark.long
+
 ENDLESS = """
 import subprocess
 @cv.claim

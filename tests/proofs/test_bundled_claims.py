@@ -9,7 +9,8 @@ from covarify.reports.plain import failure
 from covarify.runner.files import show_command
 from docs import build_papers
 
-pytestmark = pytest.mark.xdist_group("bundled")  # One process, so that they do run only once.
+# One process, so that they do run only once.
+pytestmark = [pytest.mark.long, pytest.mark.xdist_group("bundled")]
 
 HERE = Path(__file__).parent
 TABLE = (HERE / "expected_claims.csv").read_text(encoding="utf-8")

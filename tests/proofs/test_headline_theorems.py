@@ -7,6 +7,8 @@ from sympy import exp
 import covarify as cv
 from covarify.proofs import decoupling_appendix_b, decoupling_appendix_d, foliated_maml
 
+pytestmark = pytest.mark.long
+
 SECONDS = 60
 
 

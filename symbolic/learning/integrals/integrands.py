@@ -19,6 +19,8 @@ class Unrecognised(Exception):
 
 @dataclass(frozen=True)
 class Form:
+    """One term of an integrand: a power, an exponential, a binomial's power and logarithms."""
+
     power: Any = S.Zero
     exponent: frozenset[tuple[Any, Any]] = frozenset()  # E, as (degree, coefficient) pairs.
     binomial: tuple[Any, Any] | None = None  # (c, k)

@@ -37,6 +37,8 @@ class Frame(NamedTuple):
 
 
 class Found(NamedTuple):
+    """A refutation, with the map and the points of the model that it comes from."""
+
     verdict: Verdict
     chart: Quadratic | Given
     visits: list[Visit]
@@ -102,6 +104,7 @@ def _sizes(under: MapClass | Given) -> list[tuple[int, int, int]]:
 def refute(
     trace: SymbolicSteps, under: MapClass | Given, claim: Claim, timeout: float
 ) -> Found | None:
+    """Draw small models and maps until the claim fails, and have the kernel confirm that."""
     random = Random(0)
     for count, size, size_f in _sizes(under):
         frames = list(_frames(trace, *map(number, (count, size, size_f))))

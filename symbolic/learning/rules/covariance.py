@@ -132,7 +132,7 @@ def _prove(
     goal = _goal(traced, on, pairs, in_g, in_f)
     if not covered:
         return undecided(assemble(traced.reader, goal, hypotheses).statement)
-    return only_if_true(ask(goal), laws.lemmas, [ENTRYWISE_NOTE] * bool(traced.operations))
+    return only_if_true(ask(goal), laws.lemmas, ([ENTRYWISE_NOTE] if traced.operations else []))
 
 
 def undecided(statement: Any) -> Verdict:

@@ -40,7 +40,7 @@ class Laws(NamedTuple):
 
     def _holds(self, goal: Term, given: list[Term] | None = None) -> bool:
         verdict = self.prove(goal, given)
-        self.lemmas.extend([verdict] * bool(verdict))
+        self.lemmas.extend([verdict] if verdict else [])
         return bool(verdict)
 
     def _weight(self, in_g: Term, in_f: Term) -> int | None:

@@ -69,7 +69,7 @@ def same_rule(a: Any, b: Any, steps: int = 1, given: Any = None, timeout: float 
         needs = defined(*bodies, *(replace(root, values) for root in traced.roots))
         goal = all_of([equations(values), *(needs if bodies else ())])
         verdict = prove_statement(assemble(traced.reader, goal, hypotheses), timeout)
-        return only_if_true(verdict, [], [ENTRYWISE_NOTE] * bool(traced.operations))
+        return only_if_true(verdict, [], ([ENTRYWISE_NOTE] if traced.operations else []))
     scalar = [each for each in traced.given if not any(term.shape for term in subterms(each))]
     verdict = only_if_true(
         prove_statement(assemble(traced.reader, goal, scalar), timeout), [], [_ONE_COORDINATE]

@@ -18,6 +18,8 @@ Values = dict[Term, Term]
 
 @dataclass(frozen=True)
 class SymbolicSteps:
+    """The first steps of some rules, in terms of the quantities at each step."""
+
     reader: EntrywiseReader
     points: list[At]  # One for each step, with terms for fields.
     steps: list[list[Term]]  # For each rule.

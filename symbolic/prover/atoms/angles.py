@@ -23,6 +23,7 @@ def add_special(context: Context) -> None:
 
 
 def add_facts(context: Context, term: Term) -> bool:
+    """For a sine or a cosine: write it through simpler angles, or give its range."""
     ring, (angle,) = context.ring, term.arguments
     reduced = context.system.rules.reduce(ring.of(angle))
     turns: Any = 0 if reduced.denominator else reduced.numerator.terms.get((ring.atom(PI),), 0)
@@ -93,7 +94,7 @@ def _unit_angle(context: Context, unit: Term) -> bool:
             context.define(parts(axiom("whole_turns", count, using=[step]))[0], sin(unit))
     elif len(factors) == 1 and factors[0].operator in ("asin", "atan"):
         (inner,), name = factors[0].arguments, factors[0].operator
-        inside = [at_least(inner, -1), at_least(ONE, inner)] * (name == "asin")
+        inside = [at_least(inner, -1), at_least(ONE, inner)] if name == "asin" else []
         if not (step := context.side_condition(make("and", *inside))):
             return False
         for law in parts(axiom(f"sine_of_{name}", inner, using=[step])):

@@ -44,6 +44,7 @@ def exp_facts(context: Context, term: Term) -> bool:
 
 
 def log_facts(context: Context, term: Term) -> bool:
+    """Split a logarithm over the factors of its argument, and relate what is left to exp."""
     (argument,), ring = term.arguments, context.ring
     positive = context.side_condition(greater(argument, 0))
     if not positive:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def power_facts(context: Context, term: Term) -> bool:
+    """Tell a reciprocal, a root and a real power apart, and add the law of each."""
     (base, exponent), ring = term.arguments, context.ring
     value = context.system.rules.reduce(ring.of(exponent))
     if not value.numerator.degrees and not value.denominator:

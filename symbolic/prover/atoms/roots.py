@@ -56,7 +56,8 @@ def add_facts(context: Context, term: Term, nonnegative: Step) -> bool:
         not_zero = axiom("product_nonzero_converse", *[term] * degree, using=[power])
         context.system.add(axiom("strictly_positive", term, using=[law, not_zero]))
     context.define(law, term)
-    context.roots += [term] * (degree == 2 and term not in context.roots)
+    if degree == 2 and term not in context.roots:
+        context.roots.append(term)
     return whole and ring.of(split) == ring.of(term)
 
 

@@ -6,6 +6,8 @@ from enum import IntEnum
 
 
 class Effort(IntEnum):
+    """The rounds of the search. Each may use the methods of those before it."""
+
     ALGEBRA = 0  # Rewriting, case splits and evident signs.
     LINEAR = 1  # Linear combinations of products of facts; a short completion.
     SQUARES = 2  # Sums of squares, bounds on functions, derivatives; a long completion.

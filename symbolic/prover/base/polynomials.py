@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
@@ -15,10 +15,6 @@ from ...kernel.normal_form import Algebra, Word
 from ...kernel.terms import Term, make, number, product, subterms, total
 from .effort import Budget
 from .steps import difference
-
-if TYPE_CHECKING:
-    pass
-
 
 Monomial = tuple[int, ...]
 Factors = list[tuple["Polynomial", int]]

@@ -21,6 +21,8 @@ class Sample(NamedTuple):
 
 
 class Samples:
+    """Exact points at which all that is known holds. What fails at one cannot be proved."""
+
     def __init__(self, points: Iterable[Sample] = ()) -> None:
         self.points = list(points)
 

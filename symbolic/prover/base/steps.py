@@ -27,6 +27,8 @@ assert SOLVER not in RULES
 
 @dataclass(frozen=True, eq=False)
 class Step:
+    """`formula`, by the kernel's `rule` applied to `terms` and to earlier steps."""
+
     formula: Term
     rule: str
     terms: tuple[Term, ...]

@@ -48,6 +48,7 @@ def _movers(context: Context, polynomial: Polynomial) -> list[Term]:
 
 
 def prove(context: Context, goal: Term, recurse: Prove) -> Step | None:
+    """Move one variable to where the inequality is plain, and show the sign of the slope."""
     if context.depth >= MOST_DEPTH:
         return None
     ring, plans = context.ring, []

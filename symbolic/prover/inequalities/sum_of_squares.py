@@ -20,6 +20,7 @@ MOST_FACTS = 6
 
 
 def prove(system: ScalarFacts, goal: Term) -> Step | None:
+    """Write the polynomial as squares times known facts, by a semidefinite program."""
     ring = system.ring
     target = ring.of(goal)
     facts = [

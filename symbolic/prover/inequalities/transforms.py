@@ -24,6 +24,7 @@ class _Transform(NamedTuple):
 
 
 def by_increasing_function(context: Context, goal: Term, recurse: Prove) -> Step | None:
+    """Prove f(high) ≥ f(low) in place of high ≥ low, where that is simpler."""
     for choose in (_squares, _exponentials, _logarithms):
         for needs, back, once in choose(context, goal):
             if (once and "transform" in context.used) or any(map(context.samples.refute, needs)):

@@ -43,11 +43,14 @@ def _contains(word: Word, part: Word) -> bool:
 
 
 class Rewriter:
+    """Rewrite rules from longer words to shorter ones. Their overlaps give new rules."""
+
     def __init__(self, ring: Ring, nonzero: Callable[[Term], Step | None]) -> None:
         self.ring, self.nonzero = ring, nonzero
         self.rules: dict[Word, tuple[Rule, ...]] = {}
         self.scalar_findings: list[Equation] = []  # Equations c·I = 0, for the scalar side.
-        self.closed_words: list[Word] = []  # The 1×1 words worth completing a product to.
+        # Words such as uᵀAv that occur as scalars. Rules are multiplied so as to contain them.
+        self.closed_words: list[Word] = []
         self.version = self.pairs_done = 0
         self._lengths: list[int] = []
         self._pairs: list[tuple[int, int, tuple[Use, ...], Shape | None]] = []

@@ -39,7 +39,8 @@ class MatrixFacts:
         self.semidefinite: dict[Term, Step] = {}
         self.denials: list[Step] = []
         self.inverses: list[Term] = []
-        self.traces: dict[int, int] = {}  # To the rewriter's version at the last look.
+        # The traces to rewrite again once `rewriter.version` has moved on from this number.
+        self.traces: dict[int, int] = {}
         self.determinants: list[Term] = []
         self.squares: list[definiteness.Square] = []  # Those not yet known to vanish.
         self.done: set[object] = set()

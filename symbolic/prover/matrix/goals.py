@@ -33,6 +33,7 @@ MOST_LETTERS = 4
 
 
 def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
+    """An equation by rewriting, definiteness by squares, and a rank by an empty kernel."""
     knowledge, operator = context.matrices, goal.operator
     if operator in ("not", "unequal", "defined", "smooth") or context.samples.refute(goal):
         return None

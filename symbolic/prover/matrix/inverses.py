@@ -21,6 +21,7 @@ QUICK_PAIRS = 60
 
 
 def add_facts(knowledge: MatrixFacts, inverse: Term) -> None:
+    """Show that the matrix has full rank, or else fall back on the Penrose equations."""
     (matrix,) = inverse.arguments
     knowledge.introduce(matrix)
     knowledge.inverses.append(matrix)

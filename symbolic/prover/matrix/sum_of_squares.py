@@ -30,6 +30,7 @@ Measure = Callable[[Expansion, Term], dict[Hashable, Any]]
 
 
 def of_matrix(knowledge: MatrixFacts, matrix: Term) -> Sum | None:
+    """Squares that add up to the matrix, given the rewrite rules."""
     rewriter = knowledge.rewriter
     raw = knowledge.context.ring.algebra.expand(matrix)
     target = rewriter.reduce(raw)[0]

@@ -52,7 +52,7 @@ def _without(matrix: Any, row: int | None, column: int | None) -> Any:
 
 
 def _smaller_sizes(space: Space, choices: Values) -> Iterator[Values]:
-    groups = [[size] for size in space.sizes] + [space.sizes] * (len(space.sizes) > 1)
+    groups = [[size] for size in space.sizes] + ([space.sizes] if len(space.sizes) > 1 else [])
     for group in groups:
         least = min(int(choices[size].p) for size in group)
         for index in range(least if least > 1 else 0):

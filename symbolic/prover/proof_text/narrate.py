@@ -54,7 +54,9 @@ def summarise(statement: Statement, last: Step) -> list[str]:
         for step in steps
         if step.rule not in (*BOOKKEEPING, *PRODUCT_SIGNS, "if_true", "if_false")
     )
-    return lines + [f"  {fact}" + f"  (×{n})" * (n > 1) for fact, n in facts.items() if fact]
+    return lines + [
+        f"  {fact}" + (f"  (×{n})" if n > 1 else "") for fact, n in facts.items() if fact
+    ]
 
 
 def _is_scalar_equation(formula: Term) -> bool:

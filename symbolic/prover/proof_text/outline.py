@@ -40,6 +40,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Branch:
+    """A part of a proof that holds under a supposition."""
+
     supposition: Line
     conclusion: Line
 

@@ -26,6 +26,8 @@ class _Block:
 
 
 class Page:
+    """Numbers the lines of an outline, indents its branches, and cites the reasons."""
+
     def __init__(self, statement: Statement, outline: Outline, skipped: set[Line]) -> None:
         self._outline, self._skipped = outline, skipped
         self._numbers: dict[Line, int] = {}

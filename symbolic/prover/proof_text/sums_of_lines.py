@@ -77,5 +77,5 @@ def _summand(weight: Any, left: Term, label: str, right: Term, show: Callable[[T
         text = show(product(factors))
         is_sum = len(factors) == 1 and factors[0].operator in ("add", "trace")
         sides.append([f"({text})" if is_sum or "/" in text else text] if factors else [])
-    size = [str(abs(weight))] * (abs(weight) != 1)
+    size = [str(abs(weight))] if abs(weight) != 1 else []
     return ("-" if weight < 0 else "") + "·".join([*size, *sides[0], label, *sides[1]])

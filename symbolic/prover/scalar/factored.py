@@ -91,7 +91,8 @@ def normalise(system: ScalarFacts, polynomial: Polynomial, strip: bool = True) -
                 powers[factor] = powers.get(factor, 0) + 1
         else:
             weight += [positive] * power
-            extra += [number(-1)] * (side**power < 0)
+            if side**power < 0:
+                extra.append(number(-1))
             constant *= side**power
     factors, cofactor = [], []
     for factor, power in powers.items():
@@ -103,7 +104,8 @@ def normalise(system: ScalarFacts, polynomial: Polynomial, strip: bool = True) -
         if strip and power > 1 and factor in system.nonzero:
             cofactor += [squared(ring.term(factor), system.nonzero[factor])] * (power // 2)
             power %= 2
-        factors += [(factor, power)] * (power > 0)
+        if power > 0:
+            factors.append((factor, power))
     sign = (constant > 0) - (constant < 0)
     scale = number(abs(constant) or 1).data
     return Normal(ring, polynomial, sign, factors, quotient, weight, cofactor, scale, extra)

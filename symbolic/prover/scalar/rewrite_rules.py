@@ -27,6 +27,8 @@ class Quotient(NamedTuple):
 
 
 class Rules:
+    """For each atom that can be eliminated, the equation that does so."""
+
     def __init__(self, ring: Ring, rules: dict[int, Rule] | None = None) -> None:
         self.ring = ring
         self.by_atom = dict(rules or {})

@@ -76,7 +76,8 @@ def termwise_sign(system: ScalarFacts, polynomial: Polynomial) -> Signed:
             summands.append(multiplied([constant, step]) if monomial else constant)
         else:
             own = 1 if coefficient.constant > 0 else -1
-            summands += [(step, number(abs(coefficient.constant)))] * bool(monomial)
+            if monomial:
+                summands.append((step, number(abs(coefficient.constant))))
         sides.add(side * own)
         strict = strict or is_strict(step)
         if len(sides) > 1:

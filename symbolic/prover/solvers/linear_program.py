@@ -59,7 +59,8 @@ def solve_linear(
     lines = []
     for index, column in enumerate(columns):
         lines.append(f"(declare-const w{index} Real)")
-        lines += [f"(assert (>= w{index} 0.0))"] * (not free[index])
+        if not free[index]:
+            lines.append(f"(assert (>= w{index} 0.0))")
         for monomial, value in column.terms.items():
             rows.setdefault(monomial, []).append(f"(* {smt_number(value)} w{index})")
     lines += [f"(assert (= {smt_sum(row)} 0.0))" for row in rows.values()]

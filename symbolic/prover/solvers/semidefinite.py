@@ -15,6 +15,8 @@ _LARGEST = 10**100  # The solver squares its entries, and they must stay floats.
 
 
 class Square(NamedTuple):
+    """`weight` times the square of a combination of one block's basis."""
+
     block: int
     weight: Any
     combination: dict[int, Any]

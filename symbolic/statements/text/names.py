@@ -26,7 +26,7 @@ def _applied(operator: str, *arguments: Term) -> Term:
     pattern, result = signature(operator)
     if result == "f" and pattern.startswith("ss"):
         return relation(operator, *arguments)
-    fix = "Write det(A) or norm(v) if that is meant" * (operator == "abs")
+    fix = "Write det(A) or norm(v) if that is meant" if operator == "abs" else ""
     fit: dict[str, Callable[[Term], Term]] = {"s": partial(scalar, fix=fix), "f": claim}
     fit["m"] = matrix if result == "m" else lambda term: matrix(settled(term))
     sorts = pattern if pattern.isalpha() else pattern[0] * len(arguments)
@@ -93,7 +93,9 @@ def built_in(name: str, arguments: list[Term]) -> Term:
     least, most, build = _FUNCTIONS[name]
     if not least <= len(arguments) <= (most or len(arguments)):
         count = least if least == most else f"{least} or {most or 'more'}"
-        raise Rejected(f"{name} takes {count} argument{'s' * (count != 1)}, not {len(arguments)}")
+        raise Rejected(
+            f"{name} takes {count} argument{'s' if count != 1 else ''}, not {len(arguments)}"
+        )
     return build(*arguments)
 
 

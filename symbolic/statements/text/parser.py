@@ -47,6 +47,7 @@ Parsing = Generator[int, Node, Node]
 
 
 def parse(source: Source, tokens: list[Token]) -> Node:
+    """The syntax tree. The parser's levels are generators on a stack, so depth is no limit."""
     parser = _Parser(source, tokens)
     stack = [parser.expression(CHOICE)]
     node: Node | None = None
@@ -151,7 +152,9 @@ class _Parser:
         elif opener and not self._next:
             self._source.refuse(opener.start, f"this {opener.text} is not closed")
         elif self._next in _CLOSERS.values():
-            fix = ". Write `or` between claims, and * between factors" * (self._next == "bar")
+            fix = (
+                ". Write `or` between claims, and * between factors" if self._next == "bar" else ""
+            )
             self._refuse(f"this {self._tokens[self._place].text} matches nothing before it{fix}")
         else:
             self._refuse(COMMA if self._next == "," else _BRACKET_IT)

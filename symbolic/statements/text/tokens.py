@@ -76,9 +76,9 @@ class Source:
     def refuse(self, position: int, reason: str) -> NoReturn:
         start = self.text.rfind("\n", 0, position) + 1
         number = self.text.count("\n", 0, position) + 1
-        line = f"line {number}, " * (number > 1)
+        line = f"line {number}, " if number > 1 else ""
         near = printable(self.text[position : position + 20].strip())
-        place = f"{line}column {position - start + 1}" + f", at `{near}`" * bool(near)
+        place = f"{line}column {position - start + 1}" + (f", at `{near}`" if near else "")
         raise StatementError(f"{self.role}, {place}: {printable(reason)}") from None
 
 

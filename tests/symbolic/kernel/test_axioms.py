@@ -4,7 +4,6 @@ from random import Random
 
 import pytest
 
-from covarify.symbolic.kernel import inference as rules  # noqa: F401  (it fills the table of axioms)
 from covarify.symbolic.kernel.axioms import AXIOMS, Law, instantiate
 from covarify.symbolic.kernel.terms import ONE, PI, equal, greater, make, number
 from covarify.symbolic.kernel.theories.determinants import det

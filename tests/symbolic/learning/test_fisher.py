@@ -40,6 +40,7 @@ CONTINUOUS = {
 
 
 @pytest.mark.parametrize("name", CONTINUOUS)
+@pytest.mark.long
 def test_continuous_families_match_quadrature(name):
     density, support = CONTINUOUS[name]
     parameters = [each for each in AT if density.has(each)]
@@ -157,6 +158,7 @@ def random_family(random):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.long
 def test_random_families_match_quadrature_at_every_sign(seed):
     random = Random(seed)
     density, support = random_family(random)

@@ -8,6 +8,8 @@ import pytest
 
 import covarify as cv
 
+pytestmark = pytest.mark.long
+
 load = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/prover/cases.py"))["load"]
 CASES = [*load("scalars"), *load("matrices")]
 # These rest on Z3, and may have no certificate.

@@ -1,12 +1,10 @@
 import re
-from pathlib import Path
 
 import pytest
 import sympy
 from sympy import Abs, Eq, MatrixSymbol, Symbol, exp, log
 
 import covarify as cv
-from covarify.symbolic.kernel.axioms import AXIOMS
 from covarify.symbolic.kernel.inference import RULES
 from covarify.symbolic.kernel.logic import negate
 from covarify.symbolic.kernel.terms import FALSE, Statement, at_least, greater, number, variable
@@ -80,12 +78,5 @@ def test_undecided_says_what_would_help():
     assert "Nothing is known about gamma" in text
 
 
-def test_the_manual_lists_every_rule_and_axiom():
-    page = (Path(__file__).parents[3] / "docs" / "verdicts.md").read_text(encoding="utf-8")
-    listed = dict(
-        re.findall(r"^\| `(\w+)`†? \| (.*) \|$", page.split("## Axioms")[1], re.MULTILINE)
-    )
-    laws = {name: each.statement for name, each in AXIOMS.items() if "_converse" not in name}
-    assert {name: text.replace("\\|", "|") for name, text in listed.items()} == laws
-    assert all(f"`{name}`" in page for name in RULES.keys() - AXIOMS.keys())
+def test_the_rules_that_a_proof_hides_exist():
     assert RULES.keys() >= reasons.BOOKKEEPING

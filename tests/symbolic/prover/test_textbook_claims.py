@@ -8,6 +8,8 @@ from sympy import Function, Identity, MatrixSymbol, Trace, exp, log, symbols
 
 import covarify as cv
 
+pytestmark = pytest.mark.long
+
 m, n, k = symbols("m n k", integer=True, positive=True)
 SHAPES = {"ABGHUQ": (n, n), "XY": (m, n), "Z": (n, k), "W": (m, m), "L": (n, m), "K": (k, k)}
 SHAPES |= {"uvw": (n, 1), "o": (m, 1)}
