@@ -3,16 +3,20 @@
 Those are the kernel's, the cross-check's and the oracle's. docs/extending.md lists the parts.
 """
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 import sympy
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
+import covarify as cv
 from covarify.numeric.compiler.source import generate
 from covarify.numeric.crosscheck.interpreter import Evaluation
 from covarify.numeric.crosscheck.number_systems import Floats, Precise
 from covarify.numeric.derivatives import work_out
 from covarify.numeric.operators import ROWS, Unsupported
+from covarify.symbolic.kernel.entries import entries
 from covarify.symbolic.kernel.errors import Rejected
 from covarify.symbolic.kernel.evaluation import evaluate
 from covarify.symbolic.kernel.meaning import meaning
@@ -105,6 +109,11 @@ def test_the_tables_have_the_same_operators():
     assert set(ROWS) == set(OPERATORS) == {*REFERENCES, *CONDITIONS}
 
 
+def test_each_class_of_ours_is_public():
+    ours = [name[3:] for row in SPELLINGS.values() for name in row.sympy if name.startswith("cv.")]
+    assert ours and set(ours) <= set(cv.__all__)
+
+
 def test_the_search_has_facts_for_each_primitive():
     primitives = {name for name, record in OPERATORS.items() if isinstance(record, Operator)}
     assert primitives <= {*scalar_facts.FACTS, *matrix_facts.FACTS, *KNOWN_TO_THE_SEARCH}
@@ -134,20 +143,47 @@ def test_the_values_and_the_domains_agree(name):
     assert told or name == "undefined"
 
 
+def moved(argument):
+    """Along a direction that does not commute with it."""
+    if not argument.shape:
+        return argument if argument.sort == "f" else (1 + x) * argument
+    cells = [number(index**2 + 1) for index in range(len(argument.arguments))]
+    return argument + x * make("matrix", *cells, data=argument.data)
+
+
 @each_operator
-def test_the_derivatives_agree_wherever_the_kernel_takes_one(name):
+def test_the_derivatives_agree_wherever_one_is_taken(name):
     for sample in samples(name):
-        moved = [each if each.sort == "f" else (1 + x) * each for each in sample.arguments]
         try:
-            body = make(name, *moved)
+            body = make(name, *map(moved, sample.arguments))
             body = make("entry", body, data=(0, 0)) if body.shape else body
             term = make("substitute", make("derivative", body, x), x, ZERO)
+        except Rejected:
+            continue
+        try:
             exact = by_the_kernel(term)
         except Rejected:
+            with suppress(Unsupported):
+                if (found := by_the_cross_check(term, Floats())) is not None:
+                    assert_agree(found, by_the_oracle(term), term)
             continue
         if exact is not None:
             assert_agree(exact, by_the_oracle(term), term)
             assert_agree(by_the_cross_check(term, Floats()), exact, term)
+
+
+@each_operator
+def test_its_shape_and_its_entries_are_those_of_its_value(name):
+    for term in samples(name):
+        if term.shape and (expected := by_the_oracle(term)) is not None:
+            grid = entries(meaning(term).value)
+            assert_agree(np.array([[*map(by_the_oracle, row)] for row in grid]), expected, term)
+            assert np.shape(grid) == expected.shape
+    if all(
+        len(each) == 1 and getattr(each[0], "is_square", 0) for each in REFERENCES[name].samples
+    ):
+        with pytest.raises(Rejected):
+            make(name, matrix("A", 2, 3))
 
 
 @each_operator

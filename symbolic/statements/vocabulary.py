@@ -65,13 +65,8 @@ def equal(left: Any, right: Any) -> Any:
     return sympy.Eq(*sides, evaluate=False)
 
 
-class _Inversion(MatrixExpr):
-    superscript: str
-
-    @property
-    def shape(self) -> tuple[Any, Any]:
-        rows, columns = self.args[0].shape
-        return columns, rows
+class MatrixNode(MatrixExpr):
+    """The base of our matrix-valued classes. SymPy neither opens nor differentiates one."""
 
     def _entry(self, row: Any, column: Any, **options: Any) -> Any:
         return sympy.matrices.expressions.matexpr.MatrixElement(self, row, column)
@@ -82,7 +77,16 @@ class _Inversion(MatrixExpr):
         return sympy.ZeroMatrix(*self.shape)
 
     def _sympystr(self, printer: Any) -> str:
-        return f"{type(self).__name__}({printer._print(self.args[0])})"
+        return f"{type(self).__name__}({printer.stringify(self.args, ', ')})"
+
+
+class _Inversion(MatrixNode):
+    superscript: str
+
+    @property
+    def shape(self) -> tuple[Any, Any]:
+        rows, columns = self.args[0].shape
+        return columns, rows
 
     def _latex(self, printer: Any) -> str:
         inner = printer._print(self.args[0])

@@ -115,6 +115,7 @@ def check(law, random):
 
 @pytest.mark.parametrize("name", AXIOMS)
 def test_axiom(name):
+    assert INSTANCES[name.removesuffix("_converse")]
     for terms in INSTANCES[name.removesuffix("_converse")]:
         check(instantiate(name, terms), Random(name))
 
