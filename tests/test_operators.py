@@ -32,7 +32,7 @@ from covarify.symbolic.statements.statement import read_statement
 from covarify.symbolic.statements.to_sympy import to_sympy
 from covarify.symbolic.statements.vocabulary import sympy_classes
 
-from .oracle.operators import REFERENCES, Undefined
+from .oracle.operators import REFERENCES, SQUARES, Undefined
 from .oracle.sampling import matrix, x, y, z
 from .oracle.terms import value
 
@@ -179,9 +179,7 @@ def test_its_shape_and_its_entries_are_those_of_its_value(name):
             grid = entries(meaning(term).value)
             assert_agree(np.array([[*map(by_the_oracle, row)] for row in grid]), expected, term)
             assert np.shape(grid) == expected.shape
-    if all(
-        len(each) == 1 and getattr(each[0], "is_square", 0) for each in REFERENCES[name].samples
-    ):
+    if REFERENCES[name].samples is SQUARES:
         with pytest.raises(Rejected):
             make(name, matrix("A", 2, 3))
 

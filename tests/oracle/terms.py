@@ -65,7 +65,9 @@ def value(term, point, total=True):
         except Undefined:
             if not total:
                 raise
-            return pseudoinverse(values[0]) if name == "inverse" else S.Zero
+            if name == "inverse":
+                return pseudoinverse(values[0])
+            return sympy.zeros(*map(visit, term.shape)) if term.shape else S.Zero
 
     return visit(term)
 
