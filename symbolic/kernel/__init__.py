@@ -1,7 +1,7 @@
 """The trusted kernel. It imports the standard library and FLINT, and does no search.
 
-Read it in this order: `operators`, `terms`, `derivatives`, `meaning`, `normal_form`, `evaluation`,
-`axioms`, `theories`, `inference`, `certificate`, `replay`.
+Read it in this order: `operators`, `terms`, `scopes`, `derivatives`, `meaning`, `normal_form`,
+`index_form`, `evaluation`, `axioms`, `theories`, `inference`, `certificate`, `replay`.
 """
 
 import importlib

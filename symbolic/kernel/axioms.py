@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .errors import Rejected
 from .logic import negate
-from .terms import Term, equal, make, whole_number
+from .terms import SCOPES, Term, equal, make, whole_number
 
 
 class Law(NamedTuple):
@@ -71,6 +71,7 @@ def congruence(old: Term, new: Term) -> Law:
     """Equal arguments give equal values."""
     require((old.operator, old.data) == (new.operator, new.data))
     require(old.operator not in ("defined", "smooth"))  # These depend on more than a value.
+    require(old.operator not in SCOPES)  # Their bodies are no terms of their own.
     pairs = zip(old.arguments, new.arguments, strict=True)
     premises = [equal(before, after) for before, after in pairs if before is not after]
     return Law([*premises, old], new) if old.sort == "f" else Law(premises, equal(old, new))

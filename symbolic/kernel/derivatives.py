@@ -5,41 +5,69 @@ from collections.abc import Callable
 from .errors import Rejected, TooLarge
 from .logic import guarded
 from .operators import primitive
+from .scopes import abstract, last, series, table, throughout, unit
 from .terms import (
     ONE,
     TRUE,
     WRITTEN_OUT,
+    ZERO,
     Term,
     all_of,
     fold,
+    inputs_of,
     make,
     product,
+    rebuild,
     total,
     unequal,
     zero_like,
 )
 
 MOST_LINKS = 200_000  # From the terms of one derivative to their arguments.
+_WHOLE = "a derivative cannot be taken in an index, a size, a limit or the power of a matrix"
 Slopes = list[Term | None]  # One for each argument. None if that does not move.
 
 
-def differentiate(root: Term, variable: Term) -> Term:
-    """The derivative, valid wherever `root` is defined and `smoothness` holds."""
+# For a function g of a square matrix, g′(A), by which d tr g(A) = tr(g′(A)·dA).
+UNDER_A_TRACE: dict[str, Callable[[Term], Term]] = {}
+
+
+def differentiate(root: Term, variable: Term, direction: Term = ONE) -> Term:
+    """The derivative along a closed direction, where `root` is defined and `smoothness` holds."""
     links = 0
+    known: dict[Term, Term | None] = {}
 
     def visit(term: Term, slopes: list[Term | None]) -> Term | None:
         nonlocal links
         if term is variable:
-            return ONE
+            return direction
         if term.sort == "f" or not any(slopes):
             return None
         if term.operator != "add":  # Each moving argument gets a copy of all the others.
             links += len(slopes) * sum(map(bool, slopes))
         if links > MOST_LINKS:
             raise TooLarge("a derivative is too large")
+        inner = term.arguments[0]
+        if term.operator == "trace" and inner.operator in UNDER_A_TRACE:
+            slope = known[inner.arguments[0]] or zero_like(inner)
+            return make("trace", UNDER_A_TRACE[inner.operator](inner) * slope)
         return _chain_rule(term, slopes)
 
-    return fold(root, visit) or zero_like(root)
+    return fold(root, visit, known) or zero_like(root)
+
+
+def gradient(root: Term, variable: Term) -> Term:
+    """Each entry is the derivative of a scalar as that entry of the variable moves."""
+    shape = variable.rows, variable.columns
+    return table(lambda i, j: differentiate(root, variable, unit(*shape, i, j)), *shape)
+
+
+def jacobian(root: Term, variable: Term) -> Term:
+    def entry(i: Term, j: Term) -> Term:
+        slope = differentiate(root, variable, unit(variable.rows, ONE, j, ZERO))
+        return make("element", slope, i, ZERO)
+
+    return table(entry, root.rows, variable.rows)
 
 
 def _chain_rule(term: Term, slopes: Slopes) -> Term:
@@ -55,6 +83,10 @@ def _chain_rule(term: Term, slopes: Slopes) -> Term:
         return total(_partial(term, slot) * slope for slot, slope in moving)
     if operator in ("if", "entry", "matrix"):
         return linear(term, slopes)
+    if operator in ("series", "table"):
+        return linear_in_the_first(term, slopes)
+    if operator == "mapping":
+        return total(_along(term, slot - 2, slope) for slot, slope in moving)
     if operator not in WRITTEN_OUT and (derivative := primitive(operator).derivative):
         return derivative(term, slopes)
     raise Rejected(f"a derivative cannot be taken through {operator}")
@@ -67,6 +99,35 @@ def linear(term: Term, slopes: Slopes) -> Term:
         for argument, slope in zip(term.arguments, slopes, strict=True)
     ]
     return make(term.operator, *moved, data=term.data)
+
+
+def only_the_first(slopes: Slopes) -> Term:
+    if any(slopes[1:]) or not slopes[0]:
+        raise Rejected(_WHOLE)
+    return slopes[0]
+
+
+def linear_in_the_first(term: Term, slopes: Slopes) -> Term:
+    return rebuild(term, [only_the_first(slopes), *term.arguments[1:]])
+
+
+def _along(mapping: Term, slot: int, slope: Term) -> Term:
+    """The sum of the partial derivatives in one input's entries, each times that entry's slope."""
+    if not 0 <= slot < len(inputs_of(mapping)):
+        raise Rejected(_WHOLE)
+    name, slots = mapping.data
+
+    def partial(i: Term, j: Term) -> Term:
+        return make("mapping", *mapping.arguments, i, j, data=(name, (*slots, slot)))
+
+    if not slope.shape:
+        return slope * partial(ZERO, ZERO)
+
+    def row(i: Term) -> Term:
+        ends = ZERO, last(slope.columns)
+        return series(lambda j: make("element", slope, i, j) * partial(i, j), *ends)
+
+    return series(row, ZERO, last(slope.rows))
 
 
 def by_slope(slope: Callable[[Term], Term]) -> Callable[[Term, Slopes], Term]:
@@ -91,9 +152,18 @@ def smoothness(root: Term, variable: Term) -> Term:
         parts = [part or TRUE for part in below]
         if term.operator == "if":
             return guarded(term.arguments[0], *parts)
-        return all_of([*parts, away_from_corners(term)])
+        if term.operator in ("series", "table") and not any(below[1:]):
+            return throughout(term, parts[0])
+        needs = away_from_corners(term)
+        # No open set of matrices is symmetric, so one point says nothing of those near it.
+        closed = [need for need in needs.arguments if need.operator == "symmetric"]
+        return all_of([*parts, needs, *(for_all_values(need, variable) for need in closed)])
 
     return fold(root, visit) or TRUE
+
+
+def for_all_values(formula: Term, variable: Term) -> Term:
+    return make("always", abstract(formula, variable), TRUE)
 
 
 def away_from_corners(term: Term) -> Term:
@@ -103,7 +173,7 @@ def away_from_corners(term: Term) -> Term:
         return unequal(*term.arguments)
     if operator == "unknown":
         return make("smooth", term)
-    if operator in ("add", "multiply", "apply", "matrix", "entry", "and", "or", "not"):
+    if operator in ("add", "multiply", "apply", "mapping", "matrix", "entry", "and", "or", "not"):
         return TRUE
     if operator not in WRITTEN_OUT and (smooth := primitive(operator).smooth):
         return smooth(*term.arguments)

@@ -5,7 +5,8 @@ from functools import cache, reduce
 
 from .errors import TooLarge
 from .operators import OPERATORS, Operator
-from .terms import ONE, ZERO, Term, fold, make, product, total, whole_number
+from .scopes import instantiate
+from .terms import ONE, ZERO, Term, fold, make, number, product, total, whole_number
 
 Grid = list[list[Term]]
 MOST_ENTRIES = 1_024
@@ -40,9 +41,9 @@ def grid_product(left: Grid, right: Grid) -> Grid:
     return [[total(map(Term.__mul__, row, column)) for column in columns] for row in left]
 
 
-def diagonal_grid(matrix: Term, entry: Term) -> Grid:
+def diagonal_grid(matrix: Term, entry: Term, below: int = 0) -> Grid:
     rows, columns = _size(matrix)
-    return [[entry if i == j else ZERO for j in columns] for i in rows]
+    return [[entry if i == j + below else ZERO for j in columns] for i in rows]
 
 
 def entries(matrix: Term) -> Grid:
@@ -52,6 +53,9 @@ def entries(matrix: Term) -> Grid:
         operator, (rows, columns) = term.operator, _size(term)
         if operator == "matrix":
             return [[term.arguments[i * len(columns) + j] for j in columns] for i in rows]
+        if operator == "table":
+            body = term.arguments[0]
+            return [[instantiate(body, number(i), number(j)) for j in columns] for i in rows]
         if grids and operator == "add":
             return [[total(grid[i][j] for grid in grids) for j in columns] for i in rows]
         if grids and operator == "multiply":

@@ -5,22 +5,76 @@ comparisons are False when undecided, so none of them is ever negated here.
 """
 
 import operator as operators
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from .operators import primitive
-from .terms import VARIABLES, WRITTEN_OUT, Term, fold, make, number
+from .terms import BOUND, FUNCTIONS, SCOPES, VARIABLES, WRITTEN_OUT, Term, fold, make, number
 
 Value = Any  # fmpq, arb, fmpq_mat, arb_mat, bool or None
 MOST_BITS = 200_000
 MOST_SIZE = 200
+MOST_UNROLLED = 20_000
+Indices = tuple[fmpq, ...]
 
 
 def evaluate(term: Term, values: dict[Term, Value]) -> Value:
     """The value of a core term. `values` holds the variables, and gathers every subterm's value."""
-    return fold(term, compute, values)
+    return _evaluate(term, values, (), iter(range(MOST_UNROLLED, -1, -1)))
+
+
+def _evaluate(root: Term, values: dict[Term, Value], bound: Indices, fuel: Iterator[int]) -> Value:
+    """`bound` has the values of the bound variables, the innermost first."""
+
+    def children(term: Term) -> Sequence[Term]:
+        if term.operator == "always" or (root.loose and not term.loose):
+            return ()
+        return term.arguments[1:] if term.operator in SCOPES else term.arguments
+
+    def visit(term: Term, parts: list[Value]) -> Value:
+        if root.loose and not term.loose:
+            return values[term] if term in values else _evaluate(term, values, (), fuel)
+        if term.operator in BOUND:
+            return bound[term.data] if term.data < len(bound) and not term.shape else None
+        if term.operator not in SCOPES:
+            return compute(term, parts)
+
+        def at(*indices: int) -> Value:
+            inner = (*map(fmpq, reversed(indices)), *bound)
+            return _evaluate(term.arguments[0], values, inner, fuel) if next(fuel, 0) else None
+
+        return _unrolled(term, parts, at, lambda size: _evaluate(size, values, (), fuel))
+
+    return fold(root, visit, {} if root.loose else values, children)
+
+
+def _unrolled(
+    binder: Term, ends: list[Value], at: Callable[..., Value], size: Callable[[Term], Value]
+) -> Value:
+    if binder.operator == "always" or not is_exact(*ends):
+        return None
+    if binder.operator == "table":
+        if (empty := of_size(fmpq_mat, *ends)) is None:
+            return None
+        cells = [at(i, j) for i in range(empty.nrows()) for j in range(empty.ncols())]
+        if any(cell is None for cell in cells):
+            return None
+        return tidy((fmpq_mat if is_exact(*cells) else arb_mat)(*map(int, ends), cells))
+    if ends[1] - ends[0] > MOST_UNROLLED:
+        return None
+    parts = [at(index) for index in range(int(ends[0].ceil()), int(ends[1].floor()) + 1)]
+    if binder.operator == "each":
+        return False if False in parts else None if None in parts else True
+    parts.append(of_size(fmpq_mat, *map(size, binder.shape)) if binder.shape else fmpq(0))
+    return None if any(x is None for x in parts) else tidy(reduce(operators.add, alike(parts)))
+
+
+def of_size(build: Callable[..., Value], *sizes: Value) -> Value:
+    fits = is_exact(*sizes) and all(size.q == 1 and 1 <= size <= MOST_SIZE for size in sizes)
+    return build(*(int(size.p) for size in sizes)) if fits else None
 
 
 def compute(term: Term, values: list[Value]) -> Value:
@@ -75,7 +129,7 @@ def _arithmetic(term: Term, values: list[Value]) -> Value:
         return (fmpq_mat if is_exact(*values) else arb_mat)(*term.data, values)
     if operator == "entry":
         return values[0][term.data]
-    if operator in (*VARIABLES, "apply", "unknown"):
+    if operator in (*VARIABLES, *FUNCTIONS, "unknown"):
         return None
     raise TypeError(f"{operator} is notation, and must be unfolded first")
 

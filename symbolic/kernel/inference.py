@@ -5,19 +5,23 @@ from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
+from . import scopes
 from .axioms import AXIOMS, instantiate, require
 from .derivatives import differentiate, smoothness
 from .evaluation import evaluate
+from .index_form import IndexForm
 from .logic import negate, operands
 from .meaning import meaning
 from .normal_form import CONSTANT, Algebra
 from .terms import (
     FALSE,
+    VARIABLES,
     ZERO,
     Term,
     all_of,
     at_least,
     conjuncts,
+    dimensions,
     equal,
     fold,
     greater,
@@ -189,6 +193,37 @@ def monotone(algebra: Algebra, terms: Terms, premises: Theorems) -> Theorem:
     return _conclude(formula, [order, Theorem(formula, others)])
 
 
+def generalise(algebra: Algebra, terms: Terms, premises: Theorems) -> Theorem:
+    """A "for all", from its body at an arbitrary variable that is assumed to lie in its range."""
+    (formula, variable), (body,) = terms, premises
+    require(formula.operator in ("each", "always") and variable.operator in VARIABLES)
+    require(formula.operator == "always" or not variable.shape)
+    needed = scopes.instantiate(formula.arguments[0], variable)
+    require(follows(algebra, needed, [body]), "the body is not established")
+    others = body.assumptions - {scopes.guard(formula, variable)}
+    require(variable not in subterms(formula, *others), "the variable is not arbitrary")
+    return Theorem(formula, others)
+
+
+def by_indices(algebra: Algebra, terms: Terms, premises: Theorems) -> Theorem:
+    """An equation whose sides are alike in `index_form`, or a formula that is like a premise.
+
+    The formula is followed by any matrices, for their sizes, and then by each index that is known
+    to lie in a range, with its two limits.
+    """
+    formula, *rest = terms
+    scalars = [term for term in rest if not term.shape]
+    ranges = list(zip(scalars[::3], scalars[1::3], scalars[2::3], strict=True))
+    inside = all_of(scopes.between(*each) for each in ranges)
+    require(follows(algebra, inside, premises), "an index is not known to lie in its range")
+    form = IndexForm(algebra, dimensions(*terms), ranges)
+    if formula.operator == "equal" and form.is_zero(_difference(formula)):
+        return _conclude(formula, premises)
+    require(premises and form.key(formula) == form.key(premises[0].formula), "the two differ")
+    return _conclude(formula, premises)
+
+
+VARYING = ("monotone", "generalise")  # Their second term is a variable that takes any value.
 Rule = Callable[[Algebra, Terms, Theorems], Theorem]
 
 
@@ -204,4 +239,5 @@ def _axiom_rule(name: str) -> Rule:
 RULES: dict[str, Rule] = {
     **{name: _axiom_rule(name) for name in AXIOMS},
     **{rule.__name__: rule for rule in (assume, restate, cases, combine, enclose, monotone)},
+    **{rule.__name__: rule for rule in (generalise, by_indices)},
 }

@@ -1,7 +1,8 @@
 """The record of an operator, and the table that the theories fill.
 
 No field has a default, so an operator that lacks its domain fails on import. Numbers, variables,
-sums, products, relations and connectives have no record: they are written out where they matter.
+sums, products, relations, connectives and binders have no record: they are written out where they
+matter.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ REFUSED = None
 class _Record:
     name: str
     # The arguments as a pattern over s(calar), m(atrix) and f(ormula), then the result. The result
-    # "*" is a matrix if any argument is.
+    # "*" is a matrix if any argument is, and "1" is the sort of the first.
     signature: tuple[str, str]
 
     def __post_init__(self) -> None:

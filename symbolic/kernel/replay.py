@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 from .axioms import require
 from .certificate import FORMAT, FORMATS, earlier, read_statement, read_table, read_witness
 from .errors import InvalidCertificate, Rejected
-from .inference import RULES, Rule, Theorem, follows, holds_on
-from .meaning import Witness, assumed, meaning, refutation, satisfaction
+from .inference import RULES, VARYING, Rule, Theorem, follows, holds_on
+from .meaning import Witness, assumed, meaning, refutation, satisfaction, slots_of
 from .normal_form import Algebra
 from .terms import (
     FALSE,
+    FUNCTIONS,
     TRUE,
+    VARIABLES,
     Statement,
     Term,
     all_of,
@@ -48,10 +50,10 @@ def _require_distinct_names(statement: Statement) -> None:
     """Two things with one name would make the statement read as another."""
     owners: dict[str, object] = {}
     for term in subterms(*statement.formulas):
-        if term.operator in ("variable", "matrix_variable", "apply"):
-            is_function = term.operator == "apply"
+        if term.operator in (*VARIABLES, *FUNCTIONS):
+            is_function = term.operator in FUNCTIONS
             name = term.data[0] if is_function else term.data
-            owner = (len(term.arguments), term.data[2]) if is_function else term
+            owner = (term.shape, slots_of(term), term.data[2:]) if is_function else term
             require(owners.setdefault(name, owner) == owner, f"two things are named {name!r:.40}")
 
 
@@ -98,7 +100,7 @@ def _check(certificate: dict[str, Any], rules: Mapping[str, Rule]) -> Establishe
         claim = meaning(statement.goal)
         domain = conjuncts(claim.defined)
         for condition in conditions:
-            own = condition.is_core and any(
+            own = (condition.is_core and not condition.loose) and any(
                 condition is part or algebra.key(condition) == algebra.key(part) for part in domain
             )
             require(own, "a condition is not part of the goal's domain")
@@ -128,13 +130,14 @@ def _replay_steps(
 ) -> list[Theorem]:
     mentioned = [term for _, used, _ in steps for term in used]
     require(all(term.is_core for term in mentioned), "a step uses notation")
+    require(not any(term.loose for term in mentioned), "a bound variable is outside its binder")
     # To use a variable as a size is to assume that it is a positive integer.
     require(set(dimensions(*mentioned)) <= set(sizes), "a step uses a size of its own")
     theorems: list[Theorem] = []
     for rule, used, premises in steps:
         try:
             require(rule in rules, "there is no such rule")
-            require(rule != "monotone" or used[1] not in sizes, "a size cannot vary")
+            require(rule not in VARYING or used[1] not in sizes, "a size cannot vary")
             theorems.append(rules[rule](algebra, used, [earlier(theorems, i) for i in premises]))
         except Rejected as error:
             raise Rejected(f"step {len(theorems)} ({rule!s:.40}): {error}") from None

@@ -9,9 +9,11 @@ from __future__ import annotations
 import re
 import threading
 import weakref
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from itertools import product as product_of
 from typing import Any, TypeVar
 
 from flint import fmpq
@@ -28,13 +30,23 @@ WRITTEN_OUT: dict[str, tuple[str, str]] = {
     **dict.fromkeys(("apply", "unknown"), ("s+", "s")),
     **{"matrix_variable": ("ss", "m"), "matrix": ("s+", "m"), "entry": ("m", "s")},
     **{"add": ("s+|m+", "*"), "multiply": ("[sm]+", "*"), "if": ("fss", "s")},
-    **{"derivative": ("ss", "s"), "substitute": ("s(ss)+", "s")},
+    **{"derivative": ("[sm]s", "1"), "substitute": ("[sm](ss|mm)+", "1")},
+    **{"gradient": ("sm", "m"), "jacobian": ("mm", "m"), "mapping": ("ss[sm]+", "m")},
+    **{"bound": ("", "s"), "bound_matrix": ("ss", "m"), "table": ("sss", "m")},
+    **{"series": ("[sm]ss", "1"), "each": ("fss", "f"), "always": ("ff", "f")},
     **dict.fromkeys(("equal", "unequal"), ("ss|mm", "f")),
     **dict.fromkeys(("greater", "greater_equal"), ("ss", "f")),
     **{"and": ("f*", "f"), "or": ("f*", "f"), "not": ("f", "f")},
 }
 VARIABLES = ("variable", "matrix_variable")
-BINDERS = ("derivative", "substitute")  # Like definitions, these are gone from a core term.
+FUNCTIONS = ("apply", "mapping")
+# These name a variable of their body. Like definitions, they are gone from a core term.
+BINDERS = ("derivative", "substitute", "gradient", "jacobian")
+NAMING = ("sum", "for_range", "forall", "map", "tabulate")  # The definitions that name one.
+# The core's binders have no names: see `scopes`. For each, how many variables each argument is under.
+SCOPES = {"series": (1, 0, 0), "table": (2, 0, 0), "each": (1, 0, 0), "always": (1, 1)}
+BOUND = ("bound", "bound_matrix")
+MOST_SIZE_PARTS = 64
 FUNCTION_SIGNS = ("real", "positive", "nonnegative")
 
 
@@ -44,15 +56,24 @@ class Term:
     `data` is the value of a `number`, the name of a variable, the `(rows, columns)` of a `matrix`
     or the `(row, column)` of an `entry`. For `apply` (any smooth function) and `unknown` (a fixed
     function that the kernel knows nothing about) it is `(name, order in each slot, sign)`.
+
+    A `mapping` is any smooth function with a matrix for its value. Its arguments are its two sizes,
+    its inputs, and a row and a column for each derivative. Its data is its name, and for each
+    derivative the input whose entry moves.
+
+    `loose` is how many binders must stand around the term. It is 0 for a closed term.
     """
 
-    __slots__ = ("__weakref__", "arguments", "data", "is_core", "operator", "shape", "sort")
+    __slots__ = (
+        *("__weakref__", "arguments", "data", "is_core", "loose", "operator", "shape", "sort"),
+    )
     operator: str
     arguments: tuple[Term, ...]
     data: Any
     sort: str
     shape: Shape | None
     is_core: bool
+    loose: int
 
     def __add__(self, other: Term | int) -> Term:
         return make("add", self, lift(other))
@@ -123,7 +144,12 @@ def make(operator: str, *arguments: Term, data: Any = None) -> Term:
         raise Rejected(f"{operator} is malformed")
     term = Term()
     term.operator, term.arguments, term.data = operator, arguments, data
-    term.sort = result if result != "*" else "m" if "m" in sorts else "s"
+    term.sort = {"*": "m" if "m" in sorts else "s", "1": sorts[:1]}.get(result, result)
+    term.loose = data + 1 if operator in BOUND else max((x.loose for x in arguments), default=0)
+    if operator in SCOPES:
+        term.loose = max(
+            0, *(x.loose - n for x, n in zip(arguments, SCOPES[operator], strict=True))
+        )
     term.shape = _shape(term) if "m" in sorts or term.sort == "m" else None
     is_notation = operator in BINDERS or isinstance(OPERATORS.get(operator), Definition)
     term.is_core = not is_notation and all(argument.is_core for argument in arguments)
@@ -148,11 +174,25 @@ def _data_fits(operator: str, arguments: Sequence[Term], data: Any) -> bool:
         name, orders, sign = data
         signs = FUNCTION_SIGNS if operator == "apply" else ("real",)
         return isinstance(name, str) and naturals(orders, len(arguments)) and sign in signs
-    if operator in BINDERS:
-        bound = arguments[1::2]
+    if operator in BOUND:
+        return naturals((data,), 1)
+    if operator == "mapping":
+        name, slots = data
+        count = len(arguments) - 2 - 2 * len(slots)
+        fits = isinstance(name, str) and naturals(slots, len(slots)) and count > max((0, *slots))
+        return fits and all(index.sort == "s" for index in arguments[2 + count :])
+    if operator in (*BINDERS, *NAMING):
+        bound = named_by(operator, arguments)
         distinct = len(set(bound)) == len(bound)
-        return data is None and distinct and all(term.operator == "variable" for term in bound)
+        return data is None and distinct and all(term.operator in VARIABLES for term in bound)
     return data is None
+
+
+def named_by(operator: str, arguments: Sequence[Term]) -> Sequence[Term]:
+    """The variables that an operator of `BINDERS` or `NAMING` names."""
+    if operator == "substitute":
+        return arguments[1::2]
+    return arguments[1 : 3 if operator == "tabulate" else 2]
 
 
 def _shape(term: Term) -> Shape | None:
@@ -162,8 +202,12 @@ def _shape(term: Term) -> Shape | None:
             return record.body(*arguments).shape
         shape = record.shape(*arguments)
         return shape if term.sort == "m" else None
-    if operator == "matrix_variable":
-        return sized(*arguments)
+    if operator in ("matrix_variable", "bound_matrix", "mapping"):
+        return sized(*arguments[:2])
+    if operator == "table":
+        return sized(*arguments[1:])
+    if operator in BINDERS:
+        return _shape_of_binder(operator, *arguments)
     if operator == "matrix":
         return number(term.data[0]), number(term.data[1])
     shapes = [argument.shape for argument in arguments if argument.shape]
@@ -178,11 +222,63 @@ def _shape(term: Term) -> Shape | None:
     return (shapes[0][0], shapes[-1][1]) if term.sort == "m" else None
 
 
+def _shape_of_binder(operator: str, body: Term, *rest: Term) -> Shape | None:
+    if operator == "jacobian":
+        if body.columns is not ONE or rest[0].columns is not ONE:
+            raise Rejected("a Jacobian or a Hessian is of a column, in a column")
+        return body.rows, rest[0].rows
+    for name, point in zip(rest[::2], rest[1::2], strict=False):
+        same_shape(name, point)
+    return rest[0].shape if operator == "gradient" else body.shape
+
+
 def sized(rows: Term, columns: Term) -> Shape:
-    for size in (rows, columns):
-        if size.operator != "variable" and (whole_number(size) or 0) < 1:
-            raise Rejected("a size must be one symbol or a positive integer")
-    return rows, columns
+    return normal_size(rows), normal_size(columns)
+
+
+def normal_size(size: Term) -> Term:
+    """A sum of products of symbols and positive integers, in the one form that `is` compares."""
+    if size.operator == "variable" or (whole_number(size) or 0) > 0:
+        return size
+
+    def visit(term: Term, parts: list[Counter[tuple[str, ...]]]) -> Counter[tuple[str, ...]]:
+        if term.operator == "variable":
+            return Counter([(term.data,)])
+        if (count := whole_number(term) or 0) > 0:
+            return Counter({(): count})
+        if term.operator == "add" and not term.shape:
+            return sum(parts, Counter())
+        if term.operator == "power" and 0 < (count := whole_number(term.arguments[1]) or 0) < 9:
+            parts = parts[:1] * count
+        elif term.operator != "multiply" or term.shape:
+            raise Rejected("a size must be a sum or a product of symbols and positive integers")
+        result = Counter[tuple[str, ...]]([()])
+        for part in parts:
+            pairs, result = product_of(result.items(), part.items()), Counter()
+            for (left, a), (right, b) in pairs:
+                result[tuple(sorted(left + right))] += a * b
+            if sum(map(len, result)) > MOST_SIZE_PARTS or result.total() > 2**64:
+                raise Rejected("a size has too many parts")
+        return result
+
+    monomials = sorted(fold(size, visit).items(), key=lambda pair: (-len(pair[0]), pair[0]))
+    return total(
+        product([*([number(count)] if count > 1 else []), *map(variable, names)])
+        for names, count in monomials
+    )
+
+
+def same_shape(first: Term, *others: Term) -> Shape | None:
+    for other in others:
+        if first.shape and other.shape and first.shape != other.shape:
+            raise Rejected(f"the shapes {_show(first.shape)} and {_show(other.shape)} differ")
+    return first.shape
+
+
+def column_of(matrix: Term) -> Shape:
+    if matrix.columns is not ONE:
+        raise Rejected(f"a column is needed, not {_show((matrix.rows, matrix.columns))}")
+    return matrix.rows, ONE
 
 
 def same_square(matrix: Term) -> Shape:
@@ -196,7 +292,12 @@ def shapeless(*arguments: Term) -> None:
 
 
 def _show(shape: Shape) -> str:
-    return f"{shape[0].data}×{shape[1].data}"
+    return "×".join(map(size_text, shape))
+
+
+def size_text(size: Term) -> str:
+    sign = " + " if size.operator == "add" else "·"
+    return f"({sign.join(map(size_text, size.arguments))})" if size.arguments else str(size.data)
 
 
 def number(value: Any) -> Term:
@@ -316,7 +417,7 @@ def subterms(*roots: Term) -> list[Term]:
 def dimensions(*roots: Term) -> list[Term]:
     """The variables that are sizes of matrices."""
     sizes = (size for term in subterms(*roots) for size in term.shape or ())
-    return list(dict.fromkeys(size for size in sizes if size.operator == "variable"))
+    return [part for part in subterms(*dict.fromkeys(sizes)) if part.operator == "variable"]
 
 
 def rebuild(term: Term, arguments: Sequence[Term]) -> Term:
@@ -325,8 +426,20 @@ def rebuild(term: Term, arguments: Sequence[Term]) -> Term:
 
 
 def replace(root: Term, replacements: Mapping[Term, Term]) -> Term:
-    """Replace subterms, all at once. It knows nothing of bound variables."""
+    """Replace subterms by closed terms, all at once. It knows nothing of named binders."""
+    if any(term.loose for term in replacements.values()):
+        raise Rejected("a bound variable is outside its binder")
     return fold(root, rebuild, dict(replacements))
+
+
+def inputs_of(mapping: Term) -> tuple[Term, ...]:
+    return mapping.arguments[2 : len(mapping.arguments) - 2 * len(mapping.data[1])]
+
+
+def entries_moved(mapping: Term) -> list[tuple[int, Term, Term]]:
+    """For each derivative of a mapping: the input, and the row and the column that move."""
+    places = mapping.arguments[2 + len(inputs_of(mapping)) :]
+    return list(zip(mapping.data[1], places[::2], places[1::2], strict=True))
 
 
 def connected(operator: str) -> Callable[[Term], Sequence[Term]]:
@@ -349,7 +462,7 @@ class Statement:
     assumptions: tuple[Term, ...] = ()
 
     def __post_init__(self) -> None:
-        if any(formula.sort != "f" for formula in self.formulas):
+        if any(formula.sort != "f" or formula.loose for formula in self.formulas):
             raise Rejected("the goal and each hypothesis must be formulas")
 
     @property

@@ -1,9 +1,9 @@
 """Semidefinite matrices, in every dimension."""
 
 from ..axioms import Law, axiom
-from ..evaluation import Value
+from ..evaluation import Value, sign
 from ..terms import Term, at_least, equal, make, same_square, total, zero_like
-from .matrices import eye, matrix_property, trace
+from .matrices import eye, matrix_property, trace, unless_apart
 
 
 def semidefinite(a: Term) -> Term:
@@ -15,8 +15,18 @@ def _is_semidefinite(a: Value) -> bool:
     return a == a.transpose() and all(each >= 0 for each in (-a).charpoly().coeffs())
 
 
-matrix_property("positive_semidefinite", same_square, _is_semidefinite)
-matrix_property("positive_definite", same_square, lambda a: _is_semidefinite(a) and a.det() != 0)
+def _may_be_semidefinite(a: Value) -> bool | None:
+    negative = any(sign(each) == -1 for each in (-a).charpoly().coeffs())
+    return False if negative else unless_apart(a, a.transpose())
+
+
+matrix_property("positive_semidefinite", same_square, _is_semidefinite, _may_be_semidefinite)
+matrix_property(
+    "positive_definite",
+    same_square,
+    lambda a: _is_semidefinite(a) and a.det() != 0,
+    _may_be_semidefinite,
+)
 
 
 @axiom("s")
@@ -70,3 +80,15 @@ def cauchy_schwarz(p: Term, x: Term, y: Term) -> Law:
     """For a semidefinite P, tr(XᵀPY)² ≤ tr(XᵀPX)·tr(YᵀPY)."""
     bound = trace(x.T * p * x) * trace(y.T * p * y)
     return Law([semidefinite(p)], at_least(bound, trace(x.T * p * y) ** 2))
+
+
+@axiom("m")
+def below_its_trace(p: Term) -> Law:
+    """For a semidefinite P, tr(P)·I − P is semidefinite."""
+    return Law([semidefinite(p)], semidefinite(trace(p) * eye(p.rows) - p))
+
+
+@axiom("mm")
+def commuting_semidefinite(p: Term, q: Term) -> Law:
+    """For semidefinite P and Q with PQ = QP, PQ is semidefinite."""
+    return Law([semidefinite(p), semidefinite(q), equal(p * q, q * p)], semidefinite(p * q))

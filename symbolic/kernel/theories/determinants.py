@@ -1,25 +1,30 @@
 """Determinants, in every dimension."""
 
 from ..axioms import Law, axiom
+from ..derivatives import Slopes, only_the_first
 from ..operators import REFUSED, Operator
 from ..terms import Term, at_least, equal, everywhere, make, same_square, unequal
 from .definiteness import semidefinite
-from .matrices import eye
+from .matrices import eye, trace
 
 
 def det(a: Term) -> Term:
     return make("determinant", a)
 
 
+def _slope(term: Term, slopes: Slopes) -> Term:
+    return term * trace(make("inverse", *term.arguments) * only_the_first(slopes))
+
+
 Operator(
     "determinant",
-    ("m", "s"),
-    same_square,
-    everywhere,
-    everywhere,
-    REFUSED,
-    lambda a: a.det(),
-    REFUSED,
+    signature=("m", "s"),
+    shape=same_square,
+    domain=everywhere,
+    smooth=lambda a: make("invertible", a),  # It is smooth everywhere, but Jacobi's formula is not.
+    derivative=_slope,
+    value=lambda a: a.det(),
+    entries=REFUSED,
 )
 
 
@@ -58,3 +63,11 @@ def determinant_nonzero(a: Term) -> Law:
 def determinant_semidefinite(p: Term) -> Law:
     """A semidefinite matrix has det P ≥ 0."""
     return Law([semidefinite(p)], at_least(det(p), 0))
+
+
+@axiom("mm")
+def log_determinant_bound(p: Term, q: Term) -> Law:
+    """For definite P and Q of size n, log det P + log det Q ≤ tr(PQ) − n."""
+    premises = [make("positive_definite", each) for each in (p, q)]
+    logs = make("log", det(p)) + make("log", det(q))
+    return Law(premises, at_least(trace(p * q) - p.rows, logs))

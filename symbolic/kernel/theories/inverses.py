@@ -3,6 +3,7 @@
 from flint import fmpq_mat
 
 from ..axioms import Law, axiom, require
+from ..derivatives import Slopes, only_the_first
 from ..evaluation import Value, is_exact, sign
 from ..operators import REFUSED, Operator
 from ..terms import Term, equal, everywhere, make, same_square, total
@@ -33,6 +34,22 @@ def _pseudoinverse(matrix: Value) -> Value:
     return basis * (tall.transpose() * tall).inv() * tall.transpose()
 
 
+def _is_regular(balls: Value) -> bool | None:
+    return True if sign(balls.det()) else None
+
+
+def _has_full_rank(a: Term) -> Term:
+    either = make("or", make("full_column_rank", a), make("full_row_rank", a))
+    return make("invertible", a) if a.rows is a.columns else either
+
+
+def _pseudoinverse_slope(x: Term, slopes: Slopes) -> Term:
+    """Golub and Pereyra's formula, for a rank that stays constant."""
+    (a,), e = x.arguments, only_the_first(slopes)
+    left, right = eye(a.rows) - a * x, eye(a.columns) - x * a
+    return total([-(x * e * x), x * x.T * e.T * left, right * e.T * x.T * x])
+
+
 Operator(
     "inverse",
     signature=("m", "m"),
@@ -44,11 +61,28 @@ Operator(
     entries=REFUSED,
 )
 Operator(
-    "pseudoinverse", ("m", "m"), flipped, everywhere, REFUSED, REFUSED, _pseudoinverse, REFUSED
+    "pseudoinverse",
+    signature=("m", "m"),
+    shape=flipped,
+    domain=everywhere,
+    smooth=_has_full_rank,
+    derivative=_pseudoinverse_slope,
+    value=_pseudoinverse,
+    entries=REFUSED,
 )
-matrix_property("invertible", same_square, lambda a: a.rank() == a.ncols())
-matrix_property("full_row_rank", flipped, lambda a: a.rank() == a.nrows())
-matrix_property("full_column_rank", flipped, lambda a: a.rank() == a.ncols())
+matrix_property("invertible", same_square, lambda a: a.rank() == a.ncols(), _is_regular)
+matrix_property(
+    "full_row_rank",
+    flipped,
+    lambda a: a.rank() == a.nrows(),
+    lambda a: _is_regular(a * a.transpose()),
+)
+matrix_property(
+    "full_column_rank",
+    flipped,
+    lambda a: a.rank() == a.ncols(),
+    lambda a: _is_regular(a.transpose() * a),
+)
 
 
 @axiom("m")

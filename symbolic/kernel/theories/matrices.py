@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from flint import fmpq, fmpq_mat
+from flint import arb_mat, fmpq, fmpq_mat
 
 from ..derivatives import linear
 from ..entries import diagonal_grid
-from ..evaluation import MOST_SIZE, Value, identity, is_exact
+from ..evaluation import Value, identity, is_exact, of_size, sign
 from ..operators import REFUSED, Operator
 from ..terms import ONE, ZERO, Shape, Term, everywhere, make, same_square, sized
 
@@ -23,18 +23,23 @@ def flipped(a: Term) -> Shape:
     return a.columns, a.rows
 
 
-def matrix_property(name: str, shape: Callable[..., Shape], holds: Callable[..., object]) -> None:
-    """A formula about one matrix, which `holds` decides if its entries are exact."""
+def matrix_property(
+    name: str,
+    shape: Callable[..., Shape],
+    holds: Callable[..., object],
+    of_balls: Callable[..., bool | None],
+) -> None:
+    """A formula about one matrix. `holds` decides it for exact entries, and `of_balls` may."""
 
     def value(a: Value) -> bool | None:
-        return bool(holds(a)) if is_exact(a) else None
+        return bool(holds(a)) if is_exact(a) else of_balls(a)
 
     Operator(name, ("m", "f"), shape, everywhere, REFUSED, REFUSED, value, REFUSED)
 
 
-def _of_size(build: Callable[..., Value], *sizes: Value) -> Value:
-    fits = is_exact(*sizes) and all(size.q == 1 and 1 <= size <= MOST_SIZE for size in sizes)
-    return build(*(int(size.p) for size in sizes)) if fits else None
+def unless_apart(left: Value, right: Value) -> bool | None:
+    """False if two matrices of balls surely differ. That they are equal, balls cannot tell."""
+    return False if any(map(sign, (left - right).entries())) else None
 
 
 def _trace(a: Value) -> Value:
@@ -48,7 +53,7 @@ Operator(
     domain=everywhere,
     smooth=REFUSED,
     derivative=REFUSED,
-    value=lambda size: _of_size(identity, size),
+    value=lambda size: of_size(identity, size),
     entries=lambda term: diagonal_grid(term, ONE),
 )
 Operator(
@@ -58,7 +63,7 @@ Operator(
     domain=everywhere,
     smooth=REFUSED,
     derivative=REFUSED,
-    value=lambda *sizes: _of_size(fmpq_mat, *sizes),
+    value=lambda *sizes: of_size(fmpq_mat, *sizes),
     entries=lambda term: diagonal_grid(term, ZERO),
 )
 Operator(
@@ -72,5 +77,12 @@ Operator(
     entries=lambda term, grid: [list(column) for column in zip(*grid, strict=True)],
 )
 Operator("trace", ("m", "s"), same_square, everywhere, everywhere, linear, _trace, REFUSED)
-matrix_property("symmetric", same_square, lambda a: a == a.transpose())
-matrix_property("orthogonal", same_square, lambda a: a.transpose() * a == identity(a.ncols()))
+matrix_property(
+    "symmetric", same_square, lambda a: a == a.transpose(), lambda a: unless_apart(a, a.transpose())
+)
+matrix_property(
+    "orthogonal",
+    same_square,
+    lambda a: a.transpose() * a == identity(a.ncols()),
+    lambda a: unless_apart(a.transpose() * a, arb_mat(identity(a.ncols()))),
+)

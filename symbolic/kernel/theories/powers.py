@@ -5,9 +5,9 @@ from functools import reduce
 from flint import arb, fmpq
 
 from ..axioms import Law, axiom, counted_terms, require
-from ..derivatives import Slopes
+from ..derivatives import Slopes, only_the_first
 from ..entries import MOST_DETERMINANT, Grid, diagonal_grid, grid_product
-from ..errors import Rejected
+from ..errors import Rejected, TooLarge
 from ..evaluation import MOST_BITS, MOST_SIZE, Value, alike, identity, sign, times
 from ..operators import Operator
 from ..terms import (
@@ -51,7 +51,10 @@ def _domain(base: Term, exponent: Term) -> Term:
 def _derivative(term: Term, slopes: Slopes) -> Term:
     base, exponent = term.arguments
     if term.shape:
-        raise Rejected("a derivative cannot be taken through the power of a matrix")
+        count, slope = int(exponent.data.p), only_the_first(slopes)
+        if count > MOST_SIZE:
+            raise TooLarge("a derivative is too large")
+        return total((base ** (count - 1 - k) * slope * base**k for k in range(count)), 0 * slope)
     if exponent is ZERO:
         return ZERO
     lowered = number(exponent.data - 1) if exponent.operator == "number" else exponent - 1
