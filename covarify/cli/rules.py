@@ -64,7 +64,7 @@ def run(options: argparse.Namespace) -> int:
         progress_on(console) as progress,
     ):
         task = progress.add_task(printable(file.name), total=None)
-        loaded = pool.submit(partial(Runner.load_rules, file=file)).result()
+        loaded = pool.submit(partial(Runner.load_rules, file=file), file.parent).result()
         if isinstance(loaded, LoadFailure):
             complain_of(loaded)
             return 2
@@ -79,7 +79,7 @@ def run(options: argparse.Namespace) -> int:
 
             return row(judge, places)
 
-        rows = [pool.submit(partial(work, entry)) for entry in entries]
+        rows = [pool.submit(partial(work, entry), file.parent) for entry in entries]
         progress.update(task, total=len(entries))
         headings = ["rule", *(name[:6] if len(name) > 7 else name for name in BY_NAME)]
         widths = [max(4, *(len(entry.name) for entry in entries)), *map(len, headings[1:])]

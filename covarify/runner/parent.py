@@ -25,7 +25,7 @@ class Runner:
         self._loaded: dict[tuple[str, Path], Any] = {}
         self._known: dict[tuple[str, str], Result] = {}
 
-    def _enter(self, folder: Path) -> None:
+    def enter(self, folder: Path) -> None:
         """Have a process ready for the folder's files."""
         # Two folders may each have a module of one name.
         if folder != self._folder or not self._worker.is_running:
@@ -77,7 +77,7 @@ class Runner:
 
     def _load(self, function: str, file: Path) -> Any:
         try:
-            self._enter(file.parent)
+            self.enter(file.parent)
             if (function, file) not in self._loaded:
                 self._loaded[function, file] = self._ask(function, file, seconds=self._timeout)
         except Stopped as reason:

@@ -4,10 +4,11 @@ A claim needs no result of those that it uses until it is settled, so each is a 
 and a runner that is free takes the next one.
 """
 
+import contextlib
 import os
-import queue
+import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,11 +31,10 @@ class Pool:
 
     def __init__(self, jobs: int, timeout: float = TIMEOUT) -> None:
         self._timeout = timeout
-        self._threads, self._lister = ThreadPoolExecutor(jobs), ThreadPoolExecutor(1)
-        self._runners: list[Runner] = []
-        # Last in, first out, so that a runner whose process is warm is used again.
-        self._free: queue.LifoQueue[Runner] = queue.LifoQueue()
-        self._futures: list[Future[Any]] = []
+        self._threads = ThreadPoolExecutor(jobs, initializer=self._hire)
+        self._lister = ThreadPoolExecutor(1)
+        self._runners: dict[int, Runner] = {}  # One for each thread.
+        self._folder = Path()
         self._started: dict[tuple[str, str], Future[Result]] = {}
         self._known: dict[tuple[str, str], Result] = {}
 
@@ -46,38 +46,39 @@ class Pool:
         """Wait for a claim that `start` listed, and for all that it uses."""
         return settle(entry, lambda each: self._started[each.key].result(), self._known)
 
-    def submit(self, work: Callable[[Runner], Any]) -> Future[Any]:
+    def submit(self, work: Callable[[Runner], Any], folder: Path) -> Future[Any]:
         """Give the work to the next free runner."""
-        self._futures.append(future := self._threads.submit(self._lend, work))
-        return future
+        self._folder = folder
+        return self._threads.submit(lambda: work(self._runners[threading.get_ident()]))
 
     def close(self) -> None:
         """Drop the work that waits, and kill the processes of that which runs."""
-        for executor in (self._lister, self._threads):
-            executor.shutdown(wait=False, cancel_futures=True)
-        while True:  # A job may be just about to start a process.
-            running = [future for future in self._futures if not future.done()]
-            for runner in self._runners:
-                runner.close()
-            if not running:
-                return
-            wait(running, timeout=0.05)
+        ended = False
+        while not ended:
+            # Python would wait for the threads at exit, so a second Ctrl-C must not end this.
+            with contextlib.suppress(KeyboardInterrupt):
+                for executor in (self._lister, self._threads):
+                    executor.shutdown(wait=False, cancel_futures=True)
+                # A thread that still lives may be just about to start a process.
+                busy = [each for each in threading.enumerate() if each.ident in self._runners]
+                for runner in list(self._runners.values()):
+                    runner.close()
+                for thread in busy:
+                    thread.join(0.05)
+                ended = not busy
 
-    def _lend(self, work: Callable[[Runner], Any]) -> Any:
-        try:
-            runner = self._free.get_nowait()
-        except queue.Empty:
-            self._runners.append(runner := Runner(self._timeout))
-        try:
-            return work(runner)
-        finally:
-            self._free.put(runner)
+    def _hire(self) -> None:
+        """A new thread takes no job until its process is ready, since another may be sooner."""
+        self._runners[threading.get_ident()] = runner = Runner(self._timeout)
+        with contextlib.suppress(Exception):  # The first job meets it again, and reports it.
+            runner.enter(self._folder)
 
     def _list(self, file: Path, selected: Callable[[str], bool]) -> Listing:
-        loaded: Listing = self.submit(partial(Runner.load, file=file)).result()
+        loaded: Listing = self.submit(partial(Runner.load, file=file), file.parent).result()
         if isinstance(loaded, LoadFailure):
             return loaded
         entries = [entry for entry in loaded if selected(entry.name)]
         for entry in grounds_first(entries, self._started):
-            self._started[entry.key] = self.submit(partial(Runner.run, file=file, entry=entry))
+            work = partial(Runner.run, file=file, entry=entry)
+            self._started[entry.key] = self.submit(work, file.parent)
         return entries

@@ -160,7 +160,10 @@ def _shape(term: Term) -> Shape | None:
     if record := OPERATORS.get(operator):
         if isinstance(record, Definition):
             return record.body(*arguments).shape
-        shape = record.shape(*arguments)
+        try:
+            shape = record.shape(*arguments)
+        except Rejected as error:
+            raise Rejected(f"for {operator.replace('_', ' ')}, {error}") from None
         return shape if term.sort == "m" else None
     if operator == "matrix_variable":
         return sized(*arguments)

@@ -102,7 +102,9 @@ class _Parser:
                     self._take()
                 # A power and a choice take all that follows them, so they group to the right.
                 parts.append((yield {POWER: SIGN, CHOICE: CHOICE}.get(level, level + 1)))
-            node = Node("chain", signs[0], tuple(parts), tuple(signs))
+            node = Node(
+                "chain", signs[-1 if level in (SUM, PRODUCT) else 0], tuple(parts), tuple(signs)
+            )
         return node
 
     def _value(self) -> Parsing:
