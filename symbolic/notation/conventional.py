@@ -1,36 +1,70 @@
 """Terms rewritten, for display alone, to equal ones in the notation that people use."""
 
+from collections.abc import Collection
+
 from ..kernel.terms import (
-    BINDERS,
     ONE,
     ZERO,
     Term,
     fold,
     make,
+    number,
     product,
     rebuild,
     subterms,
     total,
     written_as_defined,
 )
+from .binders import Binders
+from .slopes import hessian, named_slope, single_term
+from .tables import SAME, blocks, factors_of, looked_up, whole_matrix
 
 _MIRRORED = {"greater": "less", "greater_equal": "less_equal"}
+# Neither the shape of the result nor that of one argument gives the shape of another.
+_RESHAPING: tuple[str, ...] = ("kronecker", "vec", "above", "beside", "mapping", "substitute")
+_RESHAPING += ("diagonal", "diagonal_matrix", "softmax", "map", "jacobian")
 
 
-def conventional(root: Term) -> Term:
-    """f′(g(x)) for a derivative at a point, and |x|, max and min for the choices that they are."""
+def conventional(root: Term, taken: Collection[str] = ()) -> Term:
+    """An equal term with f′(g(x)), |x|, max, A ⊙ B and ∇f(y) for the core forms that they are.
 
-    def visit(term: Term, arguments: list[Term]) -> Term:
-        term = rebuild(term, arguments)
-        if term.operator == "if":
-            return _choice(*arguments) or term
-        binds = term.operator in BINDERS
-        return (binds and _application(term)) or term
+    Each nameless binder gets a variable whose name is neither in the term nor `taken`.
+    """
+    binders = Binders()
 
-    return fold(root, visit)
+    def improve(term: Term) -> Term | None:
+        arguments = term.arguments
+        match term.operator:
+            case "if":
+                return _choice(*arguments)
+            case "derivative" | "substitute":
+                return _application(term)
+            case "jacobian":
+                return hessian(term)
+            case "mapping" | "trace":
+                return named_slope(term, binders)
+            case "element":
+                return looked_up(term, binders) or named_slope(term, binders)
+            case "multiply" if SAME in arguments:
+                return product(factors_of(term))
+            case "sum" if binders.is_new(arguments[1]):
+                return single_term(term, binders)
+            case "tabulate" if binders.is_new(arguments[1]):
+                return whole_matrix(term, binders)
+            case "add" if term.shape:
+                return blocks(term)
+            case "matrix_root":
+                return make("power_of", arguments[0], number(1 / arguments[1].data))
+            case "whole_power" if arguments[1].operator != "number" or arguments[1].data.q == 1:
+                return make("power_of", *arguments)
+        return None
+
+    return binders.lettered(binders.rewrite(root, lambda term: improve(term) or term), taken)
 
 
 def _choice(condition: Term, then: Term, otherwise: Term) -> Term | None:
+    if condition.operator == "equal" and (then, otherwise) == (ONE, ZERO):
+        return None if condition.arguments[0].shape else make("delta", *condition.arguments)
     if condition.operator == "greater":
         sign = written_as_defined(make("sign", condition.arguments[0]))
         is_sign = sign.arguments == (condition, then, otherwise)
@@ -73,9 +107,9 @@ def hides_a_size(root: Term) -> bool:
             return square if term.operator == "identity" else free
         shapes = [each for each, part in zip(below, term.arguments, strict=True) if part.shape]
         least = min(shapes, default=known)
-        hidden |= (least > known and not term.shape) or (
-            term.operator == "multiply" and free in shapes
-        )
+        hidden |= least > known and not term.shape
+        hidden |= term.operator == "multiply" and free in shapes
+        hidden |= term.operator in _RESHAPING and any(shapes)
         return least if term.shape else known
 
     fold(root, visit)

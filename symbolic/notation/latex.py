@@ -4,15 +4,45 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..kernel.terms import VARIABLES, Term, fold, subterms
+from ..kernel.terms import FUNCTIONS, VARIABLES, Term, fold, subterms
 from .conventional import conventional, hides_a_size
 from .lettering import latex_known, latex_name, latex_quoted
-from .printer import ATOM, RELATION, SUM, Notation, Text
+from .printer import ATOM, LOGIC, PRODUCT, RELATION, SUM, Notation, Text
 from .spellings import Spelling
 
 _DEEPEST, _WIDEST, _SHORT = 30, 6, 60
 _LISTS = ("add", "multiply", "and", "or", "max", "min", "apply", "unknown")
 _DOTS = Text(r"\cdots")
+_TEMPLATES = {
+    "dot": (r"\left\langle $0, $1 \right\rangle", ATOM),
+    "norm": (r"\left\|$0\right\|", ATOM),
+    "frobenius_norm": (r"\left\|$0\right\|_{F}", ATOM),
+    "one_norm": (r"\left\|$0\right\|_{1}", ATOM),
+    "spectral_norm": (r"\left\|$0\right\|_{2}", ATOM),
+    "nuclear_norm": (r"\left\|$0\right\|_{\ast}", ATOM),
+    "component": (r"$0\left[$1\right]", ATOM),
+    "ones": (r"\mathbf{1}_{$0 \times $1}", ATOM),
+    "column_of_ones": (r"\mathbf{1}_{$0}", ATOM),
+    "unit": (r"\mathrm{unit}\left($0 \text{ of } $1\right)", ATOM),
+    "band": (r"\mathrm{band}\left($0 \text{ of } $1\right)", ATOM),
+    "bound": (r"\#$0", ATOM),
+    "sum": (r"\sum_{$1 = $2}^{$3} $4", SUM),
+    "map": (r"\left[$0 \text{ for } $1 \text{ in } $2\right]", ATOM),
+    "column": (r"\left[$0\right]_{$1 < $3}", PRODUCT),
+    "tabulate": (r"\left[$0\right]_{$1 < $3,\, $2 < $4}", PRODUCT),
+    "for_range": (r"\forall $1 = $2, \ldots, $3 :\; $0", LOGIC),
+    "forall": (r"\forall $1 :\; $0", LOGIC),
+    "forall_with": (r"\forall $1 \text{ with } $2 :\; $0", LOGIC),
+    "shaped": (r"$0 \in \mathbb{R}^{$1 \times $2}", ATOM),
+    "gradient": (r"\nabla_{$1}\left[$0\right]", PRODUCT),
+    "hessian": (r"\nabla^{2}_{$1}\left[$0\right]", PRODUCT),
+    "jacobian": (r"\frac{\partial}{\partial {$1}^{\top}}\left[$0\right]", PRODUCT),
+    "gradient_of": (r"\nabla$1 $0", ATOM),
+    "hessian_of": (r"\nabla$1^{2} $0", ATOM),
+    "jacobian_of": (r"\mathrm{J}$1\left[$0\right]", ATOM),
+    "derivative_of": (r"\partial$1 $0", ATOM),
+    "in_entry": (r"\partial$1\left[$2, $3\right] $0", ATOM),
+}
 
 
 class _Latex(Notation):
@@ -21,11 +51,13 @@ class _Latex(Notation):
     index, point = r"\left[%s, %s\right]", r"\left[%s\right]_{%s}"
     choice = r"\begin{cases} %s & \text{if } %s \\ %s & \text{otherwise} \end{cases}", RELATION
     slope, partial = r"\frac{\partial%s}{%s}\left[%s\right]", r"\partial %s "
+    templates = _TEMPLATES
 
     def __init__(self, names: Mapping[str, str], shows_sizes: bool) -> None:
         self._names, self.shows_sizes = names, shows_sizes
         self.constants = {"pi": (r"\pi", r"\arccos(-1)"), "identity": ("I", r"\mathrm{Identity}")}
         self.constants |= {"zero": ("0", "0"), "undefined": (r"\text{undefined}",) * 2}
+        self.constants["delta"] = r"\delta", r"\mathrm{KroneckerDelta}"
 
     def name(self, term: Term) -> str:
         name = term.data if term.operator in VARIABLES else term.data[0]
@@ -50,6 +82,12 @@ class _Latex(Notation):
         return rf"\frac{{{side(*above)}}}{{{side(*below)}}}" if below else side(*above)
 
     def matrix(self, rows: list[list[str]]) -> str:
+        return self.blocks(rows)
+
+    def lowered(self, number: int) -> str:
+        return f"_{{{number}}}"
+
+    def blocks(self, rows: Sequence[Sequence[str]]) -> str:
         return r"\begin{bmatrix} " + r" \\ ".join(map(" & ".join, rows)) + r" \end{bmatrix}"
 
     def differentiated(self, name: str, orders: tuple[int, ...]) -> str:
@@ -64,7 +102,7 @@ def latex(term: Term, limit: int = 2000, names: Mapping[str, str] | None = None)
 
     Formulas that are read together should share `names`, from `typeset_names`.
     """
-    root = conventional(term)
+    root = conventional(term, names or ())
     notation = _Latex({**typeset_names(root), **(names or {})}, hides_a_size(root))
     whole: dict[Term, Text | None] = {}
     depths: dict[Term, int] = {}
@@ -122,7 +160,7 @@ def typeset_names(*roots: Term) -> dict[str, str]:
     for term in subterms(*roots):
         if term.operator in VARIABLES:
             usual[term.data] = latex_name(term.data)
-        elif term.operator == "apply":
+        elif term.operator in FUNCTIONS:
             usual[term.data[0]] = latex_name(term.data[0], is_function=True)
     counts = Counter(usual.values())
     return {name: text if counts[text] == 1 else latex_quoted(name) for name, text in usual.items()}

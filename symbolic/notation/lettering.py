@@ -34,8 +34,8 @@ _NAME = re.compile(
     rf"(?P<above>['′]+|\^(?:\*|\\star|\\ast|\{{(?:\*|\\star|\\ast|\({_INDEX}\))\}}))?"
 )
 _WORDS = {"true", "false", "undefined", "and", "or", "not", "implies", "if", "else", "at", "is"}
-_WORDS |= {"given", "where", "Identity"}
-_BUILT_IN = {name.lower() for key, row in SPELLINGS.items() for name in (key, *row.text)}
+_WORDS |= {"given", "where", "Identity", "for", "with", "of"}
+_BUILT_IN = {name.lower() for row in SPELLINGS.values() for name in row.text} - {"delta"}
 _BUILT_IN |= {"sqrt", "norm", "diff", "log2", "log10", "log1p"}
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 # The renderers share no escapes inside \text, so markup characters become their full-width twins.
@@ -74,10 +74,10 @@ def _bracketed(name: str) -> str:
 
 
 def _misleads(name: str, is_function: bool) -> bool:
-    """On a function, a prime or a raised bracket would read as a derivative."""
+    """On a function, a prime, a raised bracket or ∇ would read as a derivative."""
     if not is_function:
         return name in _WORDS
-    return name in _WORDS or name.lower() in _BUILT_IN or bool(re.search(r"['′]|\^\{\(", name))
+    return name in _WORDS or name.lower() in _BUILT_IN or bool(re.search(r"['′∇]|\^\{\(|nabla", name))
 
 
 def _is_identifier(name: str) -> bool:

@@ -1,17 +1,47 @@
 """Terms as one line of plain mathematics."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..kernel.terms import VARIABLES, Term, fold, subterms
+from ..kernel.terms import FUNCTIONS, VARIABLES, Term, fold, subterms
 from .conventional import conventional, hides_a_size
 from .lettering import quoted, text_name
-from .printer import ATOM, MOST_DIGITS, Notation, Text
+from .printer import ATOM, LOGIC, MOST_DIGITS, PRODUCT, Notation, Text
 from .spellings import Spelling
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _LONGEST_PART = 1000
+_TEMPLATES = {
+    "dot": ("⟨$0, $1⟩", ATOM),
+    "norm": ("‖$0‖", ATOM),
+    "frobenius_norm": ("‖$0‖_F", ATOM),
+    "one_norm": ("‖$0‖₁", ATOM),
+    "spectral_norm": ("‖$0‖₂", ATOM),
+    "nuclear_norm": ("‖$0‖_*", ATOM),
+    "component": ("$0[$1]", ATOM),
+    "ones": ("𝟙[$0×$1]", ATOM),
+    "column_of_ones": ("𝟙[$0]", ATOM),
+    "unit": ("unit($0 of $1)", ATOM),
+    "band": ("band($0 of $1)", ATOM),
+    "bound": ("#$0", ATOM),
+    "sum": ("Σ($0 for $1 = $2..$3)", ATOM),
+    "map": ("[$0 for $1 in $2]", ATOM),
+    "column": ("[$0 for $1 < $3]", ATOM),
+    "tabulate": ("[$0 for $1 < $3, $2 < $4]", ATOM),
+    "for_range": ("for all $1 = $2..$3: $0", LOGIC),
+    "forall": ("for all $1: $0", LOGIC),
+    "forall_with": ("for all $1 with $2: $0", LOGIC),
+    "shaped": ("$0 of size $1×$2", ATOM),
+    "gradient": ("∇_$1[$0]", PRODUCT),
+    "hessian": ("∇²_$1[$0]", PRODUCT),
+    "jacobian": ("∂/∂$1ᵀ[$0]", PRODUCT),
+    "gradient_of": ("∇$1$0", ATOM),
+    "hessian_of": ("∇$1²$0", ATOM),
+    "jacobian_of": ("J$1[$0]", ATOM),
+    "derivative_of": ("∂$1$0", ATOM),
+    "in_entry": ("∂$1[$2, $3]$0", ATOM),
+}
 
 
 class Printer(Notation):
@@ -21,15 +51,18 @@ class Printer(Notation):
     size, index, point = "[%s×%s]", "[%s, %s]", "(%s at %s)"
     choice = "(%s if %s else %s)", ATOM
     slope, partial = "∂%s/%s[%s]", "∂%s"
+    templates = _TEMPLATES
 
     def __init__(self, *roots: Term) -> None:
         terms = subterms(*roots)
         self._variables = {term.data for term in terms if term.operator in VARIABLES}
         self._variables |= {"π"} if {"pi", r"\pi"} & self._variables else set()
+        self._functions = {term.data[0] for term in terms if term.operator in FUNCTIONS}
         self._unknown = {term.data[0] for term in terms if term.operator == "unknown"}
         self.abbreviations: dict[str, str] = {}
         self.constants = {"pi": ("π", "acos(-1)"), "identity": ("I", "Identity")}
         self.constants |= {"zero": ("0", "0"), "undefined": ("undefined", "undefined")}
+        self.constants["delta"] = "δ", "KroneckerDelta"
 
     def brief(self, root: Term, limit: int = 400) -> str:
         """At most about `limit` characters, with … for what is cut and ≈ for what is rounded."""
@@ -56,18 +89,18 @@ class Printer(Notation):
             written = self.write(term, parts)
             return written if len(written.text) <= limit else cut(written)
 
-        root = conventional(root)
+        root = conventional(root, self._variables | self._functions)
         self.shows_sizes, self.digits = hides_a_size(root), digits
         return fold(root, visit).text
 
     def name(self, term: Term) -> str:
         if term.operator in VARIABLES:
             return text_name(term.data)
-        clashes = term.operator == "apply" and term.data[0] in self._unknown
+        clashes = term.operator in FUNCTIONS and term.data[0] in self._unknown
         return quoted(term.data[0]) if clashes else text_name(term.data[0], is_function=True)
 
     def is_taken(self, letter: str) -> bool:
-        return letter in self._variables
+        return letter in (self._functions if letter == "δ" else self._variables)
 
     def sign(self, spelling: Spelling) -> str:
         return spelling.plain
@@ -87,12 +120,18 @@ class Printer(Notation):
     def matrix(self, rows: list[list[str]]) -> str:
         if len(rows[0]) == 1 < len(rows):
             return self.brackets % ", ".join(entry for (entry,) in rows)
+        return self.blocks(rows)
+
+    def blocks(self, rows: Sequence[Sequence[str]]) -> str:
         return "[" + ", ".join(f"[{', '.join(row)}]" for row in rows) + "]"
+
+    def lowered(self, number: int) -> str:
+        return str(number).translate(_SUBSCRIPTS)
 
     def differentiated(self, name: str, orders: tuple[int, ...]) -> str:
         if len(orders) == 1:
             return name + ("′" * orders[0] if orders[0] <= 3 else f"⁽{self.raised(orders[0])}⁾")
-        slots = [(str(slot).translate(_SUBSCRIPTS), n) for slot, n in enumerate(orders, 1) if n]
+        slots = [(self.lowered(slot), n) for slot, n in enumerate(orders, 1) if n]
         return "".join(f"∂{slot}{self.raised(n)}" for slot, n in slots) + name
 
 
