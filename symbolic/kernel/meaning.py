@@ -191,12 +191,14 @@ def _dropping(part: Meaning) -> Term:
 
 def _chosen_sum(term: Term, parts: list[Term]) -> Term:
     """The sum of one part for each argument of the term, but of a choice only the branch taken."""
+    if term.operator == "always":
+        return ZERO
     if term.operator in SCOPES:
-        body = ZERO if term.operator == "always" else parts[0]
+        body = parts[0]
         ranges = [(ZERO, last(size)) for size in reversed(term.arguments[1:])]
         for ends in ranges if term.operator == "table" else [term.arguments[1:]]:
             body = ZERO if body is ZERO else make("series", body, *ends)
-        return _sum([body, *([] if term.operator == "always" else parts[1:])])
+        return _sum([body, *parts[1:]])
     if term.operator != "if" or _sum(parts[1:]) is ZERO:
         return _sum(parts)
     return _sum([parts[0], make("if", term.arguments[0], *parts[1:])])
