@@ -126,7 +126,9 @@ def _letters(kind: str) -> Iterator[str]:
 
 def _bound_by(quantifier: Term) -> Term:
     """A term with the shape of the variable that an `always` binds."""
-    matrices = {term.shape: term for term in subterms(quantifier) if term.operator == "bound_matrix"}
+    matrices = {
+        term.shape: term for term in subterms(quantifier) if term.operator == "bound_matrix"
+    }
     for like in (ZERO, *matrices.values()):
         with suppress(Rejected):
             for part in quantifier.arguments:

@@ -77,7 +77,9 @@ def _misleads(name: str, is_function: bool) -> bool:
     """On a function, a prime, a raised bracket or ∇ would read as a derivative."""
     if not is_function:
         return name in _WORDS
-    return name in _WORDS or name.lower() in _BUILT_IN or bool(re.search(r"['′∇]|\^\{\(|nabla", name))
+    return (
+        name in _WORDS or name.lower() in _BUILT_IN or bool(re.search(r"['′∇]|\^\{\(|nabla", name))
+    )
 
 
 def _is_identifier(name: str) -> bool:

@@ -197,7 +197,9 @@ class Notation(ABC):
     def _binder(self, term: Term, parts: Sequence[Text], texts: list[str]) -> Text:
         operator, (body, variable, *rest) = term.operator, term.arguments
         if operator == "forall":
-            name = self.fill("shaped", texts[1], *parts[1].inner).text if parts[1].inner else texts[1]
+            name = (
+                self.fill("shaped", texts[1], *parts[1].inner).text if parts[1].inner else texts[1]
+            )
             guard = self.within(parts[2], RELATION)
             return self.fill(operator if rest[0] is TRUE else "forall_with", texts[0], name, guard)
         if operator == "map" and body.arguments == (variable,):

@@ -1,4 +1,4 @@
-"""The derivatives of a function of matrices, which the core takes entry by entry, by their names."""
+"""Gradients, Hessians and Jacobians of functions, which the core takes entry by entry."""
 
 from ..kernel.terms import (
     ONE,
@@ -25,7 +25,9 @@ def single_term(series: Term, binders: Binders) -> Term | None:
     if [factor.operator for factor in moving] != ["delta", "mapping"]:
         return None
     delta, partial = moving
-    if delta.arguments[0] is not index or index in subterms(*inputs_of(partial), delta.arguments[1]):
+    if delta.arguments[0] is not index or index in subterms(
+        *inputs_of(partial), delta.arguments[1]
+    ):
         return None
     chosen = delta.arguments[1]
     inputs = inputs_of(partial)

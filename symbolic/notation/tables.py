@@ -2,18 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from ..kernel.terms import (
-    ONE,
-    ZERO,
-    Term,
-    connected,
-    fold,
-    make,
-    product,
-    replace,
-    subterms,
-    total,
-)
+from ..kernel.terms import ONE, ZERO, Term, connected, fold, make, product, replace, subterms, total
 from ..kernel.theories.blocks import bands
 from .binders import Binders
 
@@ -110,7 +99,9 @@ def _entrywise(
         # Keyed by the term, so that a map inside it has another variable.
         value = binders.variable("value", term if _has_map(term, matrix) else None)
         formula = replace(term, {entries[0]: value})
-        return make("map", formula, value, matrix) if indices.isdisjoint(subterms(formula)) else None
+        return (
+            make("map", formula, value, matrix) if indices.isdisjoint(subterms(formula)) else None
+        )
 
     def children(term: Term) -> Sequence[Term]:
         if term.operator not in ("add", "multiply"):

@@ -1,10 +1,12 @@
 import re
+from contextlib import suppress
 from xml.etree import ElementTree
 
 import pytest
 import sympy
 
 import covarify as cv
+from covarify.symbolic.kernel.errors import Rejected
 from covarify.symbolic.kernel.terms import make, number, signature, total, variable
 from covarify.symbolic.notation.latex import latex
 from covarify.symbolic.notation.spellings import SPELLINGS
@@ -54,7 +56,8 @@ def every_operator():
         pattern, _ = signature(operator)
         if re.fullmatch("[smf]+", pattern) and operator != "entry":
             data = "B" if operator == "matrix_variable" else None
-            yield make(operator, *(samples[sort] for sort in pattern), data=data)
+            with suppress(Rejected):  # It needs a column, or variables of its own.
+                yield make(operator, *(samples[sort] for sort in pattern), data=data)
     others = [
         x <= y,
         sympy.Ne(x, y),
