@@ -14,7 +14,6 @@ from flint import fmpq
 from sympy.core.function import AppliedUndef
 from sympy.integrals.transforms import IntegralTransform
 from sympy.logic.boolalg import Boolean, BooleanAtom
-from sympy.matrices.expressions.matexpr import MatrixElement
 
 from ..kernel.errors import Rejected
 from ..kernel.meaning import domain
@@ -23,6 +22,7 @@ from ..kernel.terms import (
     ONE,
     PI,
     TRUE,
+    VARIABLES,
     ZERO,
     Term,
     at_least,
@@ -36,10 +36,11 @@ from ..kernel.terms import (
     written_as_defined,
 )
 from ..notation.spellings import SPELLINGS
-from . import vocabulary
+from . import binders, structures, vocabulary
 from .errors import StatementError
 from .partials import with_slot
-from .symbols import Symbols
+from .symbols import Symbols, in_words
+from .vocabulary.functions import Value, function
 
 MOST_NODES = 200_000
 MOST_ORDER = 50
@@ -48,7 +49,7 @@ _OPERATORS = {kind: name for name in SPELLINGS for kind in vocabulary.sympy_clas
 _COMPLEX_PARTS = (sympy.re, sympy.im, sympy.conjugate)
 _OTHER_NODES = (
     *(sympy.Symbol, sympy.MatrixSymbol, sympy.MatrixBase, sympy.Number, sympy.NumberSymbol),
-    *(BooleanAtom, sympy.MatPow, MatrixElement, AppliedUndef, sympy.Derivative, sympy.Subs),
+    *(BooleanAtom, Value, AppliedUndef, sympy.Derivative, sympy.Subs),
     *(sympy.UnevaluatedExpr, sympy.ITE, type(sympy.I), type(sympy.zoo)),
     vocabulary.Substitution,
 )
@@ -56,9 +57,10 @@ _OTHER_NODES = (
 _FUNCTION_MODULES = ("sympy.functions.", "sympy.core.", "sympy.codegen.")
 _FIXES = (
     (
-        (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit, IntegralTransform),
+        (sympy.Integral, sympy.Product, sympy.Limit, IntegralTransform),
         "work it out with .doit(), or use cv.scalar for the entry of a 1×1 product",
     ),
+    ((function,), "apply it to an argument"),
     ((sympy.Order,), "state an expansion with cv.agree"),
     ((sympy.AppliedPredicate,), "write a relation such as x > 0, or use cv.invertible and its kin"),
     ((sympy.Contains, sympy.Set), "write inequalities. The only set that is read is Integers"),
@@ -110,6 +112,28 @@ def _in_users_words(error: Rejected, node: Any, parts: list[Term]) -> str:
     return f"{type(node).__name__} cannot take {sorts} here. {fix}"
 
 
+def _check_order(product: Any, parts: list[Term]) -> None:
+    """SymPy takes a `Derivative` or a `Sum` for a scalar, and moves it about in a product."""
+    factors = [factor for factor, part in zip(product.args, parts, strict=True) if part.shape]
+    if factors[1:] and not all(factor.is_Matrix for factor in factors):
+        raise StatementError(
+            "SymPy does not know that this Derivative or Sum is a matrix, so it cannot multiply "
+            "it by another. Use cv.grad, cv.diff or cv.sum"
+        )
+
+
+def _gradient(body: Term, target: Term, *rest: Term) -> Term:
+    """Only here is SymPy's layout of a derivative in a matrix the same as everyone's."""
+    if rest != (ONE,) or body.shape not in (None, (ONE, ONE)):
+        raise StatementError(
+            f"a Derivative in a matrix must be a first one, of a scalar, but this is of "
+            f"{in_words(body)} in {in_words(target)}. Use cv.jacobian, cv.hessian or cv.diff"
+        )
+    if target.operator != "matrix_variable":
+        raise StatementError("a Derivative in a matrix must be in a MatrixSymbol")
+    return make("gradient", make("trace", body) if body.shape else body, target)
+
+
 class Reader:
     """Reads the expressions of one statement, so that they share their symbols."""
 
@@ -153,12 +177,18 @@ class Reader:
         if isinstance(node, sympy.Contains) and node.args[1] == sympy.S.Integers:
             return [node.args[0]]
         kind = type(node)
+        if kind in structures.READERS:
+            return structures.children(node)
+        if kind in binders.READERS:
+            return binders.children(node)
         listed = kind in _OPERATORS or isinstance(node, _OTHER_NODES + self.extra_nodes)
         if not listed and not _is_function_of_numbers(kind):
             fix = next(fix for kinds, fix in _FIXES if isinstance(node, kinds))
             raise StatementError(f"a statement cannot contain {kind.__name__}: {fix}")
         if isinstance(node, sympy.MatrixSymbol):
             return list(node.shape)
+        if isinstance(node, Value):
+            return [*node.args[1:], *node.function.sizes]
         if isinstance(node, sympy.Piecewise):
             return [part for piece in node.args for part in piece.args]
         if isinstance(node, sympy.Derivative):
@@ -175,6 +205,12 @@ class Reader:
             return make("log", parts[0]) / make("log", parts[1])
         if type(node) is sympy.Equivalent:
             return make("and", *(make("iff", parts[0], part) for part in parts[1:]))
+        if type(node) in structures.READERS:
+            return structures.READERS[type(node)](node, *parts)
+        if type(node) in binders.READERS:
+            return binders.READERS[type(node)](self.symbols, node, *parts)
+        if isinstance(node, sympy.Mul):
+            _check_order(node, parts)
         if type(node) in _OPERATORS:
             return make(_OPERATORS[type(node)], *parts)
         if isinstance(node, sympy.Symbol | sympy.MatrixSymbol):
@@ -183,17 +219,9 @@ class Reader:
             if not parts:
                 raise StatementError("a matrix needs at least one row and one column")
             return make("matrix", *parts, data=(int(node.rows), int(node.cols)))
-        if isinstance(node, sympy.MatPow):
-            exponent = whole_number(parts[1]) or 0
-            base = make("inverse", parts[0]) if exponent < 0 else parts[0]
-            return base if exponent == -1 else base ** (-parts[1] if exponent < 0 else parts[1])
-        if isinstance(node, MatrixElement):
-            position = tuple(whole_number(part) for part in parts[1:])
-            if any(index is None or index < 0 for index in position):
-                raise StatementError(
-                    "the indices of a matrix entry must be literal and count from 0"
-                )
-            return make("entry", parts[0], data=position)
+        if isinstance(node, Value):
+            count = len(node.args) - 1
+            return self.symbols.application(node.function, parts[:count], *parts[count:])
         if isinstance(node, AppliedUndef):
             return self.symbols.application(node.func, parts)
         if isinstance(node, sympy.Derivative):
@@ -284,16 +312,15 @@ class Reader:
 
     def _derivative(self, parts: list[Term]) -> Term:
         body = parts[0]
+        if any(target.shape for target in parts[1::2]):
+            return _gradient(*parts)
         if body.operator == "matrix":
             entries = [self._derivative([entry, *parts[1:]]) for entry in body.arguments]
             return make("matrix", *entries, data=body.data)
         for target, count in zip(parts[1::2], parts[2::2], strict=True):
             order = whole_number(count)
-            if order is None or not 0 <= order <= MOST_ORDER or body.shape or target.shape:
-                raise StatementError(
-                    "a Derivative must be of a scalar, in a scalar, and of a literal order up to "
-                    f"{MOST_ORDER}"
-                )
+            if order is None or not 0 <= order <= MOST_ORDER:
+                raise StatementError(f"a Derivative must have a literal order, up to {MOST_ORDER}")
             slot = target
             if target.operator != "variable":
                 self._slots += 1
@@ -307,7 +334,7 @@ class Reader:
 
     def _substitution(self, parts: list[Term]) -> Term:
         body, pairs = parts[0], parts[1:]
-        if any(target.operator != "variable" for target in pairs[::2]):
+        if any(target.operator not in VARIABLES for target in pairs[::2]):
             raise StatementError("Subs must replace Symbols, not other expressions")
         if any(
             set(subterms(point)) & set(pairs[2 * index + 2 :: 2])

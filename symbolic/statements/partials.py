@@ -1,7 +1,7 @@
 """A derivative in something that is no variable: a matrix's entry, or a function's value."""
 
 from ..kernel.entries import entries, has_literal_size
-from ..kernel.terms import Term, make, replace, subterms
+from ..kernel.terms import BINDERS, NAMING, Term, make, named_by, replace, subterms
 from ..notation.plain import show
 from .errors import StatementError
 
@@ -46,10 +46,13 @@ def _vary_value(body: Term, target: Term, application: Term, slot: Term) -> Term
         return [t for t in subterms(root) if t.operator == "apply" and t.data[0] == name]
 
     varied = replace(body, {target: slot})
-    binders = [t for t in subterms(varied) if t.operator in ("derivative", "substitute")]
+    binders = [t for t in subterms(varied) if t.operator in (*BINDERS, *NAMING, "hessian")]
     hidden = any(
         uses(binder.arguments[0])
-        or (inside & set(binder.arguments[1::2]) and slot in subterms(binder.arguments[0]))
+        or (
+            inside & set(named_by(binder.operator, binder.arguments))
+            and slot in subterms(binder.arguments[0])
+        )
         for binder in binders
     )
     others = [each for each in uses(varied) if each not in inside]

@@ -6,13 +6,14 @@ from typing import Any
 
 import sympy
 
-from ..kernel.terms import FALSE, TRUE, Statement, Term, dimensions
+from ..kernel.terms import FALSE, TRUE, Statement, Term, dimensions, subterms
 from ..kernel.variables import free_variables
 from .errors import StatementError
 from .from_sympy import Reader
 from .text.names import Names
 from .text.to_terms import plain_names, read_text
 from .text.tokens import Source, tokens_of
+from .vocabulary.functions import function
 
 _MOST_NOTES = 5
 _ALREADY_TRUE = (
@@ -58,11 +59,28 @@ def as_list(given: Any) -> list[Any]:
     return [] if given is None else [given] if single else list(given)
 
 
+def _check_parts_of_sizes(reader: Reader, sizes: list[Term], *formulas: Term) -> None:
+    """The kernel takes each symbol in a size to be a size, but k + 1 is one at k = 0 too."""
+    whole = {size for term in subterms(*formulas) for size in term.shape or ()}
+    for part in sizes:
+        symbol = reader.symbols.originals.get(part)
+        if (
+            part not in whole
+            and symbol is not None
+            and not (symbol.is_integer and symbol.is_positive)
+        ):
+            raise StatementError(
+                f"{symbol} is part of a size, so it must be a positive integer. "
+                "Declare it with integer=True, positive=True"
+            )
+
+
 def assemble(reader: Reader, goal: Term, hypotheses: Iterable[Term]) -> Reading:
     """Add the assumptions of the symbols that the formulas use."""
     kept = tuple(dict.fromkeys(formula for formula in hypotheses if formula is not TRUE))
     variables = free_variables(goal, *kept)
     sizes = dimensions(goal, *kept)
+    _check_parts_of_sizes(reader, sizes, goal, *kept)
     # A size is a positive integer whatever its symbol says.
     assumptions = tuple(
         formula
@@ -78,7 +96,7 @@ def read_statement(goal: Any, given: Any = (), declared: Iterable[Any] = ()) -> 
     """A name in a text means the SymPy object of that name in the statement, or in `declared`."""
     reader = Reader()
     for thing in declared:
-        if isinstance(thing, sympy.FunctionClass):
+        if isinstance(thing, sympy.FunctionClass | function):
             reader.symbols.originals[thing.name] = thing
         else:
             reader.read(thing)

@@ -6,9 +6,12 @@ from typing import Any
 
 import sympy
 
-from ..kernel.terms import HALF, ZERO, Term, make, variable
+from ..kernel.terms import HALF, ONE, ZERO, Term, make, size_text, sized, variable
 from .errors import StatementError
+from .vocabulary.functions import function as OurFunction
+from .vocabulary.nodes import MatrixDummy, shape_in_words
 
+_DUMMIES = (sympy.Dummy, MatrixDummy)
 _SIGNS = {
     **{"positive": ("greater", sympy.Gt), "negative": ("less", sympy.Lt)},
     **{"nonnegative": ("greater_equal", sympy.Ge), "nonpositive": ("less_equal", sympy.Le)},
@@ -57,11 +60,22 @@ def _expressed(name: str, declared: dict[str, bool]) -> list[str]:
     return list(chosen)
 
 
+def declared(symbol: Any) -> list[str]:
+    """The assumptions of a symbol, such as "positive". A matrix has none."""
+    return _expressed(symbol.name, symbol.assumptions0) if isinstance(symbol, sympy.Symbol) else []
+
+
+def in_words(term: Term) -> str:
+    return "a {}×{} matrix".format(*map(size_text, term.shape)) if term.shape else "a scalar"
+
+
 def _describe(thing: Any) -> str:
+    if isinstance(thing, OurFunction):
+        return f"a cv.function whose value is {shape_in_words(thing.sizes)}"
     if isinstance(thing, sympy.MatrixSymbol):
         return "a {}×{} MatrixSymbol".format(*thing.shape)
     if isinstance(thing, sympy.Symbol):
-        facts = [*(["real"] if thing.is_real else []), *_expressed(thing.name, thing.assumptions0)]
+        facts = [*(["real"] if thing.is_real else []), *declared(thing)]
         return f"a Symbol ({', '.join(facts) or 'no assumptions'})"
     return f"a Function ({', '.join(thing._kwargs) or 'no assumptions'})"
 
@@ -78,12 +92,12 @@ class Symbols:
         self.originals: dict[Term | str, Any] = {}
         self._owners: dict[str, Any] = {}
         self._names: dict[Any, str] = {}
-        self._arities: dict[str, int] = {}
+        self._first_uses: dict[str, list[Term]] = {}
 
     def _name(self, thing: Any) -> str:
         if thing not in self._names:
             name = str(thing.name) + "_own" * self._is_taken(thing)
-            if isinstance(thing, sympy.Dummy) or isinstance(self._owners.get(name), sympy.Dummy):
+            if isinstance(thing, _DUMMIES) or isinstance(self._owners.get(name), _DUMMIES):
                 name = "u" if name.startswith("Dummy_") else name
                 while name in self._owners:
                     name += "′"
@@ -108,24 +122,38 @@ class Symbols:
         """A new variable for a binder of ours. No name of the user's ever refers to it."""
         return variable(self._name(sympy.Dummy(name)))
 
-    def application(self, function: Any, arguments: list[Term]) -> Term:
+    def application(self, function: Any, arguments: list[Term], *sizes: Term) -> Term:
+        """`sizes` is the shape of the value, if that is a matrix."""
         name = self._name(function)
-        if self._arities.setdefault(name, len(arguments)) != len(arguments) or not arguments:
+        first = self._first_uses.setdefault(name, arguments)
+        if len(first) != len(arguments) or not arguments:
             raise StatementError(f"{name} must always take the same, positive number of arguments")
-        facts = _expressed(name, function._kwargs)
+        for before, now in zip(first, arguments, strict=True):
+            if before.shape != now.shape:
+                raise StatementError(
+                    f"{name} takes {in_words(before)} in one place and {in_words(now)} in another. "
+                    "Transpose one if that is meant, or use two functions"
+                )
+        facts = [] if isinstance(function, OurFunction) else _expressed(name, function._kwargs)
+        self.originals[name] = function
+        if sizes or any(argument.shape for argument in arguments):
+            if facts:
+                raise StatementError(
+                    f"a function of a matrix cannot be declared {facts[0]}. "
+                    f"State that in `given`, as in cv.forall(X, {name}(X) > 0)"
+                )
+            value = make("mapping", *sized(*sizes or (ONE, ONE)), *arguments, data=(name, ()))
+            return value if sizes else make("trace", value)
         if facts not in ([], ["positive"], ["nonnegative"]):
             raise StatementError(
                 f"a function can be real, positive or nonnegative, but {name} is {facts[0]}. "
                 "State what you need of its values in `given`"
             )
-        self.originals[name] = function
         return make("apply", *arguments, data=(name, (0,) * len(arguments), [*facts, "real"][0]))
 
     def assumptions(self, variables: list[Term]) -> tuple[Term, ...]:
-        symbols = [(term, self.originals.get(term)) for term in variables]
         return tuple(
             _ASSUMPTIONS[fact](term)
-            for term, symbol in symbols
-            if isinstance(symbol, sympy.Symbol)
-            for fact in _expressed(symbol.name, symbol.assumptions0)
+            for term in variables
+            for fact in declared(self.originals.get(term))
         )

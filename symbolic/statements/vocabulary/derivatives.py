@@ -1,0 +1,208 @@
+"""The four derivatives. The kernel takes them, and SymPy never does."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import sympy
+
+from ..errors import StatementError
+from .nodes import (
+    Binder,
+    MatrixDummy,
+    MatrixNode,
+    ScalarNode,
+    column_argument,
+    in_words,
+    shape_of,
+    size_of,
+    value_argument,
+)
+
+SLOT = "ξ"  # The name of the bound matrix in `f.grad(y)`.
+
+
+class Differentiation(Binder):
+    """Its arguments are the expression, the variable and the point, which may be the variable."""
+
+    called: ClassVar[str]
+    operator: ClassVar[str]
+    template: ClassVar[str]
+    # Finding a formula is the prover's work, so `symbolic.formulas` puts that in.
+    work_out: ClassVar[Callable[[Any], Any]] = staticmethod(lambda node: node)
+
+    def __new__(cls, expression: Any, variable: Any, at: Any = None) -> Any:
+        where = f"cv.{cls.called}"
+        body, variable = value_argument(expression, where), value_argument(variable, where)
+        if not isinstance(variable, sympy.Symbol | sympy.MatrixSymbol):
+            raise StatementError(
+                f"{where} is taken in a Symbol or a MatrixSymbol, not in {variable}. "
+                "Use one, and give the point as at=..."
+            )
+        if (fitting := _fitting(body, variable)) not in cls._accepted():
+            raise StatementError(
+                f"{where} cannot take {in_words(body)} in {in_words(variable)}. {_FIXES[fitting]}"
+            )
+        point = variable if at is None else value_argument(at, where)
+        if point is sympy.S.Zero and variable.is_Matrix:
+            point = sympy.ZeroMatrix(*variable.shape)
+        if shape_of(point) != shape_of(variable):
+            raise StatementError(
+                f"{variable} is {in_words(variable)}, but `at` is {in_words(point)}. "
+                "Give a point of the same shape"
+            )
+        return super().__new__(cls, body, variable, point)
+
+    @classmethod
+    def _accepted(cls) -> tuple[str, ...]:
+        return (cls.called,)
+
+    def doit(self, **hints: Any) -> Any:
+        """The derivative as a formula, which holds where the derivative is defined."""
+        # SymPy makes the same call inside each sum and product of matrices. There the claim must
+        # stay as it was typed, and only the caller tells the two apart.
+        caller = sys._getframe(1).f_globals.get("__name__", "")
+        return self if caller.startswith("sympy.") else Differentiation.work_out(self)
+
+    def _function(self) -> Any:
+        """f, if this is `f.grad(y)` or one of its kin."""
+        body, variable, _ = self.args
+        is_slot = isinstance(variable, MatrixDummy) and body.args[1:] == (variable,)
+        return getattr(body, "function", None) if is_slot else None
+
+    def _written(self, write: Callable[[Any], str]) -> str:
+        body, variable, point = map(write, self.args)
+        if self._function() is not None:
+            return f"{write(self._function())}.{self.called}({point})"
+        at = "" if self.args[1] == self.args[2] else f", at={point}"
+        return f"{self.called}({body}, {variable}{at})"
+
+    def _typeset(self, write: Callable[[Any], str]) -> str:
+        body, variable, point = map(write, self.args)
+        if self._function() is not None:
+            sign = self.template.replace("_{#}", "")
+            return rf"{sign} {write(self._function())}\left({point}\right)"
+        whole = rf"{self.template.replace('#', variable)}\left({body}\right)"
+        is_own = self.args[1] == self.args[2]
+        return whole if is_own else rf"\left.{whole}\right|_{{{variable}={point}}}"
+
+
+_FIXES = {
+    "diff": "In a scalar, use cv.diff",
+    "grad": "For a scalar in a matrix, use cv.grad",
+    "jacobian": "For a column in a column, use cv.jacobian",
+    "1×1": "Use cv.scalar on a 1×1 matrix",
+    "": "Differentiate a scalar such as cv.dot(G, ...) with cv.grad, or use cv.diff along X + t*E",
+}
+
+
+def _fitting(body: Any, variable: Any) -> str:
+    """The derivative that these shapes have."""
+    if not variable.is_Matrix:
+        return "diff"
+    if not (shape := shape_of(body)):
+        return "grad"
+    return (
+        "jacobian" if shape[1] == variable.cols == 1 and shape[0] != 1 else _OTHERS.get(shape, "")
+    )
+
+
+_OTHERS = {(1, 1): "1×1"}
+
+
+class grad(Differentiation, MatrixNode):
+    """The gradient of a scalar, with the shape of X. Its entries vary freely.
+
+    `at` is put in after differentiating.
+
+    >>> import covarify as cv, sympy
+    >>> A, X = (sympy.MatrixSymbol(name, 2, 2) for name in "AX")
+    >>> bool(cv.prove(cv.equal(cv.grad(sympy.Trace(A * X), X), A.T)))
+    True
+    """
+
+    called, operator, template = "grad", "gradient", r"\nabla_{#}"
+
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        return size_of(self.args[1])
+
+
+class jacobian(Differentiation, MatrixNode):
+    """The derivative of a column in a column, with a row for each output.
+
+    >>> import covarify as cv, sympy
+    >>> A, x = sympy.MatrixSymbol("A", 2, 3), sympy.MatrixSymbol("x", 3, 1)
+    >>> bool(cv.prove(cv.equal(cv.jacobian(A * x, x), A)))
+    True
+    """
+
+    called, operator, template = "jacobian", "jacobian", r"\mathrm{J}_{#}"
+
+    def __new__(cls, expression: Any, variable: Any, at: Any = None) -> Any:
+        node = super().__new__(cls, expression, variable, at)
+        column_argument(variable, "cv.jacobian")
+        return node
+
+    @classmethod
+    def _accepted(cls) -> tuple[str, ...]:
+        return "jacobian", "1×1"
+
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        return size_of(self.args[0])[0], self.args[1].rows
+
+
+class hessian(Differentiation, MatrixNode):
+    """The second derivative of a scalar in a column.
+
+    >>> import covarify as cv, sympy
+    >>> x = sympy.MatrixSymbol("x", 3, 1)
+    >>> bool(cv.prove(cv.equal(cv.hessian(cv.dot(x, x), x), 2 * sympy.Identity(3))))
+    True
+    """
+
+    called, operator, template = "hessian", "hessian", r"\nabla^{2}_{#}"
+
+    def __new__(cls, expression: Any, variable: Any, at: Any = None) -> Any:
+        node = super().__new__(cls, expression, variable, at)
+        if node.args[1].cols != 1:
+            raise StatementError(
+                f"cv.hessian is taken in a column, not in {in_words(variable)}. "
+                "Use cv.diff twice along X + t*E"
+            )
+        return node
+
+    @classmethod
+    def _accepted(cls) -> tuple[str, ...]:
+        return ("grad",)
+
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        return self.args[1].rows, self.args[1].rows
+
+
+class _InAScalar(Differentiation):
+    called, operator, template = "diff", "derivative", r"\partial_{#}"
+
+
+class ScalarDerivative(_InAScalar, ScalarNode):
+    pass
+
+
+class MatrixDerivative(_InAScalar, MatrixNode):
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        return size_of(self.args[0])
+
+
+def diff(expression: Any, variable: Any, at: Any = None) -> Any:
+    """The derivative of a scalar or a matrix in a scalar. `at` is put in afterwards.
+
+    >>> import covarify as cv, sympy
+    >>> t = sympy.Symbol("t")
+    >>> bool(cv.prove(cv.equal(cv.diff(sympy.sin(t), t, at=0), 1)))
+    True
+    """
+    body = value_argument(expression, "cv.diff")
+    return (MatrixDerivative if shape_of(body) else ScalarDerivative)(body, variable, at)
