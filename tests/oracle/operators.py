@@ -72,15 +72,59 @@ def _power(base, exponent):
     return base**exponent if exponent.is_Integer else _real(mp.power, base, exponent)
 
 
+def inexact(thing):
+    """With 150 digits. What is 0 but for rounding is 0."""
+    if isinstance(thing, sympy.MatrixBase):
+        return thing.applyfunc(inexact)
+    return S.Zero if abs(thing) < CLOSE**3 else thing.evalf(DIGITS)
+
+
+def _is_exact(a):
+    return all(each.is_Rational for each in a)
+
+
+def _in_mpmath(a):
+    return mp.matrix([[_float(each) for each in row] for row in a.tolist()])
+
+
+def _from_mpmath(a):
+    return Matrix(a.rows, a.cols, lambda i, j: _snapped(_real(lambda: a[int(i), int(j)])))
+
+
+def _spectrally(function, a):
+    """A function of a symmetric matrix. It sees an eigenvalue that is nearly 0 as 0."""
+    values, vectors = mp.eigsy(_in_mpmath(a))
+    images = [function(each if abs(each) > _float(CLOSE) ** 2 else mp.zero) for each in values]
+    return _from_mpmath(vectors * mp.diag(images) * vectors.T)
+
+
+def _singular_values(a):
+    return [_snapped(_real(lambda x=x: x)) for x in mp.svd_r(_in_mpmath(a), compute_uv=False)]
+
+
+def _rank(a):
+    return a.rank() if _is_exact(a) else sum(each != 0 for each in _singular_values(a))
+
+
+def _determinant(a):
+    return a.det() if _is_exact(a) else _snapped(a.det(method="berkowitz"))
+
+
 def pseudoinverse(a):
     if a.is_zero_matrix:
         return a.T
+    if not _is_exact(a):
+        return _spectrally(lambda x: x and 1 / x, a.T * a) * a.T
     tall, wide = a.rank_decomposition()
     return wide.T * (wide * wide.T).inv() * (tall.T * tall).inv() * tall.T
 
 
 def _semidefinite(a):
     """By elimination: a pivot is never negative, and a zero pivot has a zero row."""
+    if not same(a, a.T):
+        return False
+    if not _is_exact(a):
+        return min(mp.eigsy(_in_mpmath(a), eigvals_only=True)) > -_float(CLOSE)
     while a.rows:
         if a[0, 0] < 0 or (a[0, 0] == 0 and any(a[0, :])):
             return False
@@ -93,7 +137,48 @@ def _undefined(*values):
 
 
 def _inverse(a):
-    return _undefined() if same(a.det(), S.Zero) else a.inv()
+    if same(_determinant(a), S.Zero):
+        raise Undefined
+    return a.inv() if _is_exact(a) else _from_mpmath(_in_mpmath(a) ** -1)
+
+
+def _root(a, degree):
+    return (
+        _spectrally(lambda x: mp.root(abs(x), int(degree)), a) if _semidefinite(a) else _undefined()
+    )
+
+
+def _whole_power(a, count):
+    if not count.is_Integer:
+        raise Undefined
+    return _power(a if count >= 0 else _inverse(a), abs(count))
+
+
+def _power_of(a, exponent):
+    return _whole_power(a if exponent.is_Integer else _root(a, exponent.q), S(exponent.p))
+
+
+def _element(a, i, j):
+    i, j = _snapped(i), _snapped(j)
+    return a[i, j] if i in range(a.rows) and j in range(a.cols) else _undefined()
+
+
+def _entrywise(a, b):
+    return Matrix(*a.shape, [x * y for x, y in zip(a, b, strict=True)])
+
+
+def _kronecker(a, b):
+    return Matrix.vstack(*(Matrix.hstack(*(x * b for x in row)) for row in a.tolist()))
+
+
+def _band(place, *sizes):
+    start = sum(sizes[:place])
+    return sympy.eye(sum(sizes))[:, start : start + sizes[place]]
+
+
+def _softmax(v):
+    weights = v.applyfunc(partial(_real, mp.exp))
+    return weights / sum(weights)
 
 
 def _of_number(function, pole=None, whole=False):
@@ -117,6 +202,10 @@ SQUARES = [
     )
 ]
 MATRICES = [*SQUARES, (Matrix([[1, 2, 0], [0, 1, 1]]),), (Matrix([1, 2]),), (sympy.zeros(2, 3),)]
+COLUMNS = [(Matrix(column),) for column in ([0], [-3], [0, 0], [1, -2, 2])]
+ALIKE = [a + b for a in MATRICES[::2] for b in MATRICES if a[0].shape == b[0].shape]
+WIDE, TALL = MATRICES[-3][0], Matrix([[1, 0], [-2, 3], [0, 1]])
+_PLACES = [(2, 0), (0, 3), (-1, 0), ("1/2", 0), (0, 0), (0, 1), (1, 2)]
 _AS_IN_MPMATH = "exp log sin cos sinh cosh tanh coth sech csch asin acos atan asinh acosh atanh"
 
 REFERENCES = {
@@ -138,7 +227,7 @@ REFERENCES = {
     "zero": Reference(sympy.zeros, [(S(1), S(2)), (S(3), S(1))]),
     "transpose": Reference(lambda a: a.T, MATRICES),
     "trace": Reference(lambda a: a.trace(), SQUARES),
-    "determinant": Reference(lambda a: a.det(), SQUARES),
+    "determinant": Reference(_determinant, SQUARES),
     "inverse": Reference(_inverse, SQUARES),
     "pseudoinverse": Reference(pseudoinverse, MATRICES),
     "less": Reference(lambda a, b: compare(a, b) < 0, PAIRS),
@@ -148,11 +237,30 @@ REFERENCES = {
     "integer": Reference(lambda a: _snapped(a).is_Integer, NUMBERS),
     "symmetric": Reference(lambda a: same(a, a.T), SQUARES),
     "orthogonal": Reference(lambda a: same(a * a.T, sympy.eye(a.rows)), SQUARES),
-    "invertible": Reference(lambda a: a.det() != 0, SQUARES),
-    "full_row_rank": Reference(lambda a: a.rank() == a.rows, MATRICES),
-    "full_column_rank": Reference(lambda a: a.rank() == a.cols, MATRICES),
-    "positive_semidefinite": Reference(lambda a: a == a.T and _semidefinite(a), SQUARES),
-    "positive_definite": Reference(
-        lambda a: a == a.T and _semidefinite(a) and a.det() != 0, SQUARES
-    ),
+    "invertible": Reference(lambda a: _rank(a) == a.rows, SQUARES),
+    "full_row_rank": Reference(lambda a: _rank(a) == a.rows, MATRICES),
+    "full_column_rank": Reference(lambda a: _rank(a) == a.cols, MATRICES),
+    "positive_semidefinite": Reference(_semidefinite, SQUARES),
+    "positive_definite": Reference(lambda a: _semidefinite(a) and _rank(a) == a.rows, SQUARES),
+    "delta": Reference(lambda a, b: S(int(same(a, b))), PAIRS),
+    "element": Reference(_element, [(WIDE, *map(S, place)) for place in _PLACES]),
+    "ones": Reference(sympy.ones, [(S(1), S(2)), (S(3), S(1))]),
+    "hadamard": Reference(lambda *factors: reduce(_entrywise, factors), [(WIDE,) * 3, *ALIKE]),
+    "diagonal_matrix": Reference(lambda v: sympy.diag(*v), COLUMNS),
+    "diagonal": Reference(lambda a: a.diagonal().T, SQUARES),
+    "softmax": Reference(_softmax, COLUMNS),
+    "dot": Reference(lambda a, b: sum(_entrywise(a, b)), ALIKE),
+    "norm": Reference(lambda a: _snapped(_real(mp.sqrt, sum(x * x for x in a))), MATRICES),
+    "one_norm": Reference(lambda v: sum(map(abs, v)), COLUMNS),
+    "nuclear_norm": Reference(lambda a: sum(_singular_values(a)), MATRICES),
+    "spectral_norm": Reference(lambda a: max(_singular_values(a)), MATRICES),
+    "above": Reference(Matrix.vstack, [(WIDE,), (WIDE[0, :], WIDE, -WIDE), (TALL, WIDE[:, 1:])]),
+    "beside": Reference(Matrix.hstack, [(WIDE,), (TALL[:, 0], TALL, -TALL), (WIDE, TALL[1:, :])]),
+    "band": Reference(_band, [tuple(map(S, x)) for x in ((0, 1), (0, 2, 1), (2, 1, 2, 2))]),
+    "kronecker": Reference(_kronecker, [(a, b) for (a,) in MATRICES[1::3] for b in (TALL, WIDE)]),
+    "vec": Reference(lambda a: Matrix([*a.T]), MATRICES),
+    "expm": Reference(lambda a: _from_mpmath(mp.expm(_in_mpmath(a))), SQUARES),
+    "matrix_root": Reference(_root, [(a, S(k)) for (a,) in SQUARES for k in (3, 2)]),
+    "whole_power": Reference(_whole_power, [(a, k) for (a,) in SQUARES[::2] for (k,) in NUMBERS]),
+    "power_of": Reference(_power_of, [(a, k) for (a,) in SQUARES for (k,) in NUMBERS]),
 }

@@ -9,6 +9,8 @@ from sympy import Matrix, Rational
 from covarify.symbolic.kernel.operators import OPERATORS, Operator
 from covarify.symbolic.kernel.terms import make, number, subterms, variable
 
+from .terms import value
+
 # Set COVARIFY_TEST_EFFORT=20 for a long run.
 EFFORT = int(os.environ.get("COVARIFY_TEST_EFFORT", "1"))
 NUMBERS = [Rational(text) for text in ("0", "0", "1", "1", "-1", "2", "-2", "1/2", "-1/3", "3")]
@@ -29,6 +31,10 @@ def matrix(name, rows=n, columns=n):
 
 def function(name, *arguments, sign="real"):
     return make("apply", *arguments, data=(name, (0,) * len(arguments), sign))
+
+
+def mapping(name, rows, columns, *inputs):
+    return make("mapping", rows, columns, *inputs, data=(name, ()))
 
 
 def random_matrix(random, rows, columns):
@@ -58,17 +64,29 @@ def _random_function(random, sign):
     return body
 
 
+def _random_mapping(random, rows, columns):
+    a = random.choice(NUMBERS)
+
+    def body(*values):
+        cells = [cell for each in values for cell in (each if each.is_Matrix else [each])]
+        mixed = sum(place * cell for place, cell in enumerate(cells, 1))
+        return Matrix(rows, columns, lambda i, j: mixed * cells[(i + 2 * j) % len(cells)] + a * i)
+
+    return body
+
+
 def random_point(random, *roots):
     """A value for each variable and function in these terms."""
     terms = subterms(*roots)
-    sizes = (size for term in terms for size in term.shape or () if size.operator == "variable")
-    point = {size: sympy.Integer(random.randint(1, 3)) for size in dict.fromkeys(sizes)}
+    sizes = subterms(*(size for term in terms for size in term.shape or ()))
+    point = {x: sympy.Integer(random.randint(1, 3)) for x in sizes if x.operator == "variable"}
     for term in terms:
         if term.operator == "variable":
             point.setdefault(term, random.choice(NUMBERS))
         elif term.operator == "matrix_variable":
-            shape = (int(point.get(size, size.data)) for size in term.shape)
-            point[term] = random_matrix(random, *shape)
+            point[term] = random_matrix(random, *(int(value(x, point)) for x in term.shape))
+        elif term.operator == "mapping":
+            point[term.data[0]] = _random_mapping(random, *(value(x, point) for x in term.shape))
         elif term.operator == "apply":
             point[term.data[0]] = _random_function(random, term.data[2])
     return point

@@ -1,17 +1,20 @@
 """An evaluator of the kernel's terms that shares no code with the kernel.
 
-Derivatives are difference quotients.
+Derivatives are difference quotients, and binders are unrolled. A "for all" over all values is only
+tried at a few, so it may be true here and false in fact.
 """
 
 import operator
-from functools import reduce
+from functools import partial, reduce
+from itertools import product
 
 import sympy
 from sympy import Matrix, Rational, S
 
-from .operators import DIGITS, REFERENCES, Undefined, compare, pseudoinverse, same
+from .operators import DIGITS, REFERENCES, Undefined, compare, inexact, pseudoinverse, same
 
 STEP = Rational(1, 10**25)
+TRIED = [Rational(text) for text in ("0", "1", "-1", "2", "-1/2", "7/3")]
 WRITTEN_OUT = {
     "number": lambda data: Rational(int(data.p), int(data.q)),
     "pi": lambda _: sympy.pi.evalf(DIGITS),
@@ -35,41 +38,125 @@ def value(term, point, total=True):
     Outside its domain an inverse is the pseudo-inverse and any other operator is 0, unless `total`
     is false: then it raises `Undefined`.
     """
-    known = {}
+    return Place(point, total, (), {})(term)
 
-    def visit(term):
+
+class Place:
+    """A point, and the values of the nameless variables there, the innermost first."""
+
+    def __init__(self, point, total, bound, closed):
+        self.point, self.total, self.bound = point, total, bound
+        self.closed, self.loose = closed, {}
+
+    def __call__(self, term):
+        known = self.loose if term.loose else self.closed
         if term not in known:
-            known[term] = compute(term)
+            known[term] = self.compute(term)
         return known[term]
 
-    def compute(term):
+    def named(self, body, names, *values):
+        moved = dict(zip(names, values, strict=True))
+        return Place({**self.point, **moved}, self.total, self.bound, {})(body)
+
+    def nameless(self, body, *values):
+        return Place(self.point, self.total, (*values[::-1], *self.bound), self.closed)(body)
+
+    def compute(self, term):
         name, arguments = term.operator, term.arguments
         if name in ("variable", "matrix_variable"):
-            return sympy.sympify(point[term])
+            return sympy.sympify(self.point[term])
+        if name in ("bound", "bound_matrix"):
+            return self.bound[term.data]
         if name == "if":
-            return visit(arguments[1] if visit(arguments[0]) else arguments[2])
-        if name == "substitute":
-            moved = dict(zip(arguments[1::2], map(visit, arguments[2::2]), strict=True))
-            return value(arguments[0], {**point, **moved}, total)
-        if name == "derivative":
-            body, x = arguments
-            visit(body)
-            return slope(lambda at: value(body, {**point, x: at}, total), visit(x))
-        values = [visit(argument) for argument in arguments]
+            return self(arguments[1] if self(arguments[0]) else arguments[2])
+        if name in BINDERS:
+            return BINDERS[name](self, *arguments)
+        values = [self(argument) for argument in arguments]
         if name == "apply":
-            return _partial(point[term.data[0]], term.data[1], values)
+            return _partial(self.point[term.data[0]], term.data[1], values)
+        if name == "mapping":
+            return _mapping(self.point[term.data[0]], term.data[1], *values)
         if name in WRITTEN_OUT:
             return WRITTEN_OUT[name](term.data, *values)
         try:
             return REFERENCES[name].value(*values)
         except Undefined:
-            if not total:
+            if not self.total:
                 raise
-            if name == "inverse":
-                return pseudoinverse(values[0])
-            return sympy.zeros(*map(visit, term.shape)) if term.shape else S.Zero
+            return pseudoinverse(values[0]) if name == "inverse" else self.zero(term)
 
-    return visit(term)
+    def zero(self, term):
+        return sympy.zeros(*map(self, term.shape)) if term.shape else S.Zero
+
+    def over(self, at, low, high):
+        low, high = self(low), self(high)
+        if not (self.total or (low.is_Integer and high.is_Integer)):
+            raise Undefined
+        return [at(S(index)) for index in range(sympy.ceiling(low), sympy.floor(high) + 1)]
+
+    def grid(self, at, rows, columns):
+        return Matrix(self(rows), self(columns), lambda i, j: at(S(i), S(j)))
+
+    def for_all(self, at, formula, guard, variable):
+        values = TRIED
+        if variable is not None and variable.shape:
+            rows, columns = map(self, variable.shape)
+            cells = (TRIED * rows * columns * 2)[:: len(TRIED) - 1] * 2
+            values = [0 * sympy.eye(rows, columns), sympy.eye(rows, columns)]
+            values += [Matrix(rows, columns, cells[k : k + rows * columns]) for k in range(2)]
+        truths = [at(formula, each) for each in values if at(guard, each)]
+        return all(truths)
+
+    def slopes(self, body, variable):
+        """The derivative in each entry of a matrix, row by row."""
+        self(body)
+        moving, at = partial(self.named, body, [variable]), self(variable)
+        return [_along(moving, at, *place) for place in product(*map(range, at.shape))]
+
+    def derivative(self, body, variable):
+        self(body)
+        return slope(partial(self.named, body, [variable]), self(variable))
+
+    def hessian(self, body, variable):
+        def first(index, at):
+            return _along(partial(self.named, body, [variable]), at, index, 0)
+
+        self(body)
+        at = self(variable)
+        return Matrix(at.rows, at.rows, lambda i, j: _along(partial(first, i), at, j, 0))
+
+
+def _own_variable(*bodies):
+    """The variable of an `always`, if it occurs."""
+    waiting, seen = [(body, 0) for body in bodies], set()
+    while waiting:
+        term, depth = place = waiting.pop()
+        if term.operator.startswith("bound") and term.data == depth:
+            return term
+        if place not in seen:
+            seen.add(place)
+            more = {"series": [1], "each": [1], "table": [2], "always": [1, 1]}.get(term.operator)
+            for index, part in enumerate(term.arguments):
+                waiting.append((part, depth + sum((more or [])[index : index + 1])))
+    return None
+
+
+BINDERS = {
+    "substitute": lambda at, body, *pairs: at.named(body, pairs[::2], *map(at, pairs[1::2])),
+    "derivative": Place.derivative,
+    "gradient": lambda at, body, x: Matrix(*at(x).shape, at.slopes(body, x)),
+    "jacobian": lambda at, body, x: Matrix.hstack(*at.slopes(body, x)),
+    "hessian": Place.hessian,
+    "sum": lambda at, x, i, *ends: sum(at.over(partial(at.named, x, [i]), *ends), at.zero(x)),
+    "series": lambda at, x, *ends: sum(at.over(partial(at.nameless, x), *ends), at.zero(x)),
+    "for_range": lambda at, x, i, *ends: all(at.over(partial(at.named, x, [i]), *ends)),
+    "each": lambda at, x, *ends: all(at.over(partial(at.nameless, x), *ends)),
+    "tabulate": lambda at, x, i, j, *sizes: at.grid(partial(at.named, x, [i, j]), *sizes),
+    "table": lambda at, x, *sizes: at.grid(partial(at.nameless, x), *sizes),
+    "map": lambda at, body, u, a: Matrix(*at(a).shape, [at.named(body, [u], x) for x in at(a)]),
+    "forall": lambda at, x, u, guard: at.for_all(lambda f, v: at.named(f, [u], v), x, guard, u),
+    "always": lambda at, x, guard: at.for_all(at.nameless, x, guard, _own_variable(x, guard)),
+}
 
 
 def holds(formula, point):
@@ -81,8 +168,14 @@ def holds(formula, point):
 
 
 def slope(function, at):
-    quotient = (function(at + STEP) - function(at - STEP)) / (2 * STEP)
-    return quotient.evalf(DIGITS)
+    return inexact((function(at + STEP) - function(at - STEP)) / (2 * STEP))
+
+
+def _along(function, at, row, column):
+    """The derivative as one entry moves. A number is its own entry (0, 0)."""
+    is_matrix = isinstance(at, sympy.MatrixBase)
+    unit = Matrix(*at.shape if is_matrix else (1, 1), lambda *place: int(place == (row, column)))
+    return slope(lambda step: function(at + step * (unit if is_matrix else unit[0])), S.Zero)
 
 
 def _partial(function, orders, values):
@@ -92,3 +185,15 @@ def _partial(function, orders, values):
     lower = [order - (index == slot) for index, order in enumerate(orders)]
     before, after = values[:slot], values[slot + 1 :]
     return slope(lambda at: _partial(function, lower, [*before, at, *after]), values[slot])
+
+
+def _mapping(function, slots, rows, columns, *values):
+    if not slots:
+        return function(*values)
+    *rest, row, column = values
+
+    def lower(at):
+        moved = [at if index == slots[-1] else each for index, each in enumerate(rest)]
+        return _mapping(function, slots[:-1], rows, columns, *moved)
+
+    return _along(lower, rest[slots[-1]], row, column)
