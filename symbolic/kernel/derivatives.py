@@ -149,10 +149,12 @@ def smoothness(root: Term, variable: Term) -> Term:
             return TRUE
         if not any(below):
             return None
+        if any(below[len(below) - _count_of_whole_arguments(term) :]):
+            raise Rejected(_WHOLE)
         parts = [part or TRUE for part in below]
         if term.operator == "if":
             return guarded(term.arguments[0], *parts)
-        if term.operator in ("series", "table") and not any(below[1:]):
+        if term.operator in ("series", "table"):
             return throughout(term, parts[0])
         needs = away_from_corners(term)
         # No open set of matrices is symmetric, so one point says nothing of those near it.
@@ -160,6 +162,13 @@ def smoothness(root: Term, variable: Term) -> Term:
         return all_of([*parts, needs, *(for_all_values(need, variable) for need in closed)])
 
     return fold(root, visit) or TRUE
+
+
+def _count_of_whole_arguments(term: Term) -> int:
+    """How many of the last arguments exist at whole numbers only, and so cannot move."""
+    if term.operator == "mapping":
+        return 2 * len(term.data[1])
+    return {"element": 2, "series": 2, "table": 2, "whole_power": 1}.get(term.operator, 0)
 
 
 def for_all_values(formula: Term, variable: Term) -> Term:

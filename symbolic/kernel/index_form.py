@@ -273,7 +273,8 @@ class IndexForm:
         parts = [(key(x, more), x.shape) for x, more in zip(arguments, deeper, strict=True)]
         ordered = tuple(sorted(parts, key=lambda x: x[0]) if operator == "equal" else parts)
         operator = "pseudoinverse" if operator == "inverse" else operator
-        return self._number((operator, term.data, ordered))
+        # A binder's key says which labels are its own.
+        return self._number((operator, depth if operator in SCOPES else term.data, ordered))
 
     def _block_key(self, body: Term, outer: Labels, depth: int) -> int:
         """Nested sums, under the labelling of their indices that gives the least key."""

@@ -16,6 +16,7 @@ from .terms import (
     BINDERS,
     FALSE,
     FUNCTIONS,
+    ONE,
     SCOPES,
     TRUE,
     VARIABLES,
@@ -184,7 +185,8 @@ def _dropping(part: Meaning) -> Term:
     def visit(term: Term, below: list[Term]) -> Term:
         if domain(term) is not TRUE:
             return make("trace", term) if term.shape else term
-        return _chosen_sum(term, below)
+        limits = make("series", ONE, *term.arguments[1:]) if term.operator == "series" else ZERO
+        return _sum([_chosen_sum(term, below), limits])
 
     return ZERO if part.defined is TRUE else _sum([part.dropped, fold(part.value, visit)])
 
@@ -211,7 +213,7 @@ def _derivative(
     # What had to hold as an earlier variable moved must go on holding as this one does.
     wider = [
         for_all_values(part, variable)
-        for part in conjuncts(body.smooth)
+        for part in conjuncts(all_of([body.smooth, body.nearby]))
         if variable in (inside := subterms(part)) and any(x.operator == "always" for x in inside)
     ]
     smooth = all_of([body.smooth, cornerless, *wider])

@@ -131,6 +131,9 @@ def _replay_steps(
     mentioned = [term for _, used, _ in steps for term in used]
     require(all(term.is_core for term in mentioned), "a step uses notation")
     require(not any(term.loose for term in mentioned), "a bound variable is outside its binder")
+    # Said of a variable, these would pass from one term to another of the same value.
+    about = (x.arguments[0] for x in subterms(*mentioned) if x.operator in ("defined", "smooth"))
+    require(all(x.operator == "unknown" for x in about), "a condition is on no unknown function")
     # To use a variable as a size is to assume that it is a positive integer.
     require(set(dimensions(*mentioned)) <= set(sizes), "a step uses a size of its own")
     theorems: list[Theorem] = []

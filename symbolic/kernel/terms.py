@@ -43,7 +43,7 @@ FUNCTIONS = ("apply", "mapping")
 # These name a variable of their body. Like definitions, they are gone from a core term.
 BINDERS = ("derivative", "substitute", "gradient", "jacobian")
 NAMING = ("sum", "for_range", "forall", "map", "tabulate")  # The definitions that name one.
-# The core's binders have no names: see `scopes`. For each, how many variables each argument is under.
+# The core's binders have no names: see `scopes`. Here, how many variables each argument is under.
 SCOPES = {"series": (1, 0, 0), "table": (2, 0, 0), "each": (1, 0, 0), "always": (1, 1)}
 BOUND = ("bound", "bound_matrix")
 MOST_SIZE_PARTS = 64
@@ -142,6 +142,8 @@ def make(operator: str, *arguments: Term, data: Any = None) -> Term:
         raise Rejected(f"{operator} cannot take this mix of scalars, matrices and formulas")
     if not _data_fits(operator, arguments, data):
         raise Rejected(f"{operator} is malformed")
+    if operator == "matrix_variable" and arguments != sized(*arguments):
+        return make(operator, *sized(*arguments), data=data)  # Or one variable would be two terms.
     term = Term()
     term.operator, term.arguments, term.data = operator, arguments, data
     term.sort = {"*": "m" if "m" in sorts else "s", "1": sorts[:1]}.get(result, result)

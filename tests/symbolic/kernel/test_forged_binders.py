@@ -1,0 +1,200 @@
+"""Certificates that misuse a bound variable, an index or a size are rejected."""
+
+import pytest
+
+import covarify as cv
+from covarify.symbolic.kernel.meaning import meaning
+from covarify.symbolic.kernel.scopes import abstract, between, delta, each, series, table
+from covarify.symbolic.kernel.terms import (
+    FALSE,
+    HALF,
+    ONE,
+    TRUE,
+    ZERO,
+    at_least,
+    conjuncts,
+    equal,
+    greater,
+    make,
+    number,
+)
+from covarify.symbolic.kernel.theories.elementary import exp
+from covarify.symbolic.kernel.theories.inverses import pinv
+from covarify.symbolic.kernel.theories.matrices import eye, trace
+from covarify.symbolic.kernel.theories.tables import element
+
+from ...oracle.sampling import m, matrix, n, x, y, z
+from ...oracle.terms import value
+from .test_forgeries import TWO, certificate, grid, rejected, step
+
+A, v = matrix("A"), matrix("v", n, 1)
+BOUND, BOUND_MATRIX = make("bound", data=0), make("bound_matrix", n, n, data=0)
+
+
+def always(formula, variable, guard=TRUE):
+    return make("always", abstract(formula, variable), abstract(guard, variable))
+
+
+def test_honest_certificates_pass():
+    goal = make("forall", at_least(x * x, 0), x, TRUE)
+    steps = step("square", y), step("generalise", meaning(goal).value, y, using=[0])
+    assert cv.replay(certificate(goal, *steps)).status == "proved"
+    goal = equal(make("hadamard", A, A.T), make("hadamard", A.T, A))
+    assert cv.replay(certificate(goal, step("by_indices", meaning(goal).value))).status == "proved"
+
+
+def test_only_an_arbitrary_variable_is_generalised():
+    fact, goal = greater(x, 0), always(greater(y, 0), y)
+    last = step("generalise", goal, x, using=[0])
+    rejected("not arbitrary", goal, step("assume", fact), last, given=[fact])
+    rejected("not established", goal, step("square", x), last)
+    goal = always(equal(y, x), y)
+    steps = step("combine", equal(x, x)), step("generalise", goal, x, using=[0])
+    rejected("not arbitrary", goal, *steps)
+    rejected("step 1", goal, steps[0], step("generalise", goal, x + 0, using=[0]))
+    goal = each(lambda i: at_least(x, i), ZERO, ONE)
+    steps = step("combine", at_least(x, x)), step("generalise", goal, x, using=[0])
+    rejected("not arbitrary", goal, *steps)
+
+
+def test_only_the_formulas_own_range_is_discharged():
+    goal, narrow = each(lambda i: at_least(i, 1), ZERO, TWO), between(x, ONE, TWO)
+    rejected("not arbitrary", goal, step("assume", narrow), step("generalise", goal, x, using=[0]))
+
+
+@pytest.mark.parametrize("size", [m + n, n + m, ONE * (m + n)])
+def test_a_matrix_has_no_twin_whose_size_is_written_another_way(size):
+    fixed, twin = matrix("X", n + m, 1), matrix("X", size, 1)
+    goal = always(equal(matrix("Y", n + m, 1), fixed), matrix("Y", n + m, 1))
+    steps = step("combine", equal(twin, twin)), step("generalise", goal, twin, using=[0])
+    rejected("not arbitrary", goal, *steps)
+
+
+def test_a_size_is_neither_generalised_nor_bound():
+    size = make("and", make("integer", n), at_least(n, 1))
+    last = step("generalise", always(at_least(x, 1), x), n, using=[0])
+    rejected("size cannot vary", equal(A, A), step("assume", size), last)
+    for term in (
+        lambda: make("sum", trace(eye(n)), n, ZERO, ONE),
+        lambda: trace(make("tabulate", trace(eye(n)), n, x, TWO, TWO)),
+        lambda: trace(make("map", trace(eye(n)), n, A)),
+    ):
+        rejected("size", equal(term(), 0))
+    rejected("size", make("forall", equal(A, A), n, TRUE))
+
+
+@pytest.mark.parametrize("rule", ["assume", "combine", "by_indices", "excluded_middle"])
+def test_a_step_has_no_loose_variable(rule):
+    rejected("outside its binder", TRUE, step(rule, equal(BOUND, BOUND)))
+
+
+def test_a_loose_variable_is_no_witness_and_no_statement():
+    rejected("closed", greater(x, 0), step("enclose", TRUE), witness={x: BOUND})
+    forged = certificate(equal(x, x), step("combine", TRUE))
+    forged["terms"][0] = ["bound", [], 0]
+    with pytest.raises(cv.InvalidCertificate, match="must be formulas"):
+        cv.replay(forged)
+
+
+@pytest.mark.parametrize(
+    ("rule", "formula", "term"),
+    [
+        ("instance", make("always", equal(BOUND, trace(BOUND_MATRIX)), TRUE), x),
+        ("instance", make("always", equal(BOUND, trace(BOUND_MATRIX)), TRUE), A),
+        ("instance", make("always", equal(BOUND_MATRIX, A), TRUE), v),
+        ("instance", make("each", equal(BOUND_MATRIX, A), ZERO, ONE), A),
+        ("generalise", make("always", TRUE, greater(BOUND, 0)), matrix("B")),
+        ("generalise", make("each", TRUE, ZERO, ONE), matrix("B")),
+    ],
+)
+def test_a_value_has_the_sort_of_its_bound_variable(rule, formula, term):
+    steps = step("assume", formula), step(rule, formula, term, using=[0])
+    rejected("does not (fit|apply)", equal(A, A), *steps)
+
+
+def test_an_instance_lies_in_the_range():
+    fact = each(lambda i: greater(i, 0), ONE, TWO)
+    for index in (ZERO, x, ONE + HALF):
+        steps = step("assume", fact), step("instance", fact, index, using=[0])
+        rejected("side condition", greater(index, 0), *steps, given=[fact])
+
+
+def corner(entry):
+    return element(pinv(table(entry, n, n)), ZERO, ZERO)
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        equal(element(eye(n), x, x), 1),
+        equal(element(eye(n), ONE, ONE), 1),
+        equal(element(eye(n), n, n), 1),
+        equal(series(lambda i: delta(i, x), ZERO, n), 1),
+        equal(series(lambda i: ONE, ONE, x), x),
+        equal(series(lambda i: ONE, number(3), n), n - 2),
+        equal(series(lambda i: i, x, x), x),
+        equal(series(lambda i: series(lambda j: delta(i, j), ZERO, m), ZERO, n), n + 1),
+        equal(
+            series(lambda i: series(lambda j: i, ZERO, i), ZERO, n),
+            series(lambda i: series(lambda j: j, ZERO, i), ZERO, n),
+        ),
+        equal(
+            series(lambda k: exp(k + corner(lambda i, j: i + k)), ZERO, n),
+            series(lambda k: exp(k + corner(lambda i, j: j + i)), ZERO, n),
+        ),
+    ],
+)
+def test_indices_give_no_false_law(goal):
+    sized = make("and", goal, equal(A, A), equal(eye(m), eye(m)))
+    rejected("the two differ", sized, step("by_indices", goal, eye(n), eye(m)))
+
+
+def test_an_inner_index_is_not_taken_for_an_outer_one():
+    outer = each(lambda i: each(lambda j: at_least(ONE, i), ZERO, TWO), ZERO, ONE)
+    inner = each(lambda i: each(lambda j: at_least(ONE, j), ZERO, TWO), ZERO, ONE)
+    rejected("the two differ", inner, step("enclose", outer), step("by_indices", inner, using=[0]))
+
+
+def test_an_index_must_be_known_to_lie_in_its_range():
+    goal, inside = equal(element(eye(n), x, x), 1), between(x, ZERO, n - 1)
+    last = step("by_indices", goal, x, ZERO, n - 1, using=[0])
+    honest = certificate(goal, step("assume", inside), last, step("restate", goal, using=[1]))
+    with pytest.raises(cv.InvalidCertificate, match="assumes more"):
+        cv.replay(honest)
+    for part in conjuncts(inside):
+        rest = make("and", *(other for other in conjuncts(inside) if other is not part))
+        rejected("not known to lie", goal, step("assume", rest), last)
+
+
+def test_an_identity_at_isolated_points_has_no_slope():
+    guard = greater(element(grid(1, 0, 0, 0), x, ZERO), 0)  # Only x = 0 meets it.
+    formula = always(equal(x, 0), x, guard)
+    rejected("index", FALSE, step("slope_of_identity", formula, ZERO))
+    rejected("not apply", FALSE, step("slope_of_identity", always(equal(x, 0), x, equal(x, 0)), x))
+
+
+def test_only_an_unknown_function_is_said_to_be_smooth():
+    """Or a δ would carry smoothness from one term to any other of the same value."""
+    u = make("unknown", x, data=("frac", (0,), "real"))
+    sides = (
+        table(lambda i, j, at=at: delta(i, u) * make("if", make("smooth", at or i), x, y), n, n)
+        for at in (None, u)
+    )
+    rejected("unknown function", equal(A, A), step("by_indices", equal(*sides)))
+
+
+@pytest.mark.parametrize(
+    "dropped",
+    [
+        element(grid(1, 2, 3, 4), y, ZERO),
+        trace(make("power_of", grid(1, 2, 3, 4), y)),
+        make("sum", z, z, ZERO, y),
+        trace(make("power_of", make("matrix", ONE, y * z, ZERO, ONE, data=(2, 2)), HALF)),
+    ],
+    ids=["element", "power", "limit", "root"],
+)
+def test_a_dropped_part_must_exist_near_the_point(dropped):
+    term = x + dropped
+    for variable in (x, y, z):
+        term = make("derivative", term, variable)
+    assert not value(meaning(term).defined, {x: 0, y: 0, z: 0})
