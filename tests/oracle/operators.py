@@ -87,8 +87,13 @@ def _in_mpmath(a):
     return mp.matrix([[_float(each) for each in row] for row in a.tolist()])
 
 
+def _rounded(x):
+    """Only the last digits are snapped, or second difference quotients would lose their step."""
+    return S(int(mp.nint(x))) if abs(x - mp.nint(x)) < _float(CLOSE) ** 3 else _real(lambda: x)
+
+
 def _from_mpmath(a):
-    return Matrix(a.rows, a.cols, lambda i, j: _snapped(_real(lambda: a[int(i), int(j)])))
+    return Matrix(a.rows, a.cols, lambda i, j: _rounded(a[int(i), int(j)]))
 
 
 def _spectrally(function, a):
@@ -99,7 +104,7 @@ def _spectrally(function, a):
 
 
 def _singular_values(a):
-    return [_snapped(_real(lambda x=x: x)) for x in mp.svd_r(_in_mpmath(a), compute_uv=False)]
+    return [_rounded(x) for x in mp.svd_r(_in_mpmath(a), compute_uv=False)]
 
 
 def _rank(a):
@@ -250,7 +255,7 @@ REFERENCES = {
     "diagonal": Reference(lambda a: a.diagonal().T, SQUARES),
     "softmax": Reference(_softmax, COLUMNS),
     "dot": Reference(lambda a, b: sum(_entrywise(a, b)), ALIKE),
-    "norm": Reference(lambda a: _snapped(_real(mp.sqrt, sum(x * x for x in a))), MATRICES),
+    "norm": Reference(lambda a: _rounded(mp.sqrt(_float(sum(x * x for x in a)))), MATRICES),
     "one_norm": Reference(lambda v: sum(map(abs, v)), COLUMNS),
     "nuclear_norm": Reference(lambda a: sum(_singular_values(a)), MATRICES),
     "spectral_norm": Reference(lambda a: max(_singular_values(a)), MATRICES),

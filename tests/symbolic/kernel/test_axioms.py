@@ -5,10 +5,26 @@ from random import Random
 import pytest
 
 from covarify.symbolic.kernel.axioms import AXIOMS, Law, instantiate
-from covarify.symbolic.kernel.terms import ONE, PI, equal, greater, make, number
+from covarify.symbolic.kernel.scopes import abstract, each, series, table
+from covarify.symbolic.kernel.terms import (
+    ONE,
+    PI,
+    TRUE,
+    ZERO,
+    at_least,
+    equal,
+    greater,
+    make,
+    number,
+    rebuild,
+    unequal,
+)
+from covarify.symbolic.kernel.theories.blocks import bands
 from covarify.symbolic.kernel.theories.determinants import det
 from covarify.symbolic.kernel.theories.inverses import pinv
 from covarify.symbolic.kernel.theories.matrices import eye, trace
+from covarify.symbolic.kernel.theories.matrix_functions import expm, root, whole_power
+from covarify.symbolic.kernel.theories.tables import element
 
 from ...oracle.sampling import (
     EFFORT,
@@ -32,6 +48,23 @@ SMALL = [matrix("C", size, size) for size in (1, 2, 3)]
 C, D, E = SMALL[1], matrix("D", 2, 3), matrix("E", 3, 2)
 two, three, minus = number(2), number(3), number(-1)
 choice = make("if", greater(x, y), x, z)
+u, v, M, GRAM = matrix("u", n, 1), matrix("v", n, 1), matrix("M", m, m), R * R.T
+first, second = bands([n, m])
+BLOCKS = matrix("K", n + m, n + m)
+UPPER = BLOCKS - second * second.T * BLOCKS * first * first.T
+# Their limits are often out of order, negative or not whole, and their indices out of range.
+RANGES = [(x, y), (ZERO, n - 1), (ONE, n - 1), (x, x)]
+LITERAL_RANGES = [(ZERO, two), (minus, minus), (two, ONE), (three, minus)]
+FUNCTIONS_OF_A = [root(A, two), root(GRAM, three), whole_power(A, x), expm(A)]
+absolute = make("if", at_least(x, 0), x, -x)
+
+
+def always(formula, variable, guard=TRUE):
+    return make("always", abstract(formula, variable), abstract(guard, variable))
+
+
+def related(relation):
+    return [(each(lambda i: relation(element(v, i, ZERO), i * z), *ends),) for ends in RANGES]
 
 
 def applied(*names):
@@ -92,10 +125,77 @@ INSTANCES = {
             *((det(a),) for a in SMALL),
             (trace(x * D * E + C**2 + C**0 + eye(two) + make("zero", two, two)),),
             (make("entry", (C * D).T + E, data=(2, 1)),),
+            (trace(make("kronecker", D, E) + make("vec", D) * make("vec", E).T),),
+            (trace(table(lambda i, j: i - x * j, three, two) * bands([ONE, two])[1].T),),
             (det(make("matrix", x, y, z, ONE, data=(2, 2)) * pinv(C)),),
         ],
         "entrywise": [(C, C.T), (D, x * D), ((D * E).T, E.T * D.T)],
         "adjugate principal_minors": [(a,) for a in SMALL],
+        "below_its_trace exponential_determinant": [(A,), (GRAM,)],
+        "commuting_semidefinite schur_product exponential_sum exponential_commuting_slope": [
+            (P, Q),
+            (GRAM, GRAM**2 + eye(n)),
+        ],
+        "log_determinant_bound": [(P, Q), (GRAM + eye(n), x * pinv(GRAM + eye(n)))],
+        "instance": [
+            *((each(lambda i: greater(i, z - 2), *ends), x) for ends in RANGES[:2]),
+            (always(greater(x * x, 0), x, greater(x, y * y)), z),
+            (always(equal(x * A, y * A), A), B),
+        ],
+        "sum_of_relation": [
+            *(*related(equal), *related(greater), *related(at_least)),
+            (each(lambda i: equal(i * A, i * A.T), x, y),),
+        ],
+        "term_of_sum": [
+            (series(lambda i: i * z + 1, x, y), ONE),
+            (series(lambda i: element(v, i, ZERO), ZERO, n - 1), x),
+            (series(lambda i: series(lambda j: i - j * z, ZERO, i), ZERO, n), x),
+        ],
+        "count_of_range": RANGES,
+        "range_written_out": [
+            (binder(body, *ends),)
+            for ends in LITERAL_RANGES
+            for binder, body in (
+                (series, lambda i: series(lambda j: element(A, i, j), ZERO, i)),
+                (series, lambda i: i * R),
+                (each, lambda i: greater(i, x)),
+            )
+        ],
+        "slope_of_identity": [
+            (always(equal(absolute, x), x, greater(x, 0)), y),
+            (always(equal(absolute * x**2, y * absolute**3), x, unequal(x, 0)), z),
+            (always(equal(x * A, x * A.T), x), y),
+            (always(equal(trace(A * B), trace(A.T * B)), A), P),
+            (always(equal(A * v, A.T * v), v), u),
+        ],
+        "equal_entries": [(R, x * R), (A, A.T), (v, u)],
+        "literal_element": [(element(D, ONE, two),), (element(R, ZERO, ZERO),)],
+        "diagonal_semidefinite vec_column": [(v,)],
+        "band_products": [(n,), (n, m), (ONE, n, n + m)],
+        "determinant_triangular": [(UPPER, n, m), (BLOCKS, m, n), (SMALL[2], ONE, ONE, ONE)],
+        "kronecker_linear": [(R, x, W), (v, x, R, y, S)],
+        "kronecker_product": [(R, W, W, v), (v, v.T, u.T, u)],
+        "kronecker_transpose kronecker_pseudoinverse": [(R, v), (A, W)],
+        "kronecker_associative": [(R, v.T, C)],
+        "kronecker_identity": [(n, m), (ONE, n + 1)],
+        "kronecker_unit spectral_norm": [(R,), (v,)],
+        "kronecker_trace kronecker_determinant kronecker_semidefinite": [(A, M)],
+        "vec_linear": [(x, R), (x, R, y, S)],
+        "vec_product": [(W, R, W), (u.T, A, v)],
+        "vec_inner_product norm_duality": [(R, S), (R, R)],
+        "spectral_norm_least": [(R, x)],
+        "matrix_root": [(A, two), (GRAM, three)],
+        "matrix_root_unique": [(A**2, two, A), (A**3, three, A), (A, two, B)],
+        "matrix_root_monotone": [(A, B, two), (GRAM, GRAM + S * S.T, three)],
+        "function_intertwines": [
+            *((g, B, P) for g in FUNCTIONS_OF_A),
+            *((rebuild(g, [GRAM, *g.arguments[1:]]), R, R.T * R) for g in FUNCTIONS_OF_A),
+        ],
+        "function_transpose": [(g,) for g in FUNCTIONS_OF_A],
+        "whole_power_literal": [(A, ZERO), (A, three)],
+        "whole_power_sum": [(A, x, y), (A, x, -x)],
+        "whole_power_determinant": [(A, x)],
+        "exponential_scalar": [(x, n), (x, ONE)],
     }.items()
     for name in names.split()
 }
@@ -120,7 +220,17 @@ def test_axiom(name):
         check(instantiate(name, terms), Random(name))
 
 
-@pytest.mark.parametrize("name", ["reciprocal", "exp_of_log", "adjugate", "semidefinite_trace"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "reciprocal",
+        "exp_of_log",
+        "adjugate",
+        "semidefinite_trace",
+        "whole_power_sum",
+        "term_of_sum",
+    ],
+)
 def test_a_forgotten_premise_is_noticed(name):
     law = instantiate(name, INSTANCES[name][-1])
     with pytest.raises(AssertionError):
