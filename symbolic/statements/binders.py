@@ -22,6 +22,8 @@ _DECIDING_END = {"positive": 0, "nonnegative": 0, "negative": 1, "nonpositive": 
 def children(node: Any) -> list[Any]:
     if isinstance(node, ElementwiseApplyFunction):
         return [node.function.expr, *node.function.variables, node.expr]
+    if isinstance(node, sympy.FunctionMatrix):
+        return [node.lamda.expr, *node.lamda.variables, *node.shape]
     if isinstance(node, sympy.Sum):
         if any(len(each) != 3 or each.has(sympy.oo, -sympy.oo) for each in node.limits):
             raise StatementError("a Sum needs two finite ends. Work this one out with .doit()")
@@ -89,13 +91,19 @@ def _map(symbols: Symbols, node: Any, body: Term, variable: Term, matrix: Term) 
     return make("map", body, variable, matrix)
 
 
+def _tabulate(symbols: Symbols, node: Any, body: Term, *parts: Term) -> Term:
+    for symbol, index in zip(node.lamda.variables, parts[:2], strict=True):
+        _check(symbol, index, body, ("integer", "nonnegative").__contains__, "it counts from 0")
+    return make("tabulate", body, *parts)
+
+
 def _entrywise_power(symbols: Symbols, node: Any, base: Term, exponent: Term) -> Term:
     if exponent.shape:
         raise StatementError(
             "HadamardPower needs a scalar exponent, since SymPy transposes any other wrongly. "
             "Write it with HadamardProduct and applyfunc"
         )
-    entry = symbols.bound("u")
+    entry = symbols.bound("ξ")
     return make("map", entry**exponent, entry, base)
 
 
@@ -118,5 +126,6 @@ READERS: dict[type, Callable[..., Term]] = {
     sympy.Sum: _sympys_sum,
     ranges.ForAll: _for_all,
     ElementwiseApplyFunction: _map,
+    sympy.FunctionMatrix: _tabulate,
     sympy.HadamardPower: _entrywise_power,
 }

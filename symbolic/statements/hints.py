@@ -5,12 +5,16 @@ from typing import Any
 
 import sympy
 
-from ..kernel.meaning import Witness, meaning, slot
-from ..kernel.terms import Term, replace
+from ..kernel.meaning import Witness, meaning, slot, slots_of
+from ..kernel.terms import ONE, Term, dimensions, make, normal_size, replace
 from ..kernel.variables import free_variables, functions
 from .errors import StatementError
 from .from_sympy import Reader
 from .statement import Reading
+from .symbols import in_words
+
+# Whose hint it is, a term of the statement, and the term that the hint puts in its place.
+_Fit = tuple[str, Term, Term]
 
 
 def read_hint(reading: Reading, hint: Mapping[Any, Any] | None) -> Witness:
@@ -20,22 +24,44 @@ def read_hint(reading: Reading, hint: Mapping[Any, Any] | None) -> Witness:
     formulas = reading.statement.formulas
     variables = {term.data: term for term in free_variables(*formulas)}
     applications = functions(*formulas)
+    # A symbol has another name in the statement if a bound variable took its own.
+    renamed = {reading.originals.get(term): name for name, term in variables.items()}
     witness: dict[Term | str, Term] = {}
+    fits: list[_Fit] = []
     for key, source in (hint or {}).items():
-        name = str(getattr(key, "name", key))
+        name = renamed.get(key) or str(getattr(key, "name", key))
         if name in applications:
-            witness[name] = _body(name, source, len(applications[name].arguments))
+            witness[name] = _body(applications[name], source, fits)
         elif name in variables:
             variable = variables[name]
-            witness[variable] = value = _value(name, source, bool(variable.shape))
-            for size, actual in zip(variable.shape or (), value.shape or (), strict=True):
-                known = witness.setdefault(size, actual) if size.operator == "variable" else size
-                if known is not actual:
-                    raise StatementError(f"the hint for {name} has the wrong shape")
+            witness[variable] = _value(name, source, bool(variable.shape))
+            fits.append((name, variable, witness[variable]))
         else:
             known_names = ", ".join([*variables, *applications])
             raise StatementError(f"the hint names {name}, but the statement has only {known_names}")
-    return witness
+    return _with_sizes(witness, fits)
+
+
+def _with_sizes(witness: dict[Term | str, Term], fits: list[_Fit]) -> Witness:
+    for _, wanted, found in fits:
+        for size, actual in zip(wanted.shape or (), found.shape or (), strict=False):
+            if size.operator == "variable" and actual.operator == "number":
+                witness.setdefault(size, actual)
+    needed = dimensions(*(term for _, *terms in fits for term in terms))
+    for size in needed:
+        value = witness.get(size)
+        if value is None or value.operator != "number" or value.data.q != 1 or value.data < 1:
+            raise StatementError(f"the hint needs a positive integer for the size {size.data}")
+    sizes = {size: witness[size] for size in needed}
+    for name, *terms in fits:
+        shapes = [[normal_size(replace(size, sizes)) for size in x.shape or ()] for x in terms]
+        if shapes[0] != shapes[1]:
+            wanted, found = (replace(slot(0, each.shape), sizes) for each in terms)
+            raise StatementError(
+                f"the hint for {name} has the wrong shape: {in_words(found)} in the place of "
+                f"{in_words(wanted)}"
+            )
+    return {key: replace(value, sizes) for key, value in witness.items()}
 
 
 def _value(name: str, source: Any, is_matrix: bool) -> Term:
@@ -53,9 +79,14 @@ def _value(name: str, source: Any, is_matrix: bool) -> Term:
     return meaning(value).value
 
 
-def _body(name: str, source: Any, count: int) -> Term:
-    if not isinstance(source, sympy.Lambda) or len(source.variables) != count:
-        raise StatementError(f"the hint for {name} must be a Lambda of {count} argument(s)")
+def _body(application: Term, source: Any, fits: list[_Fit]) -> Term:
+    name, wanted = application.data[0], slots_of(application)
+    if not isinstance(source, sympy.Lambda) or len(source.variables) != len(wanted):
+        raise StatementError(f"the hint for {name} must be a Lambda of {len(wanted)} argument(s)")
     reader = Reader()
-    slots = {reader.read(symbol): slot(index) for index, symbol in enumerate(source.variables)}
-    return replace(meaning(reader.read(source.expr)).value, slots)
+    variables = [reader.read(symbol) for symbol in source.variables]
+    body = meaning(reader.read(source.expr)).value
+    if application.shape == (ONE, ONE) and body.sort == "s":
+        body = make("matrix", body, data=(1, 1))
+    fits += [(name, *pair) for pair in zip([application, *wanted], [body, *variables], strict=True)]
+    return replace(body, {each: slot(place, each.shape) for place, each in enumerate(variables)})

@@ -97,7 +97,7 @@ def read_statement(goal: Any, given: Any = (), declared: Iterable[Any] = ()) -> 
     reader = Reader()
     for thing in declared:
         if isinstance(thing, sympy.FunctionClass | function):
-            reader.symbols.originals[thing.name] = thing
+            reader.symbols.declare(thing, *map(reader.read, getattr(thing, "sizes", ())))
         else:
             reader.read(thing)
     hypotheses = enumerate(as_list(given), start=1)

@@ -65,6 +65,17 @@ def declared(symbol: Any) -> list[str]:
     return _expressed(symbol.name, symbol.assumptions0) if isinstance(symbol, sympy.Symbol) else []
 
 
+def assumptions_of(symbol: Any, term: Term) -> list[Term]:
+    return [_ASSUMPTIONS[fact](term) for fact in declared(symbol)]
+
+
+def _identity(thing: Any) -> Any:
+    """SymPy's plain `Function` and our scalar one mean the same."""
+    if isinstance(thing, sympy.FunctionClass) and not _expressed(thing.name, thing._kwargs):
+        return OurFunction(thing.name)
+    return thing
+
+
 def in_words(term: Term) -> str:
     return "a {}×{} matrix".format(*map(size_text, term.shape)) if term.shape else "a scalar"
 
@@ -92,6 +103,7 @@ class Symbols:
         self.originals: dict[Term | str, Any] = {}
         self._owners: dict[str, Any] = {}
         self._names: dict[Any, str] = {}
+        self._sizes: dict[str, tuple[Term, ...]] = {}
         self._first_uses: dict[str, list[Term]] = {}
 
     def _name(self, thing: Any) -> str:
@@ -104,7 +116,7 @@ class Symbols:
             if name.startswith("#"):
                 raise StatementError(f"a name cannot start with #, as {name!r} does")
             owner = self._owners.setdefault(name, thing)
-            if owner != thing:
+            if owner != thing and _identity(owner) != _identity(thing):
                 raise StatementError(
                     f"two different things are both named {name}: {_describe(owner)} and "
                     f"{_describe(thing)}. Create it once and use that object everywhere"
@@ -122,9 +134,16 @@ class Symbols:
         """A new variable for a binder of ours. No name of the user's ever refers to it."""
         return variable(self._name(sympy.Dummy(name)))
 
-    def application(self, function: Any, arguments: list[Term], *sizes: Term) -> Term:
-        """`sizes` is the shape of the value, if that is a matrix."""
+    def declare(self, function: Any, *sizes: Term) -> str:
+        """Make a function known, with the shape of its value if that is a matrix."""
         name = self._name(function)
+        self.originals.setdefault(name, function)
+        self._sizes.setdefault(name, sizes)
+        return name
+
+    def application(self, function: Any, arguments: list[Term], *sizes: Term) -> Term:
+        name = self.declare(function, *sizes)
+        sizes = self._sizes[name]
         first = self._first_uses.setdefault(name, arguments)
         if len(first) != len(arguments) or not arguments:
             raise StatementError(f"{name} must always take the same, positive number of arguments")
@@ -135,7 +154,6 @@ class Symbols:
                     "Transpose one if that is meant, or use two functions"
                 )
         facts = [] if isinstance(function, OurFunction) else _expressed(name, function._kwargs)
-        self.originals[name] = function
         if sizes or any(argument.shape for argument in arguments):
             if facts:
                 raise StatementError(
@@ -153,7 +171,5 @@ class Symbols:
 
     def assumptions(self, variables: list[Term]) -> tuple[Term, ...]:
         return tuple(
-            _ASSUMPTIONS[fact](term)
-            for term in variables
-            for fact in declared(self.originals.get(term))
+            x for each in variables for x in assumptions_of(self.originals.get(each), each)
         )

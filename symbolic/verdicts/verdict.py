@@ -11,7 +11,7 @@ from types import MappingProxyType
 from typing import Any, NoReturn
 
 from ..kernel.certificate import TableWriter, read_table
-from ..kernel.meaning import Witness, slot
+from ..kernel.meaning import Witness
 from ..kernel.terms import Statement, Term
 from ..kernel.variables import functions
 from . import notebook, summary
@@ -130,9 +130,7 @@ class Verdict:
     @property
     def counterexample(self) -> Mapping[Any, Any] | None:
         """An exact value for each symbol, size and function, if the claim is refuted."""
-        import sympy
-
-        from ..statements.to_sympy import to_sympy
+        from ..statements.to_sympy import function_and_lambda, to_sympy
 
         finding = self._finding
         if finding.witness is None:
@@ -141,12 +139,10 @@ class Verdict:
         values = {}
         for key, value in finding.witness.items():
             if isinstance(key, str):
-                count = len(applications[key].arguments)
-                names = sympy.symbols("u," if count == 1 else f"u1:{count + 1}", real=True)
-                body = to_sympy(value, {slot(index): name for index, name in enumerate(names)})
-                values[finding.originals.get(key) or sympy.Function(key)] = sympy.Lambda(
-                    names, body
+                function, body = function_and_lambda(
+                    applications[key], finding.witness, finding.originals
                 )
+                values[function] = body
             else:
                 values[to_sympy(key, finding.originals)] = to_sympy(value, {})
         return MappingProxyType(values)

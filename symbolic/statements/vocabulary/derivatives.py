@@ -12,7 +12,6 @@ from .nodes import (
     MatrixDummy,
     MatrixNode,
     ScalarNode,
-    column_argument,
     in_words,
     shape_of,
     size_of,
@@ -27,7 +26,8 @@ class Differentiation(Binder):
 
     called: ClassVar[str]
     operator: ClassVar[str]
-    template: ClassVar[str]
+    template: ClassVar[str]  # In LaTeX, with # for the variable.
+    takes: ClassVar[tuple[str, ...]]  # Keys of `_FIXES`.
     # Finding a formula is the prover's work, so `symbolic.formulas` puts that in.
     work_out: ClassVar[Callable[[Any], Any]] = staticmethod(lambda node: node)
 
@@ -39,9 +39,9 @@ class Differentiation(Binder):
                 f"{where} is taken in a Symbol or a MatrixSymbol, not in {variable}. "
                 "Use one, and give the point as at=..."
             )
-        if (fitting := _fitting(body, variable)) not in cls._accepted():
+        if (fitting := _fitting(body, variable)) not in cls.takes:
             raise StatementError(
-                f"{where} cannot take {in_words(body)} in {in_words(variable)}. {_FIXES[fitting]}"
+                f"{where} cannot take {in_words(body)} in {in_words(variable)}. {_FIXES.get(fitting, _FIX)}"
             )
         point = variable if at is None else value_argument(at, where)
         if point is sympy.S.Zero and variable.is_Matrix:
@@ -52,10 +52,6 @@ class Differentiation(Binder):
                 "Give a point of the same shape"
             )
         return super().__new__(cls, body, variable, point)
-
-    @classmethod
-    def _accepted(cls) -> tuple[str, ...]:
-        return (cls.called,)
 
     def doit(self, **hints: Any) -> Any:
         """The derivative as a formula, which holds where the derivative is defined."""
@@ -88,26 +84,23 @@ class Differentiation(Binder):
 
 
 _FIXES = {
-    "diff": "In a scalar, use cv.diff",
-    "grad": "For a scalar in a matrix, use cv.grad",
-    "jacobian": "For a column in a column, use cv.jacobian",
-    "1×1": "Use cv.scalar on a 1×1 matrix",
-    "": "Differentiate a scalar such as cv.dot(G, ...) with cv.grad, or use cv.diff along X + t*E",
+    "in a scalar": "In a scalar, use cv.diff",
+    "scalar in a column": "Use cv.grad, or cv.hessian for the second derivative",
+    "scalar in a matrix": "Use cv.grad, or cv.diff twice along X + t*E for a second derivative",
+    "column in a column": "Use cv.jacobian",
+    **dict.fromkeys(("1×1 in a column", "1×1 in a matrix"), "Use cv.scalar on a 1×1 matrix"),
 }
+_FIX = "Take cv.grad of a scalar such as cv.dot(G, ...), or cv.diff along X + t*E"
 
 
 def _fitting(body: Any, variable: Any) -> str:
-    """The derivative that these shapes have."""
+    """What is differentiated in what."""
     if not variable.is_Matrix:
-        return "diff"
-    if not (shape := shape_of(body)):
-        return "grad"
-    return (
-        "jacobian" if shape[1] == variable.cols == 1 and shape[0] != 1 else _OTHERS.get(shape, "")
-    )
-
-
-_OTHERS = {(1, 1): "1×1"}
+        return "in a scalar"
+    shape = size_of(body)
+    kind = "column" if shape[1:] == (1,) else "matrix"
+    kind = "scalar" if not shape else "1×1" if shape == (1, 1) else kind
+    return f"{kind} in a {'column' if variable.cols == 1 else 'matrix'}"
 
 
 class grad(Differentiation, MatrixNode):
@@ -122,6 +115,7 @@ class grad(Differentiation, MatrixNode):
     """
 
     called, operator, template = "grad", "gradient", r"\nabla_{#}"
+    takes = ("scalar in a column", "scalar in a matrix")
 
     @property
     def shape(self) -> tuple[Any, ...]:
@@ -138,15 +132,7 @@ class jacobian(Differentiation, MatrixNode):
     """
 
     called, operator, template = "jacobian", "jacobian", r"\mathrm{J}_{#}"
-
-    def __new__(cls, expression: Any, variable: Any, at: Any = None) -> Any:
-        node = super().__new__(cls, expression, variable, at)
-        column_argument(variable, "cv.jacobian")
-        return node
-
-    @classmethod
-    def _accepted(cls) -> tuple[str, ...]:
-        return "jacobian", "1×1"
+    takes = ("column in a column", "1×1 in a column")
 
     @property
     def shape(self) -> tuple[Any, ...]:
@@ -163,19 +149,7 @@ class hessian(Differentiation, MatrixNode):
     """
 
     called, operator, template = "hessian", "hessian", r"\nabla^{2}_{#}"
-
-    def __new__(cls, expression: Any, variable: Any, at: Any = None) -> Any:
-        node = super().__new__(cls, expression, variable, at)
-        if node.args[1].cols != 1:
-            raise StatementError(
-                f"cv.hessian is taken in a column, not in {in_words(variable)}. "
-                "Use cv.diff twice along X + t*E"
-            )
-        return node
-
-    @classmethod
-    def _accepted(cls) -> tuple[str, ...]:
-        return ("grad",)
+    takes = ("scalar in a column",)
 
     @property
     def shape(self) -> tuple[Any, ...]:
@@ -184,6 +158,7 @@ class hessian(Differentiation, MatrixNode):
 
 class _InAScalar(Differentiation):
     called, operator, template = "diff", "derivative", r"\partial_{#}"
+    takes = ("in a scalar",)
 
 
 class ScalarDerivative(_InAScalar, ScalarNode):
