@@ -40,9 +40,8 @@ class Differentiation(Binder):
                 "Use one, and give the point as at=..."
             )
         if (fitting := _fitting(body, variable)) not in cls.takes:
-            raise StatementError(
-                f"{where} cannot take {in_words(body)} in {in_words(variable)}. {_FIXES.get(fitting, _FIX)}"
-            )
+            shapes = f"{in_words(body)} in {in_words(variable)}"
+            raise StatementError(f"{where} cannot take {shapes}. {_FIXES.get(fitting, _FIX)}")
         point = variable if at is None else value_argument(at, where)
         if point is sympy.S.Zero and variable.is_Matrix:
             point = sympy.ZeroMatrix(*variable.shape)
