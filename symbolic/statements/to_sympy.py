@@ -52,6 +52,11 @@ def _band(place: Any, *sizes: Any) -> Any:
     return _above(*blocks)
 
 
+def _choice(condition: Any, then: Any, otherwise: Any) -> Any:
+    rest = [] if otherwise is sympy.nan else [(otherwise, True)]
+    return sympy.Piecewise((then, condition), *rest)
+
+
 def _trace(matrix: Any) -> Any:
     is_number = isinstance(matrix, sympy.MatrixBase) and matrix.shape == (1, 1)
     return matrix[0, 0] if is_number else sympy.Trace(matrix)
@@ -87,7 +92,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "pi": lambda: sympy.pi,
     "undefined": lambda: sympy.nan,
     "integer": lambda value: sympy.Contains(value, sympy.S.Integers, evaluate=False),
-    "if": lambda condition, then, other: sympy.Piecewise((then, condition), (other, True)),
+    "if": _choice,
     "defined": lambda value: sympy.Contains(value, sympy.S.Reals, evaluate=False),
     "smooth": lambda value: sympy.AppliedPredicate(sympy.Predicate("smooth"), value),
     "derivative": derivatives.diff,

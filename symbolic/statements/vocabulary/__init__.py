@@ -9,8 +9,12 @@ import sympy
 
 from ...notation.spellings import SPELLINGS
 from . import claims, matrices
-from .claims import equal as equal
-from .nodes import Substitution as Substitution
+from .claims import equal, full_column_rank, full_row_rank, invertible, orthogonal, symmetric
+from .matrices import inv, pinv, scalar
+from .nodes import Substitution
+
+__all__ = ["Substitution", "equal", "inv", "pinv", "scalar", "sympy_classes"]
+__all__ += ["full_column_rank", "full_row_rank", "invertible", "orthogonal", "symmetric"]
 
 
 def sympy_classes(operator: str) -> list[Any]:
