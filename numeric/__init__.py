@@ -1,1 +1,1 @@
-"""Terms in floating point. Read `operators`, then `compiler`, `crosscheck` and `models`."""
+"""Terms in floating point. Read `operators` and `binders`, then the three folders."""

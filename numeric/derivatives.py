@@ -1,4 +1,6 @@
-"""Derivatives and substitutions, worked out by rules that are independent of the kernel's."""
+"""Derivatives along a direction, by rules that are independent of the kernel's."""
+
+from collections.abc import Mapping
 
 from ..symbolic.kernel.meaning import Witness, slot
 from ..symbolic.kernel.terms import (
@@ -16,13 +18,18 @@ from .operators import ROWS, Slopes, Unsupported, linear
 from .special_functions import SLOPES
 
 
-def differentiate(root: Term, variable: Term) -> Term:
-    def visit(term: Term, slopes: list[Term | None]) -> Term | None:
-        if term is variable:
-            return ONE
+def differentiate(root: Term, variable: Term, direction: Term = ONE) -> Term:
+    """`root` has no derivative or substitution left in it, and its binders are named apart."""
+    return push_forward(root, {variable: direction})
+
+
+def push_forward(root: Term, known: Mapping[Term, Term | None]) -> Term:
+    """The slope of a term, from those of some of its parts."""
+
+    def visit(term: Term, slopes: Slopes) -> Term | None:
         return chain_rule(term, slopes) if term.sort != "f" and any(slopes) else None
 
-    return fold(root, visit) or zero_like(root)
+    return fold(root, visit, dict(known)) or zero_like(root)
 
 
 def chain_rule(term: Term, slopes: Slopes) -> Term:
@@ -40,9 +47,20 @@ def chain_rule(term: Term, slopes: Slopes) -> Term:
         return linear(term, slopes)
     if operator in ("apply", "unknown"):
         return total(_partial(term, index) * slope for index, slope in moving.items())
+    if operator == "map":
+        return _map_slope(term, slopes)
     if operator not in ROWS or (derivative := ROWS[operator].derivative) is None:
         raise Unsupported(f"a derivative cannot be taken through {operator}")
     return derivative(term, slopes)
+
+
+def _map_slope(term: Term, slopes: Slopes) -> Term:
+    body, entry, matrix = term.arguments
+    parts = [make("map", slopes[0], entry, matrix)] if slopes[0] else []
+    if slopes[2]:
+        slope = make("map", differentiate(body, entry), entry, matrix)
+        parts.append(make("hadamard", slope, slopes[2]))
+    return total(parts)
 
 
 def _partial(term: Term, index: int) -> Term:
@@ -51,27 +69,6 @@ def _partial(term: Term, index: int) -> Term:
         return SLOPES[name, index](term, *term.arguments)
     raised = (*orders[:index], orders[index] + 1, *orders[index + 1 :])
     return make(term.operator, *term.arguments, data=(name, raised, sign))
-
-
-def work_out(root: Term, *, keep_domains: bool = False) -> Term:
-    """The term without `derivative` and `substitute`.
-
-    With `keep_domains`, a derivative is undefined wherever the thing differentiated is.
-    """
-
-    def visit(term: Term, parts: list[Term]) -> Term:
-        if term.operator == "substitute":
-            value = replace(parts[0], dict(zip(parts[1::2], parts[2::2], strict=True)))
-            needed = parts[2::2]
-        elif term.operator == "derivative":
-            value, needed = differentiate(*parts), parts[:1]
-        else:
-            return rebuild(term, parts)
-        for part in needed if keep_domains else ():
-            value = make("if", make("defined", part), value, make("undefined"))
-        return value
-
-    return fold(root, visit)
 
 
 def with_bodies(root: Term, bodies: Witness) -> Term:

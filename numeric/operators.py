@@ -11,12 +11,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..symbolic.kernel.scopes import fresh
 from ..symbolic.kernel.terms import (
     HALF,
+    ONE,
     PI,
     ZERO,
     Term,
     equal,
+    greater,
     make,
     number,
     rebuild,
@@ -24,7 +27,7 @@ from ..symbolic.kernel.terms import (
     whole_number,
     zero_like,
 )
-from . import linear_algebra
+from . import linear_algebra, matrix_functions, structure
 from .arrays import Array
 
 Slopes = list[Term | None]  # One for each argument. None stands for 0.
@@ -91,6 +94,86 @@ def _power_slope(term: Term, slopes: Slopes) -> Term:
     return total(part * slope for part, slope in zip(partials, slopes, strict=True) if slope)
 
 
+def _first(term: Term, slopes: Slopes) -> Term:
+    if any(slopes[1:]):
+        raise Unsupported("a derivative cannot be taken in an index, a limit or a matrix's power")
+    return _only(slopes)
+
+
+def _linear_in_first(term: Term, slopes: Slopes) -> Term:
+    return rebuild(term, [_first(term, slopes), *term.arguments[1:]])
+
+
+def _linear_in_each(term: Term, slopes: Slopes) -> Term:
+    parts = term.arguments
+    return total(rebuild(term, [*parts[:k], x, *parts[k + 1 :]]) for k, x in enumerate(slopes) if x)
+
+
+def _arithmetic(function: Callable[..., Array], derivative: Any = None) -> Row:
+    """For a function that takes arrays of mpmath's numbers too. Its scalars are whole."""
+
+    def precise(context: Any, *point: Any) -> Array:
+        return function(*(np.array(x.tolist()) if hasattr(x, "rows") else float(x) for x in point))
+
+    return Row(function, precise, derivative)
+
+
+def _norm(floats: Callable[..., Array], precise: Any, gradient: Callable[[Term], Term]) -> Row:
+    return Row(
+        floats, precise, lambda x, slopes: make("dot", gradient(*x.arguments), _only(slopes))
+    )
+
+
+def _signs(matrix: Term) -> Term:
+    entry = fresh()
+    return make("map", make("sign", entry), entry, matrix)
+
+
+def _at_full_rank(a: Term, value: Term) -> Term:
+    rank = make("trace", make("pseudoinverse", a) * a)
+    is_full = greater(rank + HALF, make("min", a.rows, a.columns))
+    return make("if", is_full, ONE, make("undefined")) * value
+
+
+def _polar_factor(a: Term) -> Term:
+    """UVᵀ, where A = UΣVᵀ."""
+    return _at_full_rank(a, make("pseudoinverse", a).T * make("power_of", a.T * a, HALF))
+
+
+def _pseudoinverse_slope(x: Term, slopes: Slopes) -> Term:
+    """From the normal equations AᵀAX = Aᵀ. The last part is 0 unless A is wide."""
+    (a,), e = x.arguments, _only(slopes)
+    slope = x * (x.T * (e.T - (e.T * a + a.T * e) * x)) + (e.T - x * a * e.T) * x.T * x
+    return _at_full_rank(a, slope)
+
+
+def _softmax_slope(term: Term, slopes: Slopes) -> Term:
+    return make("hadamard", term, _only(slopes)) - make("dot", term, _only(slopes)) * term
+
+
+def _series_slope(term: Term, slopes: Slopes) -> Term:
+    """For a power series g and N² = 0, g(I ⊗ A + N ⊗ E) = I ⊗ g(A) + N ⊗ dg."""
+    a, *rest = term.arguments
+    nilpotent = make("matrix", ZERO, ZERO, ONE, ZERO, data=(2, 2))
+    dual = make("kronecker", make("identity", number(2)), a)
+    dual += make("kronecker", nilpotent, _first(term, slopes))
+    one, zero = make("identity", a.rows), zero_like(a)
+    return make("beside", zero, one) * rebuild(term, [dual, *rest]) * make("above", one, zero)
+
+
+def _fractional_slope(y: Term, slopes: Slopes) -> Term:
+    """Y = A^(p/q) keeps Y^q = A^p. That is a linear system for the entries of dY."""
+    a, given = y.arguments
+    if given.operator != "number" or (y.operator == "power_of" and given.data.q == 1):
+        return _series_slope(y, slopes)
+    exponent = 1 / given.data if y.operator == "matrix_root" else given.data
+    known = _series_slope(make("whole_power", a, number(exponent.p)), slopes)
+    degree, one = int(exponent.q), make("identity", a.rows)
+    system = total(make("kronecker", y**k, y ** (degree - 1 - k)) for k in range(degree))
+    stacked = make("inverse", system) * make("vec", known)
+    return make("kronecker", make("vec", one).T, one) * make("kronecker", one, stacked)
+
+
 ROWS: dict[str, Row] = {
     "exp": _function(np.exp, "exp", lambda x: make("exp", x)),
     "log": _function(np.log, "log", lambda x: x**-1),
@@ -142,18 +225,59 @@ ROWS: dict[str, Row] = {
     "inverse": Row(
         linear_algebra.inverse, None, lambda term, slopes: -(term * _only(slopes) * term)
     ),
-    "pseudoinverse": Row(linear_algebra.pseudoinverse, None, None),
+    "pseudoinverse": Row(linear_algebra.pseudoinverse, None, _pseudoinverse_slope),
     "determinant": Row(
         partial(linear_algebra.where_finite, np.linalg.det),
         None,
         lambda term, slopes: term * make("trace", make("inverse", *term.arguments) * _only(slopes)),
     ),
+    "delta": Row(lambda i, j: 1 - np.abs(np.sign(i - j)), None, lambda term, slopes: ZERO),
+    "element": _arithmetic(structure.element, _linear_in_first),
+    "ones": _arithmetic(lambda *sizes: np.ones([*map(structure.count_of, sizes)])),
+    "band": _arithmetic(structure.band),
+    "above": _arithmetic(partial(structure.joined, -2), linear),
+    "beside": _arithmetic(partial(structure.joined, -1), linear),
+    "vec": _arithmetic(structure.vec, linear),
+    "diagonal": _arithmetic(lambda a: np.linalg.diagonal(a)[..., None], linear),
+    "diagonal_matrix": _arithmetic(structure.diagonal_matrix, linear),
+    "hadamard": _arithmetic(structure.hadamard, _linear_in_each),
+    "kronecker": _arithmetic(structure.kronecker, _linear_in_each),
+    "dot": _arithmetic(structure.dot, _linear_in_each),
+    "softmax": Row(matrix_functions.softmax, matrix_functions.precise_softmax, _softmax_slope),
+    "expm": Row(matrix_functions.exponential, mpmath("expm"), _series_slope),
+    "whole_power": Row(
+        matrix_functions.whole_power, matrix_functions.precise_whole_power, _series_slope
+    ),
+    "power_of": Row(matrix_functions.power, matrix_functions.precise_power, _fractional_slope),
+    "matrix_root": Row(
+        lambda a, degree: matrix_functions.power(a, 1 / degree),
+        lambda mp, a, degree: matrix_functions.precise_power(mp, a, 1 / degree),
+        _fractional_slope,
+    ),
+    "norm": _norm(
+        matrix_functions.norm, lambda mp, a: mp.mnorm(a, "f"), lambda a: a / make("norm", a)
+    ),
+    "one_norm": _norm(lambda v: abs(v).sum(axis=(-2, -1)), lambda mp, v: mp.norm(v, 1), _signs),
+    "nuclear_norm": _norm(
+        lambda a: matrix_functions.singular_values(a).sum(axis=-1),
+        lambda mp, a: mp.fsum(matrix_functions.precise_singular_values(mp, a)),
+        _polar_factor,
+    ),
+    "spectral_norm": Row(
+        lambda a: matrix_functions.singular_values(a)[..., 0],
+        lambda mp, a: max(matrix_functions.precise_singular_values(mp, a)),
+        None,
+    ),
+    # `binders` writes these out, or the compiler runs their bodies on whole arrays.
+    **dict.fromkeys(("sum", "tabulate"), Row(None, None, _linear_in_first)),
+    **dict.fromkeys(("map", "hessian", "for_range", "forall"), Row(None, None, None)),
+    "defined": Row(lambda x: x == x, None, None),
     "integer": Row(lambda x: x == np.floor(x), None, None),
     "less": Row(np.less, None, None),
     "less_equal": Row(np.less_equal, None, None),
     "implies": Row(lambda premise, conclusion: ~premise | conclusion, None, None),
     "iff": Row(np.equal, None, None),
-    **dict.fromkeys(("defined", "smooth", "symmetric", "orthogonal"), Row(None, None, None)),
+    **dict.fromkeys(("smooth", "symmetric", "orthogonal"), Row(None, None, None)),
     **dict.fromkeys(("invertible", "full_row_rank", "full_column_rank"), Row(None, None, None)),
     **dict.fromkeys(("positive_definite", "positive_semidefinite"), Row(None, None, None)),
 }

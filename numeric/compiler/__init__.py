@@ -1,1 +1,1 @@
-"""Terms as NumPy code. Read `lambdify`, `calls`, then `source`."""
+"""Terms as NumPy code. Read `lambdify`, `calls`, `source`, then `ranges`."""

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...symbolic.kernel.terms import VARIABLES, Term, fold, number
-from .. import linear_algebra
+from ...symbolic.kernel.terms import NAMING, VARIABLES, Term, fold, number, whole_number
+from .. import linear_algebra, structure
 from ..arrays import Array, to_float
 from ..operators import Unsupported
 from ..special_functions import floats_of
+from .ranges import operands_of
 
 _MINUS_ONE = number(-1)
 _WRITTEN_OUT: dict[str, Callable[..., Array]] = {
@@ -31,9 +32,18 @@ class Call(NamedTuple):
 
 
 class Lowering:
-    """The values 0, 1, ... are the fixed inputs, then the moving ones."""
+    """The values 0, 1, ... are the fixed inputs, then the moving ones.
 
-    def __init__(self, fixed: Sequence[Term], moving: Sequence[Term] = ()) -> None:
+    `own` gives the function for a binder, and may give one in place of an operator's row.
+    """
+
+    def __init__(
+        self,
+        fixed: Sequence[Term],
+        moving: Sequence[Term],
+        own: Callable[[Term], Callable[..., Array] | None],
+    ) -> None:
+        self._own = own
         self._values = {term: index for index, term in enumerate([*fixed, *moving])}
         self._count = len(self._values)
         self._made: dict[Hashable, int] = {}
@@ -81,7 +91,7 @@ class Lowering:
             return self._chain(np.multiply, operands)
         if operator == "power" and not term.shape and term.arguments[1].operator == "number":
             return self._power(operands[0], operands[1], term.arguments[1].data)
-        return self._call(_operation(term), *operands)
+        return self._call(self._own(term) or _operation(term), *operands)
 
     def _sum(self, term: Term, operands: list[int]) -> int:
         added, taken = [], []
@@ -109,13 +119,28 @@ class Lowering:
 
 
 def _children(term: Term) -> Sequence[Term]:
+    if term.operator in NAMING:
+        return operands_of(term)
+    if term.operator == "multiply" and term.shape:
+        return [_as_diagonal(factor)[0] for factor in term.arguments]
     return () if term.operator == "matrix_variable" else term.arguments
+
+
+def _as_diagonal(factor: Term) -> tuple[Term, int | None]:
+    """The column v and the count k, if the factor is diag(v)ᵏ. Else the factor and None."""
+    inner, count = factor, 1
+    while inner.shape and inner.operator in ("transpose", "power", "power_of"):
+        exponent = 1 if inner.operator == "transpose" else whole_number(inner.arguments[1])
+        if exponent is None or exponent < 1:
+            break
+        inner, count = inner.arguments[0], count * exponent
+    return (inner.arguments[0], count) if inner.operator == "diagonal_matrix" else (factor, None)
 
 
 def _operation(term: Term) -> Callable[..., Array]:
     operator = term.operator
     if operator == "multiply":
-        return partial(_multiply, [argument.sort == "m" for argument in term.arguments])
+        return partial(_multiply, [(x.sort, _as_diagonal(x)[1]) for x in term.arguments])
     if operator == "matrix":
         return partial(linear_algebra.assemble, term.data)
     if operator == "entry":
@@ -128,8 +153,19 @@ def _operation(term: Term) -> Callable[..., Array]:
     return _WRITTEN_OUT.get(operator) or floats_of(term)
 
 
-def _multiply(is_matrix: list[bool], *factors: Array) -> Array:
-    scalars = [factor for factor, matrix in zip(factors, is_matrix, strict=True) if not matrix]
-    matrices = [factor for factor, matrix in zip(factors, is_matrix, strict=True) if matrix]
-    result = reduce(np.matmul, matrices)
+def _multiply(kinds: list[tuple[str, int | None]], *factors: Array) -> Array:
+    """A diagonal factor comes as a column, and scales its neighbour without being formed."""
+    scalars, result, column = [], None, None
+    for (sort, count), factor in zip(kinds, factors, strict=True):
+        if sort == "s":
+            scalars.append(factor)
+        elif count and result is None:
+            column = factor**count if column is None else column * factor**count
+        elif count:
+            result = result * (factor**count).mT
+        elif result is None:
+            result = factor if column is None else column * factor
+        else:
+            result = result @ factor
+    result = structure.diagonal_matrix(column) if result is None else result
     return reduce(np.multiply, scalars)[..., None, None] * result if scalars else result

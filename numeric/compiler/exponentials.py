@@ -27,10 +27,11 @@ from ...symbolic.kernel.terms import (
     written_as_defined,
 )
 from ...symbolic.kernel.theories.elementary import exp, log
+from .ranges import LOWEST, largest
 
 Result = TypeVar("Result")
 _EXPONENTIALS = ("exp", "cosh", "sinh", "sigmoid")
-_LOWEST = number(-(10**300))
+_LOWEST = number(LOWEST)
 
 
 class _Scaled(NamedTuple):
@@ -142,6 +143,11 @@ def _unless_zero(mantissa: Term, value: Term, otherwise: Term) -> Term:
     return make("if", equal(mantissa, 0), otherwise, value)
 
 
+def _against(mantissa: Term, shift: Term, top: Term) -> Term:
+    """The mantissa at the shift `top`. The `if` keeps an infinite input from giving ∞ − ∞."""
+    return mantissa * exp(make("if", equal(shift, top), ZERO, shift - top))
+
+
 def _scale(term: Term, parts: list[_Scaled]) -> _Scaled:
     operator = term.operator
     if operator == "exp":
@@ -166,14 +172,15 @@ def _scale(term: Term, parts: list[_Scaled]) -> _Scaled:
             return _Scaled(make("abs", first.mantissa), first.shift)
         if operator == "log":
             return _Scaled(log(first.mantissa) + first.shift)
+        if operator == "sum":
+            limits = [part.value for part in parts[1:]]
+            shift = _unless_zero(first.mantissa, first.shift, _LOWEST)
+            top = largest(shift, *limits)
+            return _Scaled(make("sum", _against(first.mantissa, shift, top), *limits), top)
         if operator == "add":
             # A summand that is 0 must not set the scale.
             shifts = [_unless_zero(part.mantissa, part.shift, _LOWEST) for part in parts]
             top = make("max", *shifts)
             pairs = zip(parts, shifts, strict=True)
-            # The `if` keeps an infinite input from giving ∞ − ∞.
-            gaps = (
-                (part, make("if", equal(shift, top), ZERO, shift - top)) for part, shift in pairs
-            )
-            return _Scaled(total(part.mantissa * exp(gap) for part, gap in gaps), top)
+            return _Scaled(total(_against(x.mantissa, shift, top) for x, shift in pairs), top)
     return _Scaled(rebuild(term, [part.value for part in parts]))

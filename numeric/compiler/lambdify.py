@@ -7,12 +7,22 @@ from typing import Any
 import numpy as np
 import sympy
 
-from ...symbolic.kernel.terms import ZERO, Term, dimensions, make, product, total, whole_number
+from ...symbolic.kernel.terms import (
+    ZERO,
+    Term,
+    dimensions,
+    make,
+    number,
+    product,
+    total,
+    whole_number,
+)
+from ...symbolic.kernel.variables import functions
 from ...symbolic.notation.plain import show
 from ...symbolic.statements.errors import StatementError
 from ...symbolic.statements.from_sympy import Reader, step_function
 from ..arrays import Array, common_batch, warn_of_nan
-from ..derivatives import work_out
+from ..binders import work_out
 from .source import generate
 
 _INPUTS = ("variable", "matrix_variable", "apply")
@@ -21,24 +31,35 @@ _GRIDS = (sympy.MatrixBase, sympy.NDimArray)
 MOST_SUMMANDS = 10_000
 
 
+def _is_written_out(node: Any) -> bool:
+    """SymPy can then simplify each term, such as a `legendre` or a `Product` up to the index."""
+    if not isinstance(node, sympy.Sum):
+        return isinstance(node, sympy.Product)
+    return _is_short(node) and (node.has(sympy.Product) or not node.has(sympy.MatrixSymbol))
+
+
+def _is_short(node: Any) -> bool:
+    count = node.limits[-1][-1] - node.limits[-1][-2] + 1
+    return count.is_Integer and 0 <= count <= MOST_SUMMANDS and not node.function.is_Matrix
+
+
 class NumericReader(Reader):
-    """Writes out finite sums and products, and gives a step SymPy's value at its jump."""
+    """Writes out products and short sums, and gives a step SymPy's value at its jump."""
 
     def _children(self, node: Any) -> Sequence[Any]:
-        if not isinstance(node, sympy.Sum | sympy.Product):
+        if not _is_written_out(node):
             return super()._children(node)
         *inner, (index, low, high) = node.limits
-        count = high - low + 1
-        if not count.is_Integer or not 0 <= count <= MOST_SUMMANDS or node.function.is_Matrix:
+        if not _is_short(node):
             raise StatementError(
-                f"a {type(node).__name__} needs a fixed number of scalar terms, from 0 to "
-                f"{MOST_SUMMANDS:,}, but {index} runs from {low} to {high}. Try .doit() on it"
+                f"a Product needs a fixed number of scalar terms, from 0 to {MOST_SUMMANDS:,}, "
+                f"but {index} runs from {low} to {high}. Try .doit() on it"
             )
         body = node.func(node.function, *inner) if inner else node.function
-        return [body.subs(index, low + step) for step in range(count)]
+        return [body.subs(index, low + step) for step in range(high - low + 1)]
 
     def _convert(self, node: Any, parts: list[Term]) -> Term:
-        if isinstance(node, sympy.Sum | sympy.Product):
+        if _is_written_out(node):
             return total(parts) if isinstance(node, sympy.Sum) else product(parts)
         return super()._convert(node, parts)
 
@@ -105,8 +126,9 @@ class Lambdified:
             if term in seen:
                 raise ValueError(f"{show(term)} is among the arguments twice")
             seen.add(term)
-        self._outputs = [work_out(reader.read(_sympify(leaf))) for leaf in _leaves(expression)]
-        self._implicit = [size for size in dimensions(*inputs) if size not in seen]
+        self._outputs = [_output(reader.read(_sympify(leaf))) for leaf in _leaves(expression)]
+        shapes = dict.fromkeys(size for term in inputs for size in term.shape or ())
+        self._implicit = [x for x in shapes if x not in seen and x.operator != "number"]
         self._explicit = [size for size in dimensions(*inputs, *self._outputs) if size in seen]
         self._compiled = generate([*inputs, *self._implicit], self._outputs)
         self.__name__ = "function"
@@ -128,6 +150,8 @@ class Lambdified:
             checked.append((array, len(argument.shape)))
         for size in self._explicit:
             _check_size(size, values[self._inputs.index(size)], sizes)
+            sizes[size] = int(values[self._inputs.index(size)])
+        _check_compound_sizes(sizes)
         batch = common_batch(batches)
         results = self._compiled(*values, *(np.float64(sizes[size]) for size in self._implicit))
         arrays = [
@@ -137,6 +161,11 @@ class Lambdified:
         for array in arrays if self._warns else ():
             warn_of_nan(array, array.ndim - len(batch), checked)
         return _nested_like(self._expression, iter(arrays), batch)
+
+
+def _output(term: Term) -> Term:
+    # The derivative of an undefined function may be an argument while its value is not.
+    return work_out(term, keep_ranges=True, keep_domains=not functions(term))
 
 
 def _copied(nest: Any) -> Any:
@@ -175,7 +204,7 @@ def _nested_like(nest: Any, values: Iterator[Array], batch: tuple[int, ...]) -> 
 def _argument(reader: Reader, source: Any) -> _Argument:
     grouped = isinstance(source, (*_SEQUENCES, *_GRIDS))
     leaves = source.flat() if isinstance(source, sympy.MatrixBase) else _leaves(source)
-    terms = tuple(work_out(reader.read(_sympify(leaf))) for leaf in leaves)
+    terms = tuple(work_out(reader.read(_sympify(leaf)), keep_ranges=True) for leaf in leaves)
     for term in terms:
         if term.operator not in _INPUTS or (grouped and term.shape):
             raise ValueError(
@@ -214,6 +243,14 @@ def _check_size(size: Term, value: Array, sizes: dict[Term, int]) -> None:
         raise ValueError(f"{show(size)} is a size, so it must be one positive integer")
     if sizes.get(size, value) != value:
         raise ValueError(f"{show(size)} is {int(value)}, but the matrices make it {sizes[size]}")
+
+
+def _check_compound_sizes(sizes: dict[Term, int]) -> None:
+    for size, length in sizes.items():
+        if size.arguments:
+            known = {each: number(value) for each, value in sizes.items() if not each.arguments}
+            if (expected := whole_number(work_out(size, known))) not in (None, length):
+                raise ValueError(f"{show(size)} is {expected}, but a matrix makes it {length}")
 
 
 def _named_size(size: Term, sizes: dict[Term, int]) -> str:

@@ -4,13 +4,15 @@ The source holds only names made here. Constants and functions reach it through 
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...symbolic.kernel.terms import Term
+from ...symbolic.kernel.terms import NAMING, Term
 from ..arrays import Array
+from ..linear_algebra import pseudoinverse
+from . import ranges
 from .calls import Call, Lowering
 from .exponentials import may_overflow_midway, rescaled, with_rescue, without_complements
 
@@ -27,15 +29,20 @@ class Program(NamedTuple):
     row_count: int
 
 
-def generate(inputs: Sequence[Term], outputs: Sequence[Term]) -> Callable[..., list[Array]]:
-    """A function from the inputs' values, as float64 arrays, to the outputs' values."""
+def generate(
+    inputs: Sequence[Term], outputs: Sequence[Term], cutoff: float | None = None
+) -> Callable[..., list[Array]]:
+    """A function from the inputs' values, as float64 arrays, to the outputs' values.
+
+    `cutoff` is that of the pseudo-inverse.
+    """
     outputs = without_complements(outputs)
-    plain = generate_program(inputs, outputs, [], []).prepare
+    plain = generate_program(inputs, outputs, [], [], cutoff).prepare
     delicate = may_overflow_midway(outputs)
 
     @cache
     def careful() -> Program:
-        return generate_program(inputs, rescaled(outputs), [], [])
+        return generate_program(inputs, rescaled(outputs), [], [], cutoff)
 
     return lambda *values: with_rescue(
         lambda: plain(*values), (lambda: careful().prepare(*values)) if delicate else None
@@ -43,10 +50,14 @@ def generate(inputs: Sequence[Term], outputs: Sequence[Term]) -> Callable[..., l
 
 
 def generate_program(
-    fixed: Sequence[Term], results: Sequence[Term], moving: Sequence[Term], rows: Sequence[Term]
+    fixed: Sequence[Term],
+    results: Sequence[Term],
+    moving: Sequence[Term],
+    rows: Sequence[Term],
+    cutoff: float | None = None,
 ) -> Program:
     """Code for `results`, which depend on `fixed` alone, and for `rows`, which may move."""
-    lowering = Lowering(fixed, moving)
+    lowering = Lowering(fixed, moving, partial(_own_operation, cutoff))
     returned, written = ([lowering.value(term) for term in terms] for terms in (results, rows))
     calls = _needed(lowering.calls, [*returned, *written])
     outer = [call for call in calls if call.target not in lowering.moves]
@@ -74,6 +85,16 @@ def generate_program(
     namespace |= {f"f{call.target}": call.function for call in calls} | {"copy": np.copyto}
     exec("\n".join("\n    ".join(lines) for lines in sources), namespace)
     return Program(namespace["prepare"], namespace["sweep"], row_count)
+
+
+def _own_operation(cutoff: float | None, term: Term) -> Callable[..., Array] | None:
+    def compiled(inputs: Sequence[Term], body: Term) -> Callable[..., Array]:
+        prepare = generate_program(inputs, [body], [], [], cutoff).prepare
+        return lambda *values: prepare(*values)[0][0]
+
+    if term.operator in NAMING:
+        return ranges.operation(term, compiled)
+    return partial(pseudoinverse, cutoff=cutoff) if term.operator == "pseudoinverse" else None
 
 
 def _names(values: Sequence[int]) -> str:

@@ -1,1 +1,1 @@
-"""A second opinion on a verdict. Read `check`, `point_plans`, then `interpreter`."""
+"""A second opinion on a verdict. Read `check`, `written_out`, `point_plans`, then `interpreter`."""

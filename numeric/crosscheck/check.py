@@ -14,19 +14,20 @@ import mpmath
 import numpy as np
 
 from ...symbolic.kernel.meaning import Witness
-from ...symbolic.kernel.terms import Statement, Term, dimensions, make, subterms
+from ...symbolic.kernel.terms import Statement, Term, make, subterms
 from ...symbolic.kernel.variables import free_variables
 from ...symbolic.notation.escape import printable
 from ...symbolic.notation.plain import show
 from ...symbolic.verdicts.verdict import Finding, Status
 from ..arrays import Array
-from ..derivatives import with_bodies, work_out
+from ..binders import TooLong
 from ..operators import Unsupported
 from .gauss_newton import System
 from .interpreter import ORDERS, Evaluation
 from .number_systems import Floats, Precise
 from .point_plans import Plan, branch, free_jets, make_plan
-from .random_points import draw, draw_sizes, landmarks
+from .random_points import draw, draw_counts, draw_instances, landmarks
+from .written_out import at_witness, is_instance, unbounded_claims, written_out
 
 _FIRST_LOOK_BITS = 384
 _DECIDING_BITS = 2048
@@ -61,12 +62,6 @@ def cross_check(finding: Finding) -> CrossCheck:
         return CrossCheck(0, reason=printable(str(error)))
 
 
-def _formulas(finding: Finding) -> list[Term]:
-    """The goal, then all that is given."""
-    formulas = (*finding.statement.formulas, *finding.conditions)
-    return [work_out(formula, keep_domains=True) for formula in formulas]
-
-
 def _settle(statement: Statement, locate: Locate, most_bits: int) -> Evaluation | None:
     """The statement at one point, at a precision that is ample for it, if one is in reach."""
     bits = _DECIDING_BITS
@@ -82,61 +77,87 @@ def _settle(statement: Statement, locate: Locate, most_bits: int) -> Evaluation 
     return None
 
 
-def _at_exact_point(finding: Finding, point: Witness) -> tuple[Statement, Evaluation | None, str]:
-    goal, *given = (with_bodies(formula, point) for formula in _formulas(finding))
-    statement = Statement(goal, tuple(given))
-    values = {key: value for key, value in point.items() if isinstance(key, Term)}
-    place = ", ".join(
-        f"{show(key) if isinstance(key, Term) else printable(key)} = {show(value)}"
-        for key, value in point.items()
+def _with_conditions(finding: Finding) -> Statement:
+    return Statement(finding.statement.goal, (*finding.statement.given, *finding.conditions))
+
+
+def _at_exact_point(
+    finding: Finding, point: Witness
+) -> Iterator[tuple[Statement, Evaluation | None, str]]:
+    """Once, or for each of a few values of the variables of any unbounded "for all"."""
+    statement, values = at_witness(_with_conditions(finding), point)
+    for instances in draw_instances(statement):
+        place = ", ".join(
+            f"{_name(key) if isinstance(key, Term) else printable(key)} = {show(value)}"
+            for key, value in [*point.items(), *instances.items()]
+        )
+        locate = partial(Evaluation, points={}, definitions=values | instances)
+        yield statement, _settle(statement, locate, _MOST_BITS_FOR_AN_EXACT_POINT), place
+
+
+def _name(variable: Term) -> str:
+    return (
+        printable(variable.data.partition("#")[0]) if is_instance(variable) else show(variable, 80)
     )
-    locate = partial(Evaluation, points={}, definitions=values)
-    return statement, _settle(statement, locate, _MOST_BITS_FOR_AN_EXACT_POINT), place
 
 
 def _check_refutation(finding: Finding) -> CrossCheck:
     if finding.witness is None:
         return CrossCheck(0, reason="the refutation has no counterexample")
-    statement, evaluation, place = _at_exact_point(finding, finding.witness)
-    if evaluation is None:
-        return CrossCheck(0, reason="the counterexample's values are too extreme to evaluate")
-    originals = (*finding.statement.given, *finding.conditions)
-    for original, formula in zip(originals, statement.given, strict=True):
-        if evaluation(formula)[0] != 1:
-            return CrossCheck(1, disagreement=_at(place, f"{show(original)} does not hold"))
-    truth = evaluation(statement.goal)[0]
-    if truth == 0:
-        return CrossCheck(1)
-    outcome = "the goal holds" if truth == 1 else "the goal is undefined"
-    return CrossCheck(1, disagreement=_at(place, outcome + _sides(statement.goal, evaluation)))
+    goal, *given = _with_conditions(finding).formulas
+    if False in unbounded_claims(goal, *given):
+        return CrossCheck(0, reason="no sample can test a 'for all' that is denied")
+    result = CrossCheck(0, reason="no sample was found at which the goal's 'for all' fails")
+    for statement, evaluation, place in _at_exact_point(finding, finding.witness):
+        if evaluation is None:
+            return CrossCheck(0, reason="the counterexample's values are too extreme to evaluate")
+        for original, formula in zip(given, statement.given, strict=True):
+            if evaluation(formula)[0] != 1:
+                return CrossCheck(1, disagreement=_at(place, f"{show(original)} does not hold"))
+        truth = evaluation(statement.goal)[0]
+        if truth == 0:
+            result = CrossCheck(1)
+        elif not unbounded_claims(goal):
+            outcome = "the goal holds" if truth == 1 else "the goal is undefined"
+            outcome += _sides(statement.goal, evaluation)
+            return CrossCheck(1, disagreement=_at(place, outcome))
+    return result
 
 
 def _check_proof(finding: Finding) -> CrossCheck:
-    (goal, *given), signs, labels = free_jets(_formulas(finding))
-    statement = Statement(goal, (*given, *signs))
-    names = {term: labels.get(term) or show(term) for term in free_variables(*statement.formulas)}
+    whole = _with_conditions(finding)
+    if unbounded_claims(*whole.given) or False in unbounded_claims(whole.goal):
+        return CrossCheck(
+            0, reason="no sample can meet a 'for all' that is assumed without a range"
+        )
     total = finding.status == Status.PROVED  # Only then does the verdict say the goal is defined.
-    samples, error = 0, 0.0
-    for index, batch in enumerate(_batches(statement), start=1):
-        result = _check_batch(statement, batch, names, total)
+    samples, error, reason = 0, 0.0, "no point was found that meets the hypotheses"
+    random = np.random.default_rng(0)
+    for index, counts in enumerate(draw_counts(whole, random, _MOST_ROUNDS)):
+        try:
+            batch = _draw_batch(written_out(whole, counts), index, random)
+        except TooLong as refusal:
+            reason = str(refusal)
+            continue
+        result = _check_batch(batch, counts, total)
         samples, error = samples + result.samples, max(error, result.max_error)
         if result.disagreement:
             return CrossCheck(samples, error, result.disagreement)
-        if not names or (index >= _ROUNDS and samples >= _ENOUGH):
+        if not (counts or batch.labels) or (index + 1 >= _ROUNDS and samples >= _ENOUGH):
             break
     if samples < _ENOUGH and finding.instance is not None:
         with suppress(Unsupported):  # An instance need not give the symbols of the goal.
-            statement, evaluation, place = _at_exact_point(finding, finding.instance)
+            statement, evaluation, place = next(_at_exact_point(finding, finding.instance))
             if evaluation and (holds := _judge(statement, evaluation, total)) is not None:
                 objection = None if holds else _objection(statement.goal, evaluation, place)
                 return CrossCheck(samples + 1, error, objection)
-    if not samples:
-        return CrossCheck(0, reason="no point was found that meets the hypotheses")
-    return CrossCheck(samples, error)
+    return CrossCheck(samples, error, reason=None if samples else reason)
 
 
 @dataclass(frozen=True)
 class _Batch:
+    statement: Statement
+    labels: Mapping[Term, Term]  # For each variable, the term that it stands for.
     plan: Plan
     points: Mapping[Term, Array]
     count: int
@@ -169,35 +190,34 @@ class _Batch:
         return None if any((value != value).any() for value in values) else evaluation
 
 
-def _batches(statement: Statement) -> Iterator[_Batch]:
-    random = np.random.default_rng(0)
-    sizes, marks = dimensions(*statement.formulas), landmarks(statement.formulas)
-    terms = subterms(*statement.formulas)
+def _draw_batch(written: Statement, index: int, random: np.random.Generator) -> _Batch:
+    """The points of the round with this index."""
+    (goal, *given), signs, jets = free_jets(written.formulas)
+    statement = Statement(goal, (*given, *signs))
+    labels = {term: jets.get(term, term) for term in free_variables(*statement.formulas)}
+    terms, marks = subterms(*statement.formulas), landmarks(statement.formulas)
     work = sum(10 if term.shape else 1 for term in terms)
     most = int(np.clip(4_000_000 // work, 16, 256 if any(term.shape for term in terms) else 768))
-    for index, choice in enumerate(draw_sizes(sizes, statement, random, _MOST_ROUNDS)):
-        # Aim at where the goal could fail, such as the premise of an implication.
-        literals = branch(statement.given, random)
-        if index % 3 != 2 and (index % 3 == 1 or statement.goal.operator != "unequal"):
-            aims = branch([make("not", statement.goal)], random)
-            literals += [aim for aim in aims if aim.operator not in ORDERS]
-        slack = index % 6 == 3 or (index >= _ROUNDS and index % 2 == 1)
-        plan = make_plan(literals, sizes, random, rearrange=index % 4 != 1, slack=slack)
-        sides = list(chain(*plan.equations))
-        variables = dict.fromkeys([*sizes, *plan.free(*statement.formulas, *sides)])
-        count = min(most, 48) if plan.free(*sides) else most if variables else 1
-        points = {term: draw(term, plan, choice, marks, random, count) for term in variables}
-        system = System(plan, points)
-        if not 0 < sum(system.widths) <= _MOST_COORDINATES:
-            yield _Batch(plan, points, count)
-            continue
-        solved, movable = system.project(system.pack(points), system.movable(random, count))
-        yield _Batch(plan, points | system.unpack(solved), count, system, movable)
+    # Aim at where the goal could fail, such as the premise of an implication.
+    literals = branch(statement.given, random)
+    if index % 3 != 2 and (index % 3 == 1 or goal.operator != "unequal"):
+        aims = branch([make("not", goal)], random)
+        literals += [aim for aim in aims if aim.operator not in ORDERS]
+    slack = index % 6 == 3 or (index >= _ROUNDS and index % 2 == 1)
+    plan = make_plan(literals, random, rearrange=index % 4 != 1, slack=slack)
+    sides = list(chain(*plan.equations))
+    variables = plan.free(*statement.formulas, *sides)
+    count = min(most, 48) if plan.free(*sides) else most if variables else 1
+    points = {term: draw(term, plan, marks, random, count) for term in variables}
+    system = System(plan, points)
+    if not 0 < sum(system.widths) <= _MOST_COORDINATES:
+        return _Batch(statement, labels, plan, points, count)
+    solved, movable = system.project(system.pack(points), system.movable(random, count))
+    return _Batch(statement, labels, plan, points | system.unpack(solved), count, system, movable)
 
 
-def _check_batch(
-    statement: Statement, batch: _Batch, names: Mapping[Term, str], total: bool
-) -> CrossCheck:
+def _check_batch(batch: _Batch, counts: Mapping[Term, Term], total: bool) -> CrossCheck:
+    statement = batch.statement
     floats = Evaluation(Floats(), batch.points, batch.plan.definitions)
     given = np.broadcast_to(floats.all(statement.given), batch.count)
     truth = np.broadcast_to(floats(statement.goal), batch.count)
@@ -206,7 +226,7 @@ def _check_batch(
     # Outright failures come first, and among them the ordinary points.
     suspects = suspects[np.argsort(np.isnan(truth[suspects]), kind="stable")]
     spread = np.linspace(0, len(suspects) - 1, min(_SUSPECTS, len(suspects))).astype(int)
-    controls = batch.controls(np.flatnonzero(agreed)) if names else [0]
+    controls = batch.controls(np.flatnonzero(agreed)) if batch.labels else [0]
     for index in (*suspects[spread], *controls):
         evaluation = batch.locate(index, Precise(_FIRST_LOOK_BITS))
         holds = _judge(statement, evaluation, total)
@@ -214,7 +234,8 @@ def _check_batch(
             evaluation = _settle(statement, partial(batch.locate, index), _MOST_BITS_FOR_A_SAMPLE)
             holds = _judge(statement, evaluation, total)
         if evaluation and holds is False:
-            place = ", ".join(f"{name} = {_text(evaluation(term))}" for term, name in names.items())
+            named = [*counts.items(), *((label, term) for term, label in batch.labels.items())]
+            place = ", ".join(f"{_name(name)} = {_text(evaluation(term))}" for name, term in named)
             objection = _objection(statement.goal, evaluation, place)
             return CrossCheck(int(agreed.sum()) + int(not agreed[index]), disagreement=objection)
         agreed[index] |= bool(holds)

@@ -24,6 +24,9 @@ ORDERS = {
 }
 _RANKS = ("full_row_rank", "full_column_rank", "invertible")
 _DEFINITE = ("positive_definite", "positive_semidefinite")
+_POWERS = ("power", "power_of", "whole_power")
+# Each entry of these is only as accurate as the largest.
+_ROUNDED_ENTRIES = ("power_of", "whole_power", "matrix_root", "expm")
 # These have zeros or poles away from 0, where a rounded argument would miss them.
 _ROUNDED_ZEROS = ("sin", "cos", "tan", "cot", "log")
 _ROUNDED_POLES = ("tan", "cot", "sec", "csc")
@@ -38,6 +41,11 @@ def children_through(definitions: Mapping[Term, Term], term: Term) -> Sequence[T
 
 def largest(matrices: Array) -> Array:
     return abs(matrices).max(axis=(-2, -1), keepdims=True)
+
+
+def _wholly(matrices: Array) -> Array:
+    """A matrix with an undefined entry is undefined, even to what reads only another entry."""
+    return np.where((matrices != matrices).any(axis=(1, 2), keepdims=True), np.nan, matrices)
 
 
 def _truth(holds: Array, *operands: Array) -> Array:
@@ -120,6 +128,8 @@ class Evaluation:
             return self.numbers.array([np.nan])
         if operator == "add":
             return self._sum(values)
+        if operator == "delta":
+            return self.numbers.array(self._equal(*values)[0])
         if operator == "if":
             condition, then, otherwise = values
             return np.where(condition == 1, then, np.where(condition == 0, otherwise, np.nan))
@@ -147,14 +157,15 @@ class Evaluation:
             sizes = [int(value[0]) for value in values]
             return self.numbers.array((np.zeros(sizes) if sizes[1:] else np.eye(sizes[0]))[None])
         if operator == "matrix":
-            return assemble(term.data, *values)
+            return _wholly(assemble(term.data, *values))
         if operator == "multiply":
             result = reduce(self._matmul, [value for value in values if value.ndim == 3])
             scalars = [value[:, None, None] for value in values if value.ndim == 1]
             return reduce(np.multiply, scalars, result)
-        if operator == "power":
+        if operator in _POWERS and (count := whole_number(term.arguments[1])) is not None:
+            first = self._inverse(first) if count < 0 else first
             result = self._identity(first.shape[-1]) + first * 0
-            for bit in f"{whole_number(term.arguments[1]):b}":
+            for bit in f"{abs(count):b}":
                 result = self._matmul(result, result)
                 result = self._matmul(result, first) if bit == "1" else result
             return result
@@ -167,14 +178,25 @@ class Evaluation:
         if operator == "pseudoinverse":
             result = self.numbers.pseudoinverse(first)
             return self._snap(result, largest(result)) if self.cancel else result
-        if operator not in ("determinant", "inverse"):
-            return self.numbers.function(term, values)
-        singular = self.numbers.rank(first) < first.shape[-1] if self.cancel else np.zeros(1, bool)
         if operator == "determinant":
-            return np.where(singular, 0.0, self.numbers.determinant(first))
-        result = self.numbers.inverse(first)
+            return np.where(self._is_singular(first), 0.0, self.numbers.determinant(first))
+        if operator == "inverse":
+            return self._inverse(first)
+        result = self.numbers.function(term, values)
+        if operator == "dot" and self.cancel:
+            return self._snap(result, self.numbers.function(term, [*map(abs, values)]))
+        if operator in _ROUNDED_ENTRIES and self.cancel:
+            return self._snap(result, largest(result))
+        return result
+
+    def _is_singular(self, matrices: Array) -> Array:
+        size = matrices.shape[-1]
+        return self.numbers.rank(matrices) < size if self.cancel else np.zeros(1, bool)
+
+    def _inverse(self, matrices: Array) -> Array:
+        result = self.numbers.inverse(matrices)
         result = self._snap(result, largest(result)) if self.cancel else result
-        return np.where(singular[:, None, None], np.nan, result)
+        return np.where(self._is_singular(matrices)[:, None, None], np.nan, result)
 
     def _equal(self, left: Array, right: Array) -> tuple[Array, Array]:
         """Whether the sides agree, and their relative gap where they do."""

@@ -11,7 +11,7 @@ from typing import Any
 import mpmath
 import numpy as np
 
-from ...symbolic.kernel.terms import Term
+from ...symbolic.kernel.terms import Term, whole_number
 from .. import linear_algebra
 from ..arrays import Array, to_float
 from ..operators import Unsupported
@@ -30,7 +30,8 @@ class Floats:
         return self.array([np.pi if term.operator == "pi" else to_float(term.data)])
 
     def function(self, term: Term, values: list[Array]) -> Array:
-        return floats_of(term)(*values)
+        result = floats_of(term)(*values)
+        return result[None] if term.shape and result.ndim == 2 else result
 
     def floor(self, values: Array) -> Array:
         return np.floor(values)
@@ -64,6 +65,7 @@ _SATURATION_DEGREES = {
     **dict.fromkeys(("erf", "erfc"), 2),
 }
 _MOST_ARGUMENT_BITS = 4096
+_MOST_EXPONENT = 2**16
 _MOST_BITS_FOR_SPECIAL_FUNCTIONS = 4096
 
 
@@ -113,8 +115,26 @@ class Precise(Floats):
     def _of_matrices(
         self, precise: Callable[..., Any], term: Term, point: Sequence[Array]
     ) -> Array:
-        matrices = (self.context.matrix(x.tolist()) if np.ndim(x) else x for x in point)
-        result = precise(self.context, *matrices)
+        context, shape = self.context, [whole_number(size) or 1 for size in term.shape or ()]
+        undefined = self.array(np.full(shape, np.nan))
+        if any(np.any(x != x) for x in point):
+            return undefined
+        if term.operator in ("expm", "softmax", "whole_power"):
+            exponent = np.sum(abs(point[-1]))
+            if exponent > _MOST_EXPONENT:
+                self.extent = math.inf
+                return undefined
+            if term.operator == "expm":  # Its entries may be this far apart, and be taken for 0.
+                self.extent = max(self.extent, 3 * float(exponent))
+        try:
+            result = precise(
+                context, *(context.matrix(x.tolist()) if np.ndim(x) else x for x in point)
+            )
+        except (ZeroDivisionError, ValueError, TypeError):  # See `_invert` for the last.
+            return undefined
+        except RuntimeError:  # The eigenvalues or the singular values did not converge.
+            self.extent = math.inf
+            return undefined
         return self.array(result.tolist() if term.shape else result)
 
     def _call(self, name: str, precise: Callable[..., Any], *point: Any) -> Any:

@@ -24,7 +24,6 @@ from ...symbolic.kernel.terms import (
     total,
     variable,
 )
-from ...symbolic.notation.plain import show
 from .interpreter import ORDERS, children_through
 
 _OPPOSITES = {"equal": "unequal", "greater": "less_equal", "less": "greater_equal"}
@@ -55,30 +54,29 @@ class Plan:
         return [x for x in terms if x.operator in VARIABLES and x not in self.definitions]
 
 
-def free_jets(formulas: Sequence[Term]) -> tuple[list[Term], list[Term], dict[Term, str]]:
+def free_jets(formulas: Sequence[Term]) -> tuple[list[Term], list[Term], dict[Term, Term]]:
     """The formulas with a variable for each value and derivative of an undefined function.
 
     Some smooth function takes any such values at finitely many points, so the only constraint is
-    that equal points get equal values. Also returns the signs to assume, and each variable's label.
+    that equal points get equal values. Also returns the signs to assume, and what each variable is.
     """
     earlier: dict[object, list[tuple[list[Term], Term]]] = {}
     signs: list[Term] = []
-    labels: dict[Term, str] = {}
+    labels: dict[Term, Term] = {}
 
     def visit(term: Term, arguments: list[Term]) -> Term:
         if term.operator != "apply":
             return rebuild(term, arguments)
         value = own = variable(f"{FUNCTION_VALUE}{len(labels)}")
-        labels[own] = show(term, 80)
+        labels[own] = term
         _, orders, sign = term.data
         if sign != "real" and not any(orders):
             signs.append(make("greater", own, ZERO))
         for point, other in reversed(earlier.setdefault(term.data, [])):
             value = make("if", all_of(map(equal, arguments, point)), other, value)
         earlier[term.data].append((arguments, own))
-        for argument in arguments:
-            if argument.arguments:
-                value = make("if", make("defined", argument), value, make("undefined"))
+        if compound := [argument for argument in arguments if argument.arguments]:
+            value = make("if", make("defined", total(compound)), value, make("undefined"))
         return value
 
     memo: dict[Term, Term] = {}
@@ -115,14 +113,13 @@ def branch(formulas: Sequence[Term], random: np.random.Generator) -> list[Term]:
 
 def make_plan(
     literals: Sequence[Term],
-    sizes: Sequence[Term],
     random: np.random.Generator,
     *,
     rearrange: bool,
     slack: bool,
 ) -> Plan:
     """`rearrange` solves for symbols deep inside a side. `slack` reads a > b as a = b + s²."""
-    plan = Plan(traits={(size, trait) for size in sizes for trait in ("size", "integer")})
+    plan = Plan()
     equations: list[tuple[Term, Term]] = []
     inequalities: list[tuple[Term, Term]] = []
     for literal in literals:
@@ -176,7 +173,7 @@ def _define(
     ]
     for index in random.permutation(len(candidates)) if inside else range(len(candidates)):
         unknown, value = candidates[index]
-        fixed = (unknown, "size") in plan.traits or (inside and (unknown, "integer") in plan.traits)
+        fixed = inside and (unknown, "integer") in plan.traits
         if not fixed and not unknown.data.startswith("#slack") and unknown not in plan.free(value):
             plan.definitions[unknown] = value
             return True

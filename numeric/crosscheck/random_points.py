@@ -1,15 +1,19 @@
 """Random sizes and values. Most are short binary fractions, so that a low rank is exact."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
+from flint import fmpq
 
-from ...symbolic.kernel.terms import Statement, Term, conjuncts, make, subterms, whole_number
+from ...symbolic.kernel.terms import Statement, Term, conjuncts, dimensions, make, number, subterms
 from ..arrays import Array, to_float
+from ..binders import work_out
 from ..operators import Unsupported
 from .interpreter import MOST_SIZE, Evaluation
 from .number_systems import Floats
 from .point_plans import Plan
+from .written_out import counts_in, is_instance
 
 _SIMPLE = (0.0, 0.0, 1.0, 1.0, -1.0, 2.0, 0.5, -2.0, 3.0)
 
@@ -20,44 +24,41 @@ def landmarks(formulas: Sequence[Term]) -> Array:
     return np.array([1.0, *(value for value in values if abs(value) < 1e100)])
 
 
-def draw_sizes(
-    sizes: Sequence[Term], statement: Statement, random: np.random.Generator, count: int
-) -> list[dict[Term, int]]:
-    """`count` choices of sizes, small and varied, that the hypotheses do not plainly forbid."""
-    if not sizes:
+def draw_counts(
+    statement: Statement, random: np.random.Generator, count: int
+) -> list[dict[Term, Term]]:
+    """Choices of sizes and limits, small and varied, that the hypotheses do not plainly forbid."""
+    counts, sizes = counts_in(statement.formulas), dimensions(*statement.formulas)
+    if not counts:
         return [{}] * count
     bounds = np.repeat([4, 8, MOST_SIZE // 2], 200)[:, None]
-    table = random.integers(1, bounds + 1, (len(bounds), len(sizes)))
+    least = [1 if each in sizes else -2 for each in counts]
+    table = random.integers(least, bounds + 1, (len(bounds), len(counts)))
     table[[0, 2, 4, 7]] = np.array([2, 3, 1, 4])[:, None]
-    columns = {size: table[:, index].astype(float) for index, size in enumerate(sizes)}
+    table[5] = np.where(np.equal(least, 1), table[5], least)
+    columns = {each: table[:, index].astype(float) for index, each in enumerate(counts)}
     evaluation, allowed = Evaluation(Floats(), columns, {}), np.ones(len(table), bool)
     for formula in (part for each in statement.given for part in conjuncts(each)):
         if formula.operator in ("full_row_rank", "full_column_rank"):
             order = "less_equal" if formula.operator == "full_row_rank" else "greater_equal"
             formula = make(order, formula.arguments[0].rows, formula.arguments[0].columns)
-        terms = subterms(formula)
-        if all(not term.shape and (term.operator != "variable" or term in sizes) for term in terms):
-            allowed &= evaluation(formula) == 1
+        if not any(term.shape for term in subterms(formula)):
+            with suppress(Unsupported):  # It is about more than the counts.
+                allowed &= evaluation(work_out(formula)) == 1
     rows = np.flatnonzero(allowed)
     if not len(rows):
         return []
     rows = rows[bounds[rows, 0] == bounds[rows[0], 0]]
-    return [dict(zip(sizes, table[row].tolist(), strict=True)) for row in np.resize(rows, count)]
+    chosen = table[np.resize(rows, count)].tolist()
+    return [dict(zip(counts, map(number, row), strict=True)) for row in chosen]
 
 
 def draw(
-    variable: Term,
-    plan: Plan,
-    sizes: Mapping[Term, int],
-    marks: Array,
-    random: np.random.Generator,
-    count: int,
+    variable: Term, plan: Plan, marks: Array, random: np.random.Generator, count: int
 ) -> Array:
     """Values for one variable. The first third are ordinary, and the rest may be special."""
-    if variable in sizes:
-        return np.full(count, float(sizes[variable]))
     if variable.shape:
-        rows, columns = (whole_number(size) or sizes[size] for size in variable.shape)
+        rows, columns = (int(size.data) for size in variable.shape)
         if max(rows, columns) > MOST_SIZE:
             raise Unsupported(f"{variable.data} has over {MOST_SIZE} rows or columns")
         return _matrices(variable, plan, random, (count, rows, columns))
@@ -67,6 +68,20 @@ def draw(
     if (variable, "positive") in plan.traits:
         return abs(values)
     return -abs(values) if (variable, "negative") in plan.traits else values + 0.0
+
+
+def draw_instances(statement: Statement) -> list[dict[Term, Term]]:
+    """A few exact values for the variables of each unbounded "for all". Some are whole."""
+    variables = [term for term in subterms(*statement.formulas) if is_instance(term)]
+    random = np.random.default_rng(0)
+
+    def value(variable: Term, least: int, scale: int) -> Term:
+        shape = tuple(int(size.data) for size in variable.shape or ())
+        entries = [number(fmpq(int(x), scale)) for x in random.integers(least, 6, shape).flat]
+        return make("matrix", *entries, data=shape) if shape else entries[0]
+
+    kinds = [(1, 1), (1, 4), (-5, 1), (-5, 4), (-5, 2)] if variables else [(1, 1)]
+    return [{variable: value(variable, *kind) for variable in variables} for kind in kinds]
 
 
 def _kinds(random: np.random.Generator, count: int, kinds: int) -> Array:

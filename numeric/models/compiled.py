@@ -9,11 +9,12 @@ import numpy as np
 
 from ...symbolic.kernel.terms import ONE, VARIABLES, Term, subterms
 from ..arrays import Array, common_batch, real, warn_of_nan
+from ..binders import work_out
 from ..compiler.exponentials import may_overflow_midway, rescaled, with_rescue, without_complements
 from ..compiler.lambdify import NumericReader
 from ..compiler.reverse_mode import gradient, with_shared_tangents
 from ..compiler.source import Program, generate_program
-from ..derivatives import differentiate, work_out
+from ..derivatives import differentiate
 from ..linear_algebra import solve_symmetric
 from ..operators import Unsupported
 from ..special_functions import row_of

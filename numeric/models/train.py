@@ -2,18 +2,20 @@
 
 import math
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import sympy
 
-from ...symbolic.kernel.terms import Term
+from ...symbolic.kernel.terms import Term, make, replace
+from ...symbolic.kernel.variables import free_variables
 from ...symbolic.learning.rules.rule import (
     OUTPUTS,
     PARAMETERS,
     Quantity,
     as_rule,
+    is_taken,
     shape_of,
     symbolic_point,
     take_step,
@@ -21,11 +23,27 @@ from ...symbolic.learning.rules.rule import (
 )
 from ...symbolic.statements import arguments
 from ...symbolic.statements.errors import StatementError
+from ...symbolic.statements.symbols import Symbols
 from ..arrays import Array, common_batch, real
-from ..derivatives import differentiate, work_out
-from .entrywise import Formulas, StageReader, Values
+from ..binders import work_out
+from ..compiler.lambdify import NumericReader
+from ..compiler.source import generate
+from ..derivatives import differentiate
+from ..linear_algebra import EIGENVALUE_CUTOFF
 
 MOST_NUMBERS = 2**28
+Values = dict[Term, Array]
+
+
+class _Formulas:
+    """Terms as a function of the values of `inputs`, which are only those that they need."""
+
+    def __init__(self, terms: Sequence[Term]) -> None:
+        self.inputs = free_variables(*terms)
+        self._function = generate(self.inputs, terms, EIGENVALUE_CUTOFF)
+
+    def __call__(self, values: Values) -> list[Array]:
+        return self._function(*(values[term] for term in self.inputs))
 
 
 class Run:
@@ -43,20 +61,26 @@ class Run:
         cost = _cost(loss, output, target)
 
         weights = Quantity("diagonal′", OUTPUTS, 1)
-        self._reader = reader = StageReader(at.curvature, weights)
+        self._reader = reader = NumericReader(Symbols(is_taken))
         known = vars(at) | {"curvature": weights, "output": output, "target": target}
         known |= {"N": OUTPUTS, "n": PARAMETERS}
         self._terms = {name: reader.read(symbol) for name, symbol in known.items()}
         self._state = [reader.read(symbol) for symbol in symbols]
-        self._init = Formulas([reader.read(part) for part in first], reader.operations)
-        self._update = Formulas([reader.read(part) for part in (step, *later)], reader.operations)
-        needed = self._init.inputs | self._update.inputs
+        # The compiler multiplies by a diagonal matrix without forming it.
+        diagonal = {reader.read(at.curvature): make("diagonal_matrix", self._terms["curvature"])}
+
+        def read(part: Any) -> Term:
+            return replace(work_out(reader.read(part), keep_ranges=True), diagonal)
+
+        self._init = _Formulas([read(part) for part in first])
+        self._update = _Formulas([read(part) for part in (step, *later)])
+        needed = {*self._init.inputs, *self._update.inputs}
         self._uses = {name for name, term in self._terms.items() if term in needed}
 
         slopes = [differentiate(work_out(reader.read(cost)), self._terms["output"])]
         if self._uses & {"curvature", "hessian"}:
             slopes.append(differentiate(slopes[0], self._terms["output"]))
-        self._slopes = Formulas(slopes, [])
+        self._slopes = _Formulas(slopes)
         self.needs_targets = self._terms["target"] in self._slopes.inputs
         free = set().union(*(each.free_symbols for each in (step, cost, *first, *later)))
         free -= {at.curvature, *known.values(), *symbols}

@@ -149,7 +149,7 @@ def test_a_finite_sum_or_product_is_written_out():
     assert cv.lambdify(x, sp.Sum(x * j, (j, 1, i), (i, 0, 3)))(1) == 10
     assert cv.lambdify(v, sp.Product(v[i, 0], (i, 0, 3)))([[1], [2], [3], [4]]) == 24
     with pytest.raises(ValueError, match="fixed number"):
-        cv.lambdify([x, n], sp.Sum(x**i, (i, 0, n)))
+        cv.lambdify([x, n], sp.Product(x**i, (i, 0, n)))
 
 
 def test_the_incomplete_gamma_function():

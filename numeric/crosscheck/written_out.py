@@ -1,0 +1,111 @@
+"""A statement at given sizes and limits, in which nothing is bound and functions are of scalars."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import count
+
+from ...symbolic.kernel.meaning import Witness, slot, slots_of
+from ...symbolic.kernel.terms import (
+    VARIABLES,
+    Statement,
+    Term,
+    dimensions,
+    entries_moved,
+    fold,
+    make,
+    named_by,
+    subterms,
+)
+from ...symbolic.kernel.variables import free_variables, functions
+from ..binders import entry_name, places, work_out
+from ..derivatives import with_bodies
+
+_MOST_WORK = 20_000
+# How many of an operator's last arguments must be whole.
+_WHOLE_ARGUMENTS = {
+    **dict.fromkeys(("sum", "series", "for_range", "each", "element"), 2),
+    **dict.fromkeys(("power_of", "whole_power"), 1),
+}
+
+
+def counts_in(formulas: Sequence[Term]) -> list[Term]:
+    """The variables in sizes, limits, indices and the powers of matrices."""
+    terms = subterms(*formulas)
+    whole: list[Term] = []
+    for term in terms:
+        if term.operator in _WHOLE_ARGUMENTS:
+            whole += term.arguments[-_WHOLE_ARGUMENTS[term.operator] :]
+        elif term.operator == "mapping":
+            whole += [index for _, *place in entries_moved(term) for index in place]
+    inside = set(subterms(*whole))
+    for term in reversed(terms):
+        if term.operator == "substitute":
+            pairs = zip(named_by(term.operator, term.arguments), term.arguments[2::2], strict=True)
+            inside.update(subterms(*(point for name, point in pairs if name in inside)))
+    scalars = (x for x in free_variables(*formulas) if x in inside and not x.shape)
+    return list(dict.fromkeys([*dimensions(*formulas), *scalars]))
+
+
+def written_out(statement: Statement, counts: Mapping[Term, Term]) -> Statement:
+    """An unbounded "for all" becomes one instance, so see `unbounded_claims` first."""
+    whole = make("and", *statement.formulas)
+    goal, *given = work_out(whole, counts, keep_domains=True, most_work=_MOST_WORK).arguments
+    return Statement(goal, tuple(given))
+
+
+def is_instance(term: Term) -> bool:
+    """Whether it is the variable of such an instance: its old name, and a `fresh` one."""
+    return term.operator in VARIABLES and bool(re.fullmatch(r".+#[0-9a-f]{32}", term.data))
+
+
+def unbounded_claims(*formulas: Term) -> set[bool]:
+    """True if the formulas assert an unbounded "for all", and False if they deny one."""
+
+    def visit(term: Term, below: list[set[bool]]) -> set[bool]:
+        found = set().union(*below)
+        if term.operator in ("forall", "always"):
+            return {True, *below[0], *(not side for side in below[-1])}
+        if term.operator in ("not", "implies"):
+            return {not side for side in below[0]}.union(*below[1:])
+        return (
+            found
+            if term.operator in ("and", "or", "for_range", "each") or not found
+            else {True, False}
+        )
+
+    return fold(make("and", *formulas), visit)
+
+
+def at_witness(statement: Statement, witness: Witness) -> tuple[Statement, dict[Term, Term]]:
+    """The statement with the witness's sizes and functions, and the values of its variables."""
+    counts = {x: work_out(witness[x]) for x in counts_in(statement.formulas) if x in witness}
+    bodies: dict[Term | str, Term] = {}
+    for name, application in functions(*statement.formulas).items():
+        if name in witness and application.operator == "apply":
+            bodies[name] = work_out(witness[name])
+        elif name in witness:
+            bodies.update(_entry_bodies(application, witness[name], counts))
+    goal, *given = (with_bodies(x, bodies) for x in written_out(statement, counts).formulas)
+    values = {
+        work_out(key, counts): work_out(value)
+        for key, value in witness.items()
+        if isinstance(key, Term) and key not in counts
+    }
+    return Statement(goal, tuple(given)), values
+
+
+def _entry_bodies(mapping: Term, body: Term, counts: Mapping[Term, Term]) -> dict[str, Term]:
+    """The body of each entry of a mapping, with a slot for each entry of its inputs."""
+    scalars, values = map(slot, count()), {}
+    for each in (work_out(each, counts) for each in slots_of(mapping)):
+        if each.shape:
+            entries = [next(scalars) for _ in places(*each.shape)]
+            shape = tuple(int(size.data) for size in each.shape)
+            values[each] = make("matrix", *entries, data=shape)
+        else:
+            values[each] = next(scalars)
+    whole = work_out(body, values)
+    return {
+        entry_name(mapping, *at): make("entry", whole, data=at)
+        for at in places(whole.rows, whole.columns)
+    }

@@ -1,0 +1,89 @@
+"""Powers, exponentials and norms of matrices: for batches in float64, and for one in mpmath."""
+
+import importlib
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .arrays import Array
+from .linear_algebra import EIGENVALUE_CUTOFF, inverse, where_finite
+
+# A product or an inverse that should be symmetric is so only up to rounding.
+_MOST_ASYMMETRY = 1e-8
+
+
+def whole_power(matrices: Array, counts: Array) -> Array:
+    counts = np.asarray(counts)[..., None, None]
+    whole = np.isfinite(counts) & (counts == np.floor(counts))
+    base = matrices
+    if (counts < 0).any():
+        base = np.where(counts < 0, inverse(matrices), matrices)
+    result, left = np.eye(base.shape[-1]) + 0 * base, np.where(whole, abs(counts), 0)
+    while left.any():
+        result, left = np.where(left % 2 == 1, result @ base, result), left // 2
+        base = base @ base if left.any() else base
+    return np.where(whole, result, np.nan)
+
+
+def power(matrices: Array, exponent: Array) -> Array:
+    """One exponent for the whole batch. Eigenvalues that rounding may have made count as 0."""
+    exponent = np.asarray(exponent).item()
+    if exponent == round(exponent):
+        return whole_power(matrices, exponent)
+
+    def raised(finite: Array) -> Array:
+        values, basis = np.linalg.eigh((finite + finite.mT) / 2)
+        top = abs(values).max(axis=-1, keepdims=True)
+        kept = values > top * values.shape[-1] * 2.0**-52
+        inside = values >= -EIGENVALUE_CUTOFF * top if exponent > 0 else kept
+        inside &= abs(finite - finite.mT).max(axis=-1) <= _MOST_ASYMMETRY * top
+        scales = np.where(inside, np.where(kept, values, 1) ** exponent * kept, np.nan)
+        return (basis * scales[..., None, :]) @ basis.mT
+
+    return where_finite(raised, matrices)
+
+
+def precise_power(context: Any, matrix: Any, exponent: Any) -> Any:
+    if context.isint(exponent):
+        return matrix ** int(exponent)
+    values, basis = context.eigsy((matrix + matrix.T) / 2)
+    noise = context.ldexp(max(map(abs, values)), -context.prec // 2)
+    is_outside = min(values) < -noise or (exponent < 0 and min(values) <= noise)
+    if is_outside or context.mnorm(matrix - matrix.T, 1) > noise:
+        raise ValueError
+    return basis * context.diag([x**exponent if x > noise else 0 for x in values]) * basis.T
+
+
+def precise_whole_power(context: Any, matrix: Any, count: Any) -> Any:
+    if not context.isint(count):
+        raise ValueError
+    return precise_power(context, matrix, count)
+
+
+def exponential(matrices: Array) -> Array:
+    return where_finite(importlib.import_module("scipy.linalg").expm, matrices)
+
+
+def softmax(columns: Array) -> Array:
+    weights = np.exp(columns - columns.max(axis=-2, keepdims=True))
+    return weights / weights.sum(axis=-2, keepdims=True)
+
+
+def precise_softmax(context: Any, column: Any) -> Any:
+    return context.matrix([1 / context.fsum(context.exp(y - x) for y in column) for x in column])
+
+
+def norm(matrices: Array) -> Array:
+    """Scaled by a power of 2, so that no square overflows or vanishes."""
+    _, exponent = np.frexp(abs(matrices).max(axis=(-2, -1)))
+    scaled = np.ldexp(matrices, -exponent[..., None, None])
+    return np.ldexp(np.linalg.matrix_norm(scaled), exponent)
+
+
+def singular_values(matrices: Array) -> Array:
+    return where_finite(partial(np.linalg.svd, compute_uv=False), matrices)
+
+
+def precise_singular_values(context: Any, matrix: Any) -> list[Any]:
+    return list(context.svd_r(matrix, compute_uv=False))
