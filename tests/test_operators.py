@@ -11,10 +11,10 @@ import sympy
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 import covarify as cv
+from covarify.numeric.binders import work_out
 from covarify.numeric.compiler.source import generate
 from covarify.numeric.crosscheck.interpreter import Evaluation
 from covarify.numeric.crosscheck.number_systems import Floats, Precise
-from covarify.numeric.binders import work_out
 from covarify.numeric.operators import ROWS, Unsupported
 from covarify.symbolic.kernel.entries import entries
 from covarify.symbolic.kernel.errors import Rejected

@@ -56,8 +56,8 @@ class IndexForm:
     ) -> None:
         self._algebra, self._sizes = algebra, set(sizes)
         self._ranges: dict[Term, list[Range]] = {}
-        for index, low, high in ranges:
-            self._ranges.setdefault(index, []).append((low, high))
+        for each in ranges:
+            self.admit(*each)
         self._flat: dict[Term, Term] = {}
         self._keys: dict[tuple[Term, Labels, int], int] = {}
         self._numbers: dict[Hashable, int] = {}
@@ -81,6 +81,9 @@ class IndexForm:
             return term.arguments[1:] if term.operator in SCOPES else term.arguments
 
         return fold(root, self._flatten, self._flat, children)
+
+    def admit(self, index: Term, low: Term, high: Term) -> None:
+        self._ranges.setdefault(index, []).append((low, high))
 
     def index(self, low: Term, high: Term) -> Term:
         """A new variable, which lies in this range."""

@@ -1,6 +1,5 @@
 """One attempt at a statement, at one effort: its domain first, then its goal."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from flint import ctx
@@ -10,14 +9,28 @@ from ..kernel.evaluation import evaluate
 from ..kernel.inference import PRECISIONS, holds_on
 from ..kernel.meaning import meaning
 from ..kernel.replay import granted
-from ..kernel.terms import FALSE, Statement, Term, all_of, conjuncts, fold, make, subterms
+from ..kernel.terms import (
+    FALSE,
+    TRUE,
+    Statement,
+    Term,
+    all_of,
+    conjuncts,
+    dimensions,
+    fold,
+    make,
+    subterms,
+)
 from .base.effort import Budget, Effort
 from .base.polynomials import Polynomial, Ring
 from .base.samples import Samples
 from .base.steps import Step, assume, difference, evaluated, is_scalar_relation, restate
 from .context import Context
 from .goals import prove_goal
+from .indices.words import Words, has_indices
 from .scalar import signs_as_typed
+from .structured import identities, ranges
+from .structured.goals import tidily
 
 MOST_TERMS = 3_000
 
@@ -74,19 +87,27 @@ def _large_sums(goal: Term) -> tuple[Term, ...]:
     return tuple([term for term in sums if term in shared] or [t for t in sums if sizes[t] < 20])
 
 
-def _context(facts: Sequence[Term], samples: Samples, budget: Budget, setting: Setting) -> Context:
-    context = Context(Ring(budget, setting.opaque), samples)
+def _context(statement: Statement, samples: Samples, budget: Budget, setting: Setting) -> Context:
+    facts, sizes = granted(statement), dimensions(*statement.formulas)
+    context = Context(Ring(budget, setting.opaque), samples, sizes)
     context.matrices.by_entries = setting.by_entries
     context.matrices.stated = frozenset(subterms(*facts))
-    for fact in facts:
+    plain = [fact for fact in facts if not has_indices(fact)]
+    for fact in plain:
         context.add(assume(fact))
+    stated = [meaning(statement.goal).value, *facts]
+    if any(map(has_indices, stated)):
+        ranges.admit_indices(context, *stated)
+        for fact in (each for each in facts if each not in plain):
+            context.add(context.structured.links.tidied(assume(fact)))
+        identities.add_instances(context, [x for x in stated if x.operator != "always"])
     return context
 
 
 def _within(context: Context, goal: Term, effort: Effort, least: int = 0) -> Step | None:
     """By the least effort that does it, each on a copy so that a failure leaves nothing behind."""
     for each in Effort:
-        if least <= each <= effort and (step := prove_goal(context.copy(), goal, each)):
+        if least <= each <= effort and (step := tidily(context.copy(), goal, each, prove_goal)):
             return step
     return None
 
@@ -111,7 +132,7 @@ def attempt(
 ) -> Proof | None:
     """Prove each part of the goal's domain, or keep it as a condition. Then prove the goal."""
     claim = meaning(statement.goal)
-    context = _context(granted(statement), samples, budget, setting)
+    context = _context(statement, samples, budget, setting)
     proofs, conditions = [], []
     needs = conjuncts(claim.defined)
     for need in sorted(needs, key=lambda need: len(subterms(need))) if len(needs) < 50 else needs:
@@ -119,6 +140,7 @@ def attempt(
         if (
             not step
             and is_scalar_relation(need)
+            and not has_indices(need)
             and (step := signs_as_typed.prove(context, need, False))
         ):
             proofs.append(step)
@@ -133,7 +155,9 @@ def attempt(
             context.system.samples = context.samples.where(need)
             step = restate(need, assume(conditions[-1]))
         proofs.append(step)
-        context.add(step)
+        context.add(context.structured.links.tidied(step))
+    if conditions:
+        ranges.admit_indices(context, claim.value)
     goals = conjuncts(claim.value)
     if statement.hypotheses and goals[1:]:
         context.settle()
@@ -144,7 +168,7 @@ def attempt(
             return None
         proofs.append(step)
         if goal.operator != "equal":
-            context.add(step)
+            context.add(context.structured.links.tidied(step))
     last = restate(all_of([claim.defined, claim.value]), *proofs)
     return Proof(last, tuple(conditions), setting.opaque)
 
@@ -155,13 +179,14 @@ def multiplies_out(goal: Term, budget: Budget, setting: Setting) -> bool:
     equations = conjuncts(goal)
     if any(part.operator != "equal" for part in equations):
         return False
-    return not any(algebra.expand(difference(part)) for part in equations)
+    tidy = Words(budget, dimensions(goal)).tidy
+    return not any(algebra.expand(difference(tidy(part))) for part in equations)
 
 
 def contradict(
     statement: Statement, budget: Budget, effort: Effort, setting: Setting
 ) -> Step | None:
-    context = _context(granted(statement), Samples(), budget, setting)
+    context = _context(statement, Samples(), budget, setting)
     return prove_goal(context, FALSE, effort)
 
 
@@ -172,7 +197,7 @@ def establish_closed(formula: Term, budget: Budget) -> Step | None:
     with ctx.workprec(PRECISIONS[-1]):
         if evaluate(formula, {}) is False:
             return None
-    context = _context([], Samples(), budget, Setting(by_entries=True))
+    context = _context(Statement(TRUE), Samples(), budget, Setting(by_entries=True))
     proofs = []
     for part in conjuncts(formula):
         step = evaluated(part) if holds_on(part, {}) else _within(context, part, Effort.LINEAR)

@@ -7,15 +7,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..kernel.logic import negate
-from ..kernel.terms import FALSE, Term, equal
+from ..kernel.terms import FALSE, SCOPES, Term, equal
 from .atoms import exp_log, facts, integers
 from .atoms.multiples import Direction
 from .base.polynomials import Ring
 from .base.samples import Samples
 from .base.steps import Step, assume, axiom, cases, clash, is_scalar_relation, parts, restate
+from .indices.links import Links
+from .indices.words import Words
 from .matrix.facts import MatrixFacts
 from .scalar import factor_signs, signs_as_typed
 from .scalar.facts import ScalarFacts
+from .structured.facts import StructuredFacts, law_of_letters
 
 MOST_ROUNDS = 8
 
@@ -23,10 +26,11 @@ MOST_ROUNDS = 8
 class Context:
     """The facts on one branch of a proof. `system` has the scalar ones, `matrices` the rest."""
 
-    def __init__(self, ring: Ring, samples: Samples) -> None:
+    def __init__(self, ring: Ring, samples: Samples, sizes: Sequence[Term]) -> None:
         self.ring = ring
         self.system = ScalarFacts(ring, samples)
-        self.matrices = MatrixFacts(self)
+        self.matrices = MatrixFacts(self, law_of_letters)
+        self.structured = StructuredFacts(self, Links(Words(ring.budget, sizes)))
         self.known: dict[int, Step] = {}
         self.disjunctions: list[Step] = []
         self.integers: list[Step] = []
@@ -46,6 +50,7 @@ class Context:
             if isinstance(value, dict | list | set | ScalarFacts):
                 setattr(other, name, value.copy())
         other.matrices = self.matrices.copy(other)
+        other.structured = self.structured.copy(other)
         return other
 
     def assuming(self, formula: Term) -> Context:
@@ -85,6 +90,10 @@ class Context:
                     self.system.add(part)
             elif formula.operator == "integer":
                 self.integers.append(part)
+            elif formula.operator in ("each", "always"):
+                self.structured.add_universal(part)
+            elif formula.operator == "not" and formula.arguments[0].operator in SCOPES:
+                continue  # That something fails somewhere is of no use yet.
             else:
                 self.matrices.add(part)
 
@@ -111,6 +120,9 @@ class Context:
         if term.operator == "variable" or term in self.ring.algebra.opaque:
             return
         self.ring.budget.spend(10)
+        if term.operator in ("series", "element", "spectral_norm"):
+            self.structured.add_facts(term)
+            return
         if any(argument.shape for argument in term.arguments):
             self.matrices.add_facts(atom)
             return
@@ -180,6 +192,7 @@ class Context:
             while self._waiting and not self.absurdity:
                 self._take(self._waiting.pop(0))
             self.matrices.settle()
+            self.structured.settle()
             for atom in list(self.described):
                 if self._is_stale(atom) and not self.absurdity:
                     self._add_facts(atom)

@@ -14,6 +14,8 @@ from .base.steps import (
     by_contradiction,
     cases,
     clash,
+    combine,
+    difference,
     is_scalar_relation,
     restate,
 )
@@ -21,6 +23,7 @@ from .context import Context
 from .inequalities import function_bounds, methods
 from .matrix import goals as matrix_goals
 from .scalar import factor_signs, products_of_facts, signs_as_typed
+from .structured import goals as structured_goals
 
 Prove = Callable[[Context, Term, Effort], Step | None]
 _DEGREES = {Effort.ALGEBRA: 1, Effort.LINEAR: 2, Effort.SQUARES: 3, Effort.SOLVER: 1}
@@ -37,6 +40,8 @@ def prove_goal(context: Context, goal: Term, effort: Effort) -> Step | None:
         return _conjunction(context, goal, effort)
     if goal.operator == "or" and goal is not FALSE:
         return _disjunction(context, goal, effort)
+    if goal.operator in ("each", "always"):
+        return structured_goals.for_all(context, goal, effort, prove_goal)
     if is_scalar_relation(goal):
         # Multiplying out alone settles most derivations, however many atoms they have.
         if goal.operator == "equal" and not context.ring.of(goal):
@@ -45,6 +50,8 @@ def prove_goal(context: Context, goal: Term, effort: Effort) -> Step | None:
             return step
         context.settle()
         context.introduce(goal)
+    elif goal.operator == "equal" and not context.ring.algebra.expand(difference(goal)):
+        return combine(goal)
     elif goal is not FALSE:
         context.matrices.introduce(goal)
     context.settle()
@@ -106,7 +113,7 @@ def _directly(context: Context, goal: Term, effort: Effort) -> Step | None:
         step = context.side_condition(goal)
     else:
         step = matrix_goals.prove(context, goal, effort, prove_goal)
-    if step:
+    if step := step or structured_goals.prove(context, goal, effort, prove_goal):
         return step
     denial = context.assuming(negate(goal))
     denial.settle()

@@ -11,7 +11,19 @@ from ..kernel.certificate import TableWriter, read_statement, read_table, read_w
 from ..kernel.errors import InvalidCertificate, Rejected
 from ..kernel.logic import negate
 from ..kernel.meaning import Witness, meaning
-from ..kernel.terms import ONE, TRUE, ZERO, Statement, Term, all_of, make, subterms, whole_number
+from ..kernel.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Statement,
+    Term,
+    all_of,
+    dimensions,
+    make,
+    normal_size,
+    replace,
+    subterms,
+)
 from ..kernel.variables import free_variables, functions
 from ..verdicts import witness_values
 from ..verdicts.scope import listed
@@ -238,10 +250,13 @@ def _what_was_tried(statement: Statement, effort: Effort, remarks: Sequence[str]
 def _unused_values(statement: Statement, witness: Witness) -> dict[Term | str, Term]:
     """A value for everything that the statement names, since some of it may drop out."""
     values: dict[Term | str, Term] = {}
-    for each in free_variables(*statement.formulas):
-        rows, columns = (
-            whole_number(witness.get(size, size)) or 1 for size in each.shape or (ONE, ONE)
-        )
-        zero = make("matrix", *[ZERO] * (rows * columns), data=(rows, columns))
-        values[each] = zero if each.shape else ONE
-    return {**values, **dict.fromkeys(functions(*statement.formulas), ONE)}
+    sizes = {size: witness.get(size, ONE) for size in dimensions(*statement.formulas)}
+
+    def plain(term: Term) -> Term:
+        if not term.shape:
+            return ONE
+        rows, columns = (int(normal_size(replace(size, sizes)).data) for size in term.shape)
+        return make("matrix", *[ZERO] * (rows * columns), data=(rows, columns))
+
+    values |= {each: plain(each) for each in free_variables(*statement.formulas)}
+    return values | {name: plain(each) for name, each in functions(*statement.formulas).items()}

@@ -84,3 +84,9 @@ def spectral_norm_least(a: Term, c: Term) -> Law:
 def norm_duality(a: Term, b: Term) -> Law:
     """⟨A, B⟩ is at most the spectral norm of A times the nuclear norm of B."""
     return Law([], at_least(spectral(a) * nuclear(b), _dot(a, b)))
+
+
+@axiom("mm")
+def spectral_norm_triangle(a: Term, b: Term) -> Law:
+    """‖A + B‖₂ ≤ ‖A‖₂ + ‖B‖₂."""
+    return Law([], at_least(spectral(a) + spectral(b), spectral(a + b)))

@@ -209,7 +209,7 @@ class Ring:
     def inside(self, atom: int) -> frozenset[Term]:
         """The variables, and the values of undefined functions, that an atom is built from."""
         if atom not in self._inside:
-            kinds = ("variable", "matrix_variable", "apply", "unknown", "undefined")
+            kinds = ("variable", "matrix_variable", "apply", "mapping", "unknown", "undefined")
             found = [term for term in subterms(self.atoms[atom]) if term.operator in kinds]
             self._inside[atom] = frozenset(found)
         return self._inside[atom]

@@ -59,3 +59,13 @@ class Samples:
                 values[variable] = start + (end - start) * _FRACTIONS[index % len(_FRACTIONS)]
                 points.append(Sample(values, point.bodies))
         return Samples(points)
+
+    def at_an_index(self, index: Term, low: Term, high: Term) -> Samples:
+        """The points at which the range is not empty, each with some index in it."""
+        points = []
+        for place, point in enumerate(self.points):
+            start, end = value_of(low, *point), value_of(high, *point)
+            if isinstance(start, fmpq) and isinstance(end, fmpq) and start.ceil() <= end:
+                value = start.ceil() + place % (end.floor() - start.ceil() + 1)
+                points.append(Sample({**point.values, index: fmpq(value)}, point.bodies))
+        return Samples(points)

@@ -9,7 +9,7 @@ from flint import arb, arb_mat, fmpq_mat
 from ...kernel.evaluation import Value, compute, evaluate
 from ...kernel.logic import operands
 from ...kernel.meaning import Witness, slot, with_functions
-from ...kernel.terms import Term, fold, make, subterms
+from ...kernel.terms import SCOPES, Term, fold, make, subterms
 
 Values = dict[Term, Value]
 
@@ -25,11 +25,27 @@ def _partial(data: tuple[str, tuple[int, ...], str], body: Term) -> Term:
     return with_functions(make("apply", *slots, data=data), {data[0]: body})
 
 
+@lru_cache(maxsize=4096)
+def closed_subterms(root: Term) -> list[Term]:
+    """Like `subterms`, but it stays out of the bodies of binders."""
+    seen: dict[Term, None] = {}
+    fold(root, lambda *_: None, seen, lambda x: () if x.operator in SCOPES else x.arguments)
+    return list(seen)
+
+
+@lru_cache(maxsize=1024)
+def _with_bodies(term: Term, bodies: tuple[tuple[Term | str, Term], ...]) -> Term:
+    return with_functions(term, dict(bodies))
+
+
 def value_of(root: Term, values: Values, bodies: Witness | None = None) -> Value:
     """Like the kernel's `evaluate`, but quicker on repeat, and with bodies for the functions."""
     if root not in values:
-        for term in cached_subterms(root):
+        for term in closed_subterms(root):
             if term in values:
+                continue
+            if term.operator in SCOPES or term.operator == "mapping":
+                values[term] = evaluate(_with_bodies(term, tuple((bodies or {}).items())), values)
                 continue
             arguments = [values[argument] for argument in term.arguments]
             if term.operator == "apply" and bodies:

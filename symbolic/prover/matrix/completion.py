@@ -19,6 +19,8 @@ from .equations import Equation, Use, coefficients, rank, summands
 
 MOST_TERMS = 400
 _UNIT = fmpq(1)
+# Equations for one or two letters, such as (A ⊗ B)(C ⊗ D), of which there are too many to store.
+Laws = Callable[["Rewriter", Word], Step | None]
 
 
 class Rule(NamedTuple):
@@ -45,8 +47,11 @@ def _contains(word: Word, part: Word) -> bool:
 class Rewriter:
     """Rewrite rules from longer words to shorter ones. Their overlaps give new rules."""
 
-    def __init__(self, ring: Ring, nonzero: Callable[[Term], Step | None]) -> None:
-        self.ring, self.nonzero = ring, nonzero
+    def __init__(self, ring: Ring, nonzero: Callable[[Term], Step | None], laws: Laws) -> None:
+        self.ring, self.nonzero, self._laws = ring, nonzero, laws
+        self.has_laws = False  # Whether a letter was met for which `laws` may have an equation.
+        self.replaced: dict[Word, Equation] = {}
+        self._asked: dict[tuple[Word, int], Equation | None] = {}
         self.rules: dict[Word, tuple[Rule, ...]] = {}
         self.scalar_findings: list[Equation] = []  # Equations c·I = 0, for the scalar side.
         # Words such as uᵀAv that occur as scalars. Rules are multiplied so as to contain them.
@@ -70,6 +75,10 @@ class Rewriter:
         return [rule for group in self.rules.values() for rule in group]
 
     def _match(self, scalars: tuple[int, ...], word: Word) -> Use | None:
+        for length in (1, 2) if self.has_laws else (1,) if self.replaced else ():
+            for start in range(len(word) - length + 1):
+                if equation := self._law(word[start : start + length]):
+                    return Use(1, scalars, word[:start], equation, word[start + length :])
         for length in self._lengths:
             for start in range(len(word) - length + 1) if length else [len(word)]:
                 for rule in self.rules.get(word[start : start + length], ()):
@@ -78,12 +87,38 @@ class Rewriter:
                         return Use(1, rest, word[:start], rule.equation, word[start + length :])
         return None
 
+    def _law(self, part: Word) -> Equation | None:
+        if part in self.replaced or not self.has_laws:
+            return self.replaced.get(part)
+        key = part, self.version
+        if key not in self._asked:
+            self._asked[key] = None  # While it is being worked out.
+            equation = Equation.of(self.ring, step) if (step := self._laws(self, part)) else None
+            self._asked[key] = (
+                equation if equation and equation.terms.get(((), part)) == 1 else None
+            )
+        return self._asked[key]
+
+    def replace_letter(self, equation: Equation, letter: Term) -> None:
+        ((_, word),) = self.ring.algebra.expand(letter)
+        if not word or word in self.replaced or equation.terms.get(((), word)) != 1:
+            self.add(equation)
+            return
+        self.version += 1
+        self.replaced |= {word: equation, transposed(word): equation.transposed()}
+        for rule in self.all_rules():
+            if any(x >> 1 == word[0] >> 1 for _, each in rule.equation.terms for x in each):
+                self._remove(rule)
+        while self._queue:
+            self._insert(self._queue.popleft())
+
     def reduce(self, terms: Expansion, whole_words: bool = False) -> tuple[Expansion, list[Use]]:
         """The normal form, which is `terms` plus the uses.
 
         With `whole_words`, a 1×1 stretch stays in its word, where rules still reach it.
         """
-        waiting, done, uses = dict(terms), {}, []
+        done: Expansion = {}
+        waiting, uses = dict(terms), []
         while waiting:
             self.ring.budget.spend(3 + len(waiting) // 8)
             monomial = max(waiting, key=rank)
@@ -91,8 +126,9 @@ class Rewriter:
                 uses.append(use._replace(value=-waiting[monomial]))
                 uses[-1].add_to(self.ring, waiting, whole_words)
             else:
-                done[monomial] = waiting.pop(monomial)
-        return done, uses
+                # A law may lengthen a word, so a monomial can come up again.
+                done[monomial] = done.get(monomial, 0) + waiting.pop(monomial)
+        return {monomial: value for monomial, value in done.items() if value}, uses
 
     def rewrites(self, formula: Term) -> Step | None:
         """A matrix equation, if its sides have one normal form."""

@@ -35,7 +35,7 @@ def add_facts(knowledge: MatrixFacts, term: Term) -> None:
             inverses.find_rank(knowledge, matrix, inverses.QUICK_PAIRS, squares)
     _signs(knowledge, term)
     terms = context.ring.algebra.expand(matrix)
-    for law in _laws(knowledge, terms, matrix.rows):
+    for law in context.structured.determinant_laws(matrix) or _laws(knowledge, terms, matrix.rows):
         _use(knowledge, term, law)
     reduced = knowledge.rewriter.reduce(terms)[0]
     if reduced != terms:

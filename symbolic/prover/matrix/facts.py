@@ -7,18 +7,20 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ...kernel.normal_form import Word
-from ...kernel.terms import ONE, Term, equal, subterms, unequal
+from ...kernel.terms import ONE, SCOPES, Term, equal, unequal
 from ...kernel.theories.matrices import trace
 from ..base.polynomials import Polynomial
-from ..base.steps import Step, axiom, clash, combine
-from . import by_entries, definiteness, determinants, inverses, traces
-from .completion import Rewriter
-from .equations import Equation, word_term
+from ..base.steps import Step, Summand, axiom, clash, combine
+from ..base.values import closed_subterms
+from . import by_entries, definiteness, determinants, inverses, peeling, traces
+from .completion import Laws, Rewriter
+from .equations import Equation, coefficients, summands, word_term
 
 if TYPE_CHECKING:
     from ..context import Context
 
 FIRST_PAIRS = 40
+_MULTIPLIED_OUT = ("add", "multiply", "transpose", "power", "identity", "zero")
 # Each primitive of matrices that the normal form does not multiply out.
 FACTS: dict[str, Callable[[MatrixFacts, Term], None]] = {
     "determinant": determinants.add_facts,
@@ -29,12 +31,13 @@ FACTS: dict[str, Callable[[MatrixFacts, Term], None]] = {
 class MatrixFacts:
     """Equations between matrices as rewrite rules, and which matrices are semidefinite."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, laws: Laws) -> None:
         self.context = context
-        self.rewriter = Rewriter(context.ring, self._nonzero)
+        self.rewriter = Rewriter(context.ring, self._nonzero, laws)
         self.by_entries = False  # Whether matrices of a literal size are written out.
         self.stated: frozenset[Term] = frozenset()  # The subterms of the hypotheses.
         self.active = False
+        self.met: list[Term] = []  # The letters.
         self.facts: list[Step] = []
         self.semidefinite: dict[Term, Step] = {}
         self.denials: list[Step] = []
@@ -100,7 +103,7 @@ class MatrixFacts:
             return
         self.active = True
         algebra = self.context.ring.algebra
-        for part in subterms(term):
+        for part in closed_subterms(term):
             self.add_letter_facts(part)
         for side in term.arguments if term.sort == "f" else [term]:
             if side.sort == "f":
@@ -111,11 +114,41 @@ class MatrixFacts:
                     self.context.introduce(algebra.atoms[atom])
 
     def add_letter_facts(self, term: Term) -> None:
-        facts = FACTS.get(term.operator) if term.shape else None
-        if facts is None or by_entries.applies(self, term):
+        is_letter = term.shape and term.operator not in _MULTIPLIED_OUT
+        if not is_letter or by_entries.applies(self, term):
             return
         if self.once("letter", *self.context.ring.algebra.expand(term)):
-            facts(self, term)
+            self.met.append(term)
+            if term.operator in FACTS:
+                FACTS[term.operator](self, term)
+                return
+            for argument in () if term.operator in SCOPES else term.arguments:
+                if argument.shape:
+                    self.introduce(argument)
+            self.rewriter.has_laws |= term.operator in ("kronecker", "vec", "expm")
+            self.context.structured.add_facts(term)
+
+    def replace_letter(self, step: Step) -> None:
+        """From now on, write the right side for the letter on the left, even if it is longer."""
+        self.introduce(step.formula.arguments[1])
+        self.rewriter.replace_letter(
+            Equation.of(self.context.ring, step), step.formula.arguments[0]
+        )
+
+    def rewritten(self, goal: Term) -> Step | None:
+        """The equation by rewriting, with the scalar prover for the coefficients that are left."""
+        context, ring = self.context, self.context.ring
+        self.import_scalars()
+        left, right = goal.arguments
+        rest, uses = self.rewriter.reduce(ring.algebra.expand(left - right))
+        leftovers: list[Summand] = []
+        for word, coefficient in coefficients(rest).items():
+            if not coefficient.degrees:
+                return None
+            if not (step := context.side_condition(ring.relation("equal", coefficient))):
+                return None
+            leftovers.append((step, self.word(word, left.rows)))
+        return combine(goal, *summands(ring, uses, left.shape, -1), *leftovers)
 
     def add_facts(self, atom: int) -> None:
         """For a scalar that is made of matrices."""
@@ -162,6 +195,7 @@ class MatrixFacts:
         traces.refresh(self)
         determinants.refresh(self)
         definiteness.find_vanishing(self)
+        peeling.add_scalar_bounds(self)
         while rewriter.scalar_findings:
             step = rewriter.scalar_findings.pop().proof(context.ring)
             context.add(combine(equal(trace(step.difference), 0), step))

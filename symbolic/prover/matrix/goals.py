@@ -9,12 +9,12 @@ from ...kernel.logic import negate
 from ...kernel.terms import ONE, Term, make
 from ...kernel.theories.inverses import penrose_equations
 from ..base.effort import Effort
-from ..base.steps import Step, Summand, axiom, clash, combine, multiplied
+from ..base.steps import Step, axiom, clash, combine, multiplied
 from ..scalar import factor_signs
 from ..scalar.factored import normalise
-from . import by_entries, definiteness, inverses, sum_of_squares
+from . import by_entries, definiteness, inverses, peeling, sum_of_squares
 from .definiteness import Square
-from .equations import coefficients, matrix_term, summands
+from .equations import matrix_term
 from .trace_lemmas import (
     add_cauchy_schwarz,
     add_trace_products,
@@ -35,7 +35,14 @@ MOST_LETTERS = 4
 def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
     """An equation by rewriting, definiteness by squares, and a rank by an empty kernel."""
     knowledge, operator = context.matrices, goal.operator
-    if operator in ("not", "unequal", "defined", "smooth") or context.samples.refute(goal):
+    if operator in (
+        "not",
+        "unequal",
+        "defined",
+        "smooth",
+        "each",
+        "always",
+    ) or context.samples.refute(goal):
         return None
     matrix = goal.arguments[0]
     if by_entries.applies(knowledge, goal) or operator in (
@@ -50,6 +57,8 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     if operator == "equal":
         return _equation(context, goal, effort)
     decomposition = definiteness.evident_squares(knowledge, matrix)
+    if not decomposition and operator == "positive_semidefinite":
+        decomposition = peeling.as_squares(knowledge, matrix)
     hard = effort is Effort.SQUARES and matrix.rows is matrix.columns
     if (
         not decomposition
@@ -71,22 +80,6 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     return context.lookup(goal)
 
 
-def _rewritten(context: Context, goal: Term) -> Step | None:
-    """The equation by rewriting, with the scalar prover for the coefficients that are left."""
-    ring, knowledge = context.ring, context.matrices
-    knowledge.import_scalars()
-    left, right = goal.arguments
-    rest, uses = knowledge.rewriter.reduce(ring.algebra.expand(left - right))
-    leftovers: list[Summand] = []
-    for word, coefficient in coefficients(rest).items():
-        if not coefficient.degrees:
-            return None
-        if not (step := context.side_condition(ring.relation("equal", coefficient))):
-            return None
-        leftovers.append((step, knowledge.word(word, left.rows)))
-    return combine(goal, *summands(ring, uses, left.shape, -1), *leftovers)
-
-
 def _while_completing(
     context: Context, pairs: int, attempt: Callable[[], Step | None]
 ) -> Step | None:
@@ -102,7 +95,7 @@ def _while_completing(
 
 def _equation(context: Context, goal: Term, effort: Effort) -> Step | None:
     def attempt() -> Step | None:
-        return _rewritten(context, goal) or _by_uniqueness(context, goal)
+        return context.matrices.rewritten(goal) or _by_uniqueness(context, goal)
 
     step = _while_completing(context, _PAIRS[Effort.ALGEBRA], attempt)
     if not step and effort in (Effort.LINEAR, Effort.SQUARES):
@@ -126,7 +119,7 @@ def _by_uniqueness(context: Context, goal: Term) -> Step | None:
         candidate = matrix_term(ring, others, left.shape)
         proofs = []
         for equation in penrose_equations(matrix, candidate):
-            if not (step := _rewritten(context, equation)):
+            if not (step := context.matrices.rewritten(equation)):
                 break
             proofs.append(step)
         else:
@@ -154,7 +147,7 @@ def _by_vanishing(context: Context, goal: Term) -> Step | None:
         for _ in range(2):
             cancel_squares(context)
             context.settle()
-            if step := context.lookup(goal) or _rewritten(context, goal):
+            if step := context.lookup(goal) or context.matrices.rewritten(goal):
                 return step
     return None
 

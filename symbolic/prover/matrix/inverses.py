@@ -58,11 +58,15 @@ def find_rank(
     """Add full row or column rank, if it can be shown. True if the matrix is known invertible."""
     context, square = knowledge.context, matrix.rows is matrix.columns
     names = ["invertible"] * 2 if square else ["full_column_rank", "full_row_rank"]
+    context.structured.invert(matrix)
     for name, transpose in zip(names, (False, True), strict=True):
         goal = make(name, matrix)
         if context.lookup(goal) or context.samples.refute(goal):
             continue
-        if step := full_rank(knowledge, matrix, transpose, pairs, squares):
+        has_form = knowledge.rewriter.has_laws or knowledge.rewriter.replaced
+        if step := has_form and knowledge.rewriter.rewrites(axiom("definition", goal).formula):
+            context.add(axiom("definition_converse", goal, using=[step]))
+        elif step := full_rank(knowledge, matrix, transpose, pairs, squares):
             if transpose and square:
                 step = axiom("one_sided_inverse", matrix, pinv(matrix), using=[step])
             context.add(axiom("definition_converse", goal, using=[step]))

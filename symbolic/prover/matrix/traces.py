@@ -43,6 +43,7 @@ def add_facts(knowledge: MatrixFacts, atom: int) -> None:
             definiteness.watch(knowledge, square)
             break
     _rewrite(knowledge, atom)
+    knowledge.context.structured.add_trace_facts(ring.atoms[atom], word)
 
 
 def _rewritings(knowledge: MatrixFacts, word: Word) -> Iterator[tuple[Term, Expansion, list[Use]]]:

@@ -14,6 +14,8 @@ from ..base.effort import Budget, Exhausted
 from ..base.polynomials import Ring
 from ..base.values import Values, cached_subterms, value_of
 
+_LINEAR = ("table", "series", "element", "vec")
+
 
 class Formula(NamedTuple):
     """The variable is this term in the other variables."""
@@ -92,9 +94,9 @@ def is_affine(root: Term, variable: Term) -> bool:
     def degree(term: Term, parts: list[int]) -> int:
         if term is variable or not any(parts):
             return int(term is variable)
-        if term.operator in ("add", "transpose", "trace", "entry", "matrix"):
+        if term.operator in ("add", "transpose", "trace", "entry", "matrix", *_LINEAR):
             return max(parts)
-        return min(2, sum(parts)) if term.operator == "multiply" else 2
+        return min(2, sum(parts)) if term.operator in ("multiply", "kronecker") else 2
 
     return fold(root, degree) == 1
 

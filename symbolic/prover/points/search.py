@@ -9,7 +9,18 @@ from typing import Any
 from flint import arb, fmpq
 
 from ...kernel.logic import negate, operands
-from ...kernel.terms import Term, all_of, any_of, at_least, equal, fold, number, subterms, unequal
+from ...kernel.terms import (
+    SCOPES,
+    Term,
+    all_of,
+    any_of,
+    at_least,
+    equal,
+    fold,
+    number,
+    subterms,
+    unequal,
+)
 from ..base.polynomials import Ring, root_degree
 from ..base.values import Values
 from ..solvers.smt import solve_real
@@ -88,7 +99,7 @@ class Hunt:
         space, ring = self.space, Ring(self.space.budget)
         formulas = [*space.required, target]
         terms = subterms(*formulas)
-        if len(terms) > 1500 or any(term.shape for term in terms):
+        if len(terms) > 1500 or any(x.shape or x.operator in SCOPES for x in terms):
             return
         wholes = [t.arguments[0] for t in space.required if t.operator == "integer"]
         integers = [ring.atom(term) for term in wholes if term.operator == "variable"]

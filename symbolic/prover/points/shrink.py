@@ -53,7 +53,8 @@ def _without(matrix: Any, row: int | None, column: int | None) -> Any:
 
 def _smaller_sizes(space: Space, choices: Values) -> Iterator[Values]:
     groups = [[size] for size in space.sizes] + ([space.sizes] if len(space.sizes) > 1 else [])
-    for group in groups:
+    is_plain = not any(size.arguments for each in space.variables for size in each.shape or ())
+    for group in groups if is_plain else ():
         least = min(int(choices[size].p) for size in group)
         for index in range(least if least > 1 else 0):
             smaller = {**choices, **{size: choices[size] - 1 for size in group}}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from functools import lru_cache
 from random import Random
@@ -11,9 +12,11 @@ from flint import fmpq
 
 from ...kernel.derivatives import differentiate
 from ...kernel.entries import entries, has_literal_size
+from ...kernel.errors import Rejected
 from ...kernel.evaluation import literal_term
 from ...kernel.meaning import Witness, with_functions
 from ...kernel.terms import (
+    SCOPES,
     VARIABLES,
     ZERO,
     Term,
@@ -27,13 +30,15 @@ from ...kernel.terms import (
     replace,
     subterms,
 )
-from ..base.effort import Budget
+from ..base.effort import Budget, Exhausted
 from ..base.steps import RELATIONS
 from ..base.values import Values, cached_subterms, seems_true, value_of
+from ..indices.words import Words, has_indices
 from . import random_values
 from .equations import Affine, Formula, Solver, is_affine, solvers
-from .witness import closed, polynomial_bodies
+from .witness import closed, is_slot, polynomial_bodies
 
+_TIDYING_WORK = 50_000
 _SYMMETRIC = ("symmetric", "positive_definite", "positive_semidefinite")
 _OFFSETS = (0, 0, 0, fmpq(1, 10), fmpq(-1, 10), fmpq(1, 1000), fmpq(-1, 1000), 1, -1)
 
@@ -50,11 +55,23 @@ class Space:
 
     def __init__(self, required: Sequence[Term], others: Sequence[Term], budget: Budget) -> None:
         self.budget = budget
-        self.bodies = polynomial_bodies([*required, *others])
-        self.required = conjuncts(self.concrete(all_of(required)))
-        everything = subterms(*self.required, *map(self.concrete, others))
         self.sizes = dimensions(*required, *others)
-        self.variables = [term for term in everything if term.operator in VARIABLES]
+        self.bodies = polynomial_bodies([*required, *others])
+        self._words = Words(Budget(_TIDYING_WORK), self.sizes)
+        self.required = conjuncts(self.concrete(all_of(required)))
+        stated = subterms(*required, *others)
+        everything = subterms(*self.required, *map(self.concrete, others))
+        # What tidying or a derivative has dropped still needs a value.
+        dropped = stated if any(map(has_indices, (*required, *others))) else []
+        matrices = [body for body in self.bodies.values() if body.shape]
+        self.variables = [
+            term
+            for term in dict.fromkeys([*everything, *dropped, *subterms(*matrices)])
+            if term.operator in VARIABLES and not is_slot(term)
+        ]
+        self._counts = set(subterms(*(x for term in stated for x in _counting(term))))
+        self._weight = sum(bool(term.loose) for term in everything)
+        everything = [term for term in everything if not term.loose]
         self.constants = list(
             dict.fromkeys(abs(t.data) for t in everything if t.operator == "number" and t.data)
         )
@@ -71,6 +88,8 @@ class Space:
         self._unknowns: dict[Term, list[Term]] = {}
 
     def concrete(self, formula: Term) -> Term:
+        with contextlib.suppress(Exhausted, Rejected):
+            formula = self._words.tidy(formula)
         return with_functions(formula, self.bodies) if self.bodies else formula
 
     def _boundaries(self, terms: list[Term]) -> list[Term]:
@@ -83,7 +102,11 @@ class Space:
             if term.operator in ("exp", "power", "log") and not term.shape:
                 found.append(equal(term.arguments[0], 0))
         moving = [v for v in self.variables if not v.shape][:4]
-        if len(terms) < 300 and not self.sizes and not any(term.shape for term in terms):
+        if (
+            len(terms) < 300
+            and not self.sizes
+            and not any(x.shape or x.operator in SCOPES for x in terms)
+        ):
             gaps = [formula.arguments[0] - formula.arguments[1] for formula in found]
             found += [equal(differentiate(gap, each), 0) for gap in gaps for each in moving]
         return list(dict.fromkeys(found))
@@ -127,6 +150,8 @@ class Space:
             if twins and random.random() < 0.04:
                 return choices[random.choice(twins)]
             return random_values.matrix(random, rows, columns, self.properties[each])
+        if each in self._counts:
+            return fmpq(random.choice((0, 1, 1, 2, 2, 3, -1) if wildness < 0.35 else range(-2, 6)))
         if each.data.startswith("#"):
             return fmpq(random.choice((0, 0, 1, 1, -1, 2, -2, 3)))
         for attempt in range(30):
@@ -213,6 +238,7 @@ class Space:
 
     def cook(self, recipe: Recipe) -> Values | None:
         """The recipe's point, with all values computed so far, if it meets the requirements."""
+        self.budget.spend(self._weight)
         point = dict(recipe.choices)
         for solver in recipe.plan:
             old = point[solver.variable]
@@ -252,7 +278,17 @@ class Space:
         inside = subterms(*self.bodies.values())
         unused = {t: ZERO for t in inside if t.operator == "variable" and t.data.count("#") > 1}
         close = closed if tidy else replace
-        return {name: close(body, unused | terms) for name, body in self.bodies.items()}
+        # For a sample, the body of a mapping keeps its symbolic sizes, and so its coefficients.
+        return {
+            name: close(body, unused | terms) if tidy or not body.shape else body
+            for name, body in self.bodies.items()
+        }
+
+
+def _counting(term: Term) -> Sequence[Term]:
+    """The arguments that are indices, limits or whole exponents."""
+    counts = term.operator in ("series", "each", "element", "whole_power")
+    return term.arguments[1:] if counts else ()
 
 
 @lru_cache(maxsize=256)

@@ -8,10 +8,11 @@ from typing import Any
 
 from ...kernel.axioms import AXIOMS, instantiate
 from ...kernel.errors import Rejected
-from ...kernel.inference import rising
+from ...kernel.inference import VARYING, rising
 from ...kernel.meaning import meaning
 from ...kernel.normal_form import Algebra
 from ...kernel.replay import granted
+from ...kernel.scopes import guard
 from ...kernel.terms import FALSE, ONE, ZERO, Statement, Term, conjuncts, subterms
 from ...notation.conventional import balanced
 from ..base.steps import Step, difference, ordered
@@ -58,7 +59,7 @@ class Outline:
 
     def __init__(self, statement: Statement, last: Step) -> None:
         self.steps = ordered(last)
-        self.running = {step.terms[1] for step in self.steps if step.rule == "monotone"}
+        self.running = {step.terms[1] for step in self.steps if step.rule in VARYING}
         self._given = set(granted(statement))
         self._stated = {meaning(formula).value: formula for formula in statement.given}
         self._algebra = Algebra((), _WORK)
@@ -134,7 +135,7 @@ class Outline:
             return {part: self._assumed(part, step) for part in parts}
         if step.rule == "restate":
             return {part: self._needed([part], step.premises) for part in parts}
-        if step.rule in ("cases", "monotone"):
+        if step.rule in ("cases", *VARYING):
             return dict.fromkeys(parts, self._branching(step))
         if step.rule in AXIOMS:
             needed = instantiate(step.rule, step.terms).premises
@@ -182,9 +183,10 @@ class Outline:
         return step.rule in BOOKKEEPING
 
     def _branching(self, step: Step) -> Support:
-        first, *proofs = step.premises
-        cites, branches = self.support(first), []
-        closed = {step.terms[1]} if step.rule == "monotone" else set()
+        is_for_all = step.rule == "generalise"
+        proofs = step.premises if is_for_all else step.premises[1:]
+        cites, branches = () if is_for_all else self.support(step.premises[0]), []
+        closed = {step.terms[1]} if step.rule in VARYING else set()
         within = self._within(step.formula, cites)
         for case, proof in zip(_supposed(step), proofs, strict=True):
             if not closed and not any(case in line.within for line in self.support(proof)):
@@ -198,11 +200,13 @@ class Outline:
             if line.within <= within:
                 return (line,)
         reason = "by contradiction" if len(branches) == 1 else "in every case"
-        reason = "mean value theorem" if closed else reason
+        reason = reason_for(step) if closed else reason
         return (Line(step.formula, reason, cites, within, step, branches),)
 
 
 def _supposed(step: Step) -> Sequence[Term]:
+    if step.rule == "generalise":
+        return [guard(*step.terms)]
     if step.rule == "monotone":
         body, running, low, high = step.terms
         return rising(body, running, low, high, False)[:1]

@@ -6,7 +6,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
-from ...kernel.terms import FALSE, Statement, Term, fold, make, rebuild, subterms, variable
+from ...kernel.inference import VARYING
+from ...kernel.terms import (
+    BINDERS,
+    FALSE,
+    FUNCTIONS,
+    Statement,
+    Term,
+    fold,
+    make,
+    rebuild,
+    subterms,
+)
 from ...notation.conventional import balanced
 from ...notation.plain import show
 from ..base.steps import SOLVER
@@ -34,14 +45,24 @@ class Page:
         self._counter = count(1)
         self._cited: dict[Line, Support] = {}
         self._invertible: set[Term] = set()
-        self._differentiates = any(t.operator == "derivative" for t in subterms(statement.goal))
+        self._differentiates = any(
+            t.operator in (*BINDERS, "hessian") for t in subterms(statement.goal)
+        )
         terms = subterms(*statement.formulas)
         taken = {
-            t.data[0] if t.operator == "apply" else t.data for t in terms if t.operator != "number"
+            t.data[0] if t.operator in FUNCTIONS else t.data
+            for t in terms
+            if t.operator != "number"
         }
-        letters = (x + "′" * n for n in count() for x in "uvwstξ" if x + "′" * n not in taken)
-        running = sorted(outline.running, key=lambda term: term.data)
-        self._names = {term: variable(name) for term, name in zip(running, letters, strict=False)}
+        indices = {
+            x.terms[1] for x in outline.steps if x.formula.operator == "each" and x.rule in VARYING
+        }
+        self._names: dict[Term, Term] = {}
+        for term in sorted(outline.running, key=lambda term: term.data):
+            letters = "ijkl" if term in indices else "uvwstξ"
+            name = next(x + "′" * n for n in count() for x in letters if x + "′" * n not in taken)
+            taken.add(name)
+            self._names[term] = make(term.operator, *term.arguments, data=name)
 
     def write(self, sections: dict[str, list[Line]]) -> list[str]:
         page, text = _Block(), []
@@ -82,7 +103,7 @@ class Page:
             for branch, block in zip(line.branches, blocks, strict=True):
                 first, *rest = block.lines.items()
                 opening = "Case" if len(blocks) > 1 else "Suppose instead that"
-                if line.step and line.step.rule == "monotone":
+                if line.step and line.step.rule in VARYING:
                     opening = f"Take any {self._show(line.step.terms[1])} with"
                 yield self._numbered(first[0], f"{indent}{opening} {self._show(first[0].formula)}:")
                 yield from self._write(rest, indent + "    ")

@@ -1,0 +1,1 @@
+"""Between index form and matrix words. Read `words`, `networks`, then `links`."""

@@ -1,0 +1,1 @@
+"""Sums, "for all", tables, blocks, ⊗, roots and norms. Read `facts`, then `goals`."""

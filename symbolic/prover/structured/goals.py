@@ -1,0 +1,118 @@
+"""Goals with indices or structure, after the plain methods have failed."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...kernel.errors import Rejected
+from ...kernel.scopes import guard, instantiate
+from ...kernel.terms import BOUND, Term, make, subterms
+from ...kernel.theories.definiteness import semidefinite
+from ...kernel.theories.tables import entries_agree
+from ..base.effort import Effort
+from ..base.steps import Step, assume, axiom, is_scalar_relation
+from ..indices.words import has_indices
+from ..matrix import definiteness
+from ..matrix.equations import matrix_term
+from ..scalar import signs_as_typed
+from . import blocks, functions, norms, ranges, sums, tables
+
+if TYPE_CHECKING:
+    from ..context import Context
+    from ..goals import Prove
+
+
+def tidily(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
+    """Prove a formula that may not be in matrix words yet."""
+    if not has_indices(goal) or goal.operator in ("each", "always"):
+        return recurse(context, goal, effort)
+    links = context.structured.links
+    tidy = links.tidy(goal)
+    if is_scalar_relation(goal) and not context.lookup(tidy):
+        with context.ring.budget.share(0.3):
+            if step := signs_as_typed.prove(context.copy(), goal):
+                return step
+    step = recurse(context, tidy, effort)
+    return links.alike(goal, step) if step else None
+
+
+def for_all(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
+    if goal.operator == "each":
+        return ranges.for_each(
+            context, goal, lambda inner, body: tidily(inner, body, effort, recurse)
+        )
+    for like in dict.fromkeys(
+        x.shape for x in (*subterms(goal), goal) if x.operator in BOUND or x is goal
+    ):
+        free = make(
+            "matrix_variable" if like else "variable",
+            *like or (),
+            data=context.structured.links.name(),
+        )
+        try:
+            body, inside = instantiate(goal.arguments[0], free), assume(guard(goal, free))
+        except Rejected:
+            continue
+        inner = context.copy()
+        inner.add(inside)
+        step = tidily(inner, body, effort, recurse)
+        return ranges.closed(goal, free, step) if step else None
+    return None
+
+
+def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
+    if not context.structured.letters or context.samples.refute(goal):
+        return None
+    if tables.enrich(context) and (step := recurse(context, goal, effort)):
+        return step
+    if is_scalar_relation(goal):
+        step = norms.from_above(context, goal, effort, recurse)
+        return step or (
+            sums.termwise(context, goal, effort, recurse) if has_indices(goal) else None
+        )
+    if goal.operator == "positive_semidefinite":
+        squares = blocks.as_squares(context, goal.arguments[0], effort, recurse)
+        return (
+            definiteness.is_semidefinite(squares)
+            if squares
+            else _roots_in_order(context, goal, effort, recurse)
+        )
+    if goal.operator != "equal":
+        return None
+    if step := _by_unique_root(context, goal):
+        return step
+    if context.structured.met("table") and "entries" not in context.used:
+        inner = context.copy()
+        inner.used.add("entries")
+        step = for_all(inner, entries_agree(*goal.arguments), effort, recurse)
+        return step and axiom("equal_entries", *goal.arguments, using=[step])
+    return None
+
+
+def _by_unique_root(context: Context, goal: Term) -> Step | None:
+    """If the goal says what one root is, check the power of that."""
+    ring, (left, right) = context.ring, goal.arguments
+    terms = ring.algebra.expand(left - right)
+    for (scalars, word), value in terms.items():
+        letter = context.matrices.word(word, left.rows)
+        if not scalars and letter.operator == "matrix_root":
+            others = {m: -c / value for m, c in terms.items() if m != (scalars, word)}
+            if functions.take_root(context, letter, matrix_term(ring, others, left.shape)):
+                return context.matrices.rewritten(goal)
+    return None
+
+
+def _roots_in_order(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
+    roots, expand = context.structured.met("matrix_root"), context.ring.algebra.expand
+    for high, low in (
+        (x, y) for x in roots for y in roots if x.shape == y.shape == goal.arguments[0].shape
+    ):
+        (a, degree), (b, other) = low.arguments, high.arguments
+        if high is not low and degree is other and not expand(goal.arguments[0] - high + low):
+            proofs = [recurse(context, semidefinite(each), effort) for each in (a, b - a)]
+            if proofs[0] and proofs[1]:
+                axiom_step = axiom(
+                    "matrix_root_monotone", a, b, degree, using=[proofs[0], proofs[1]]
+                )
+                return Step(goal, "restate", (goal,), (axiom_step,))
+    return None

@@ -1,0 +1,114 @@
+"""An arbitrary index: opening one, what is known of it, and closing a proof over it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ...kernel.scopes import between, instantiate, last
+from ...kernel.terms import ONE, ZERO, Term, number, subterms, whole_number
+from ..base.steps import Step, axiom, evaluated
+
+if TYPE_CHECKING:
+    from ..context import Context
+
+MOST_WRITTEN_OUT = 16
+
+
+def opened(context: Context, low: Term, high: Term) -> tuple[Context, Term]:
+    """A copy of the context, with an arbitrary index in this range."""
+    index, inside = context.structured.links.new_index(low, high)
+    inner = context.copy()
+    inner.system.samples = context.samples.at_an_index(index, low, high)
+    inner.add(inside)
+    _enter(inner, index, low, high, inside)
+    return inner, index
+
+
+def opened_below(context: Context, size: Term) -> tuple[Context, Term]:
+    return (context.copy(), ZERO) if size is ONE else opened(context, ZERO, last(size))
+
+
+def closed(formula: Term, index: Term, body: Step) -> Step:
+    """A "for all", from its body at the index that was opened for it."""
+    if index is ZERO:
+        return axiom("range_written_out", formula, using=[body])
+    return Step(formula, "generalise", (formula, index), (body,))
+
+
+def for_each(
+    context: Context, formula: Term, prove: Callable[[Context, Term], Step | None]
+) -> Step | None:
+    """`prove` is asked for the body at each literal index, or else at an arbitrary one."""
+    body, low, high = formula.arguments
+    if (indices := _literal(context, low, high)) is None:
+        inner, index = opened(context, low, high)
+        step = prove(inner, instantiate(body, index))
+        return closed(formula, index, step) if step else None
+    proofs = []
+    for index in indices:
+        if not (step := prove(context.copy(), instantiate(body, index))):
+            return None
+        proofs.append(step)
+    return axiom("range_written_out", formula, using=proofs)
+
+
+def literal(low: Term, high: Term, most: int = MOST_WRITTEN_OUT) -> list[Term] | None:
+    """The indices of a short range with literal limits."""
+    start, end = whole_number(low), whole_number(high)
+    if start is None or end is None or end - start >= most:
+        return None
+    return [number(index) for index in range(start, end + 1)]
+
+
+def _literal(context: Context, low: Term, high: Term) -> list[Term] | None:
+    """A range over a size is written out only where the matrices are."""
+    is_size = context.structured.links.words.size_of(low, high)
+    return literal(
+        low, high, 1 if is_size and not context.matrices.by_entries else MOST_WRITTEN_OUT
+    )
+
+
+def _enter(context: Context, index: Term, low: Term, high: Term, inside: Step) -> None:
+    context.structured.indices.append((index, low, high, inside))
+    for universal in list(context.structured.universals):
+        _instantiate(context, universal, index, low, high, inside)
+
+
+def _instantiate(
+    context: Context, universal: Step, index: Term, low: Term, high: Term, inside: Step
+) -> None:
+    formula, ring = universal.formula, context.ring
+    if formula.operator != "each" or not context.matrices.once("instance", formula, index):
+        return
+    is_same = [*map(ring.of, formula.arguments[1:])] == [ring.of(low), ring.of(high)]
+    if (
+        step := inside
+        if is_same
+        else context.side_condition(between(index, *formula.arguments[1:]), 1)
+    ):
+        instance = axiom("instance", formula, index, using=[universal, step])
+        context.add(context.structured.links.tidied(instance))
+
+
+def add_universal(context: Context, step: Step) -> None:
+    context.structured.universals.append(step)
+    if step.formula.operator != "each":
+        return
+    _, low, high = step.formula.arguments
+    known = [(x, low, high, evaluated(between(x, low, high))) for x in literal(low, high) or ()]
+    for each in (*context.structured.indices, *known):
+        _instantiate(context, step, *each)
+
+
+def admit_indices(context: Context, *formulas: Term) -> None:
+    """Take note of the user's own indices that are known to lie inside their matrices."""
+    links = context.structured.links
+    for term in subterms(*formulas):
+        sizes = term.arguments[0].shape if term.operator == "element" else None
+        for index, size in zip(term.arguments[1:], sizes or (), strict=False):
+            if index.loose or index.operator == "number" or links.knows(index):
+                continue
+            if inside := context.side_condition(between(index, ZERO, last(size)), 1):
+                links.admit(index, ZERO, last(size), inside)
+                _enter(context, index, ZERO, last(size), inside)
