@@ -19,8 +19,10 @@ from .vocabulary import derivatives, ranges
 _DECIDING_END = {"positive": 0, "nonnegative": 0, "negative": 1, "nonpositive": 1}
 
 
-def children(node: Any) -> list[Any]:
+def children(symbols: Symbols, node: Any) -> list[Any]:
     if isinstance(node, ElementwiseApplyFunction):
+        # SymPy calls its own d, which would take that name from a user's symbol.
+        symbols.entries |= {x for x in node.function.variables if isinstance(x, sympy.Dummy)}
         return [node.function.expr, *node.function.variables, node.expr]
     if isinstance(node, sympy.FunctionMatrix):
         return [node.lamda.expr, *node.lamda.variables, *node.shape]

@@ -180,7 +180,7 @@ class Reader:
         if kind in structures.READERS:
             return structures.children(node)
         if kind in binders.READERS:
-            return binders.children(node)
+            return binders.children(self.symbols, node)
         listed = kind in _OPERATORS or isinstance(node, _OTHER_NODES + self.extra_nodes)
         if not listed and not _is_function_of_numbers(kind):
             fix = next(fix for kinds, fix in _FIXES if isinstance(node, kinds))

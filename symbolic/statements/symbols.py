@@ -101,6 +101,7 @@ class Symbols:
     def __init__(self, is_taken: Callable[[Any], bool] = lambda thing: False) -> None:
         self._is_taken = is_taken
         self.originals: dict[Term | str, Any] = {}
+        self.entries: set[Any] = set()  # The variables that SymPy made for `applyfunc`.
         self._owners: dict[str, Any] = {}
         self._names: dict[Any, str] = {}
         self._sizes: dict[str, tuple[Term, ...]] = {}
@@ -111,6 +112,7 @@ class Symbols:
             name = str(thing.name) + "_own" * self._is_taken(thing)
             if isinstance(thing, _DUMMIES) or isinstance(self._owners.get(name), _DUMMIES):
                 name = "u" if name.startswith("Dummy_") else name
+                name = "ξ" if thing in self.entries else name
                 while name in self._owners:
                     name += "′"
             if name.startswith("#"):

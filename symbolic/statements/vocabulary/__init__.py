@@ -9,12 +9,11 @@ import sympy
 
 from ...notation.spellings import SPELLINGS
 from . import claims, matrices
-from .claims import equal, full_column_rank, full_row_rank, invertible, orthogonal, symmetric
-from .matrices import inv, pinv, scalar
+from .claims import equal, full_row_rank
+from .matrices import inv, pinv
 from .nodes import Substitution
 
-__all__ = ["Substitution", "equal", "inv", "pinv", "scalar", "sympy_classes"]
-__all__ += ["full_column_rank", "full_row_rank", "invertible", "orthogonal", "symmetric"]
+__all__ = ["Substitution", "equal", "full_row_rank", "inv", "pinv", "sympy_classes"]
 
 
 def sympy_classes(operator: str) -> list[Any]:

@@ -175,7 +175,7 @@ class OwnBinder(sp.Function):
         sp.hyper([1], [2], x),
         sp.IndexedBase("a")[0],
         sp.EulerGamma,
-        sp.Trace(sp.HadamardProduct(A, B)),
+        sp.Trace(A[:1, :1]),
         sp.Permanent(A),
     ],
     ids=lambda node: type(node).__name__,
