@@ -10,6 +10,7 @@ from typing import Any
 import sympy
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 
+from ..kernel.scopes import last
 from ..kernel.terms import ONE, Term, all_of, at_least, dimensions, make
 from .errors import StatementError
 from .symbols import Symbols, declared
@@ -72,7 +73,7 @@ def _sympys_sum(symbols: Symbols, node: Any, body: Term, *parts: Term) -> Term:
         body = _over_a_range("sum", limits, body, index, low, high)
         if not count.is_nonnegative:
             value = make(
-                "if", at_least(high, low - 1), ONE if body.shape else body, make("undefined")
+                "if", at_least(high, last(low)), ONE if body.shape else body, make("undefined")
             )
             body = value * body if body.shape else value
     return body
