@@ -163,7 +163,7 @@ def test_a_hint_for_functions_of_matrices_comes_back_as_their_lambdas():
     with pytest.raises(cv.StatementError, match="3×1 matrix in the place of a 2×1"):
         read_hint(reading, hint | {x: [1, 2, 3]})
     with pytest.raises(cv.StatementError, match="a 2×1 matrix in the place of a 1×1"):
-        read_hint(reading, hint | {f: sp.Lambda(v, v)})
+        read_hint(reading, hint | {f: sp.Lambda(v, 2 * v)})
     with pytest.raises(cv.StatementError, match="the size n"):
         read_hint(reading, {f: hint[f]})
 
