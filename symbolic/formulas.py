@@ -1,8 +1,10 @@
 """The public derivatives, with the `.doit()` that only the prover can give them."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from .kernel.errors import Rejected
+from .kernel.terms import Term, fold, product, rebuild
 from .statements.errors import StatementError
 from .statements.from_sympy import Reader
 from .statements.to_sympy import to_sympy
@@ -12,12 +14,34 @@ from .statements.vocabulary.functions import function
 __all__ = ["diff", "function", "grad", "hessian", "jacobian"]
 
 
+def _tidy(root: Term) -> Term:
+    """With no brackets in a product of matrices, and each transpose on a single factor."""
+
+    def factors(parts: Iterable[Term]) -> Term:
+        flat = [
+            x for part in parts for x in (part.arguments if part.operator == "multiply" else [part])
+        ]
+        return product(sorted(flat, key=lambda factor: bool(factor.shape)))
+
+    def visit(term: Term, below: list[tuple[Term, Term]]) -> tuple[Term, Term]:
+        """The term, and its transpose."""
+        parts, turned = [pair[0] for pair in below], [pair[1] for pair in below]
+        if term.operator == "transpose":
+            return turned[0], parts[0]
+        if term.shape and term.operator == "multiply":
+            return factors(parts), factors(reversed(turned))
+        plain = rebuild(term, parts)
+        return plain, plain.T if term.shape else plain
+
+    return fold(root, visit)[0]
+
+
 def formula(derivative: Any) -> Any:
     from .prover.indices.words import formula_of  # Stating a claim should not load the search.
 
     reader = Reader()
     try:
-        return to_sympy(formula_of(reader.read(derivative)), reader.symbols.originals)
+        return to_sympy(_tidy(formula_of(reader.read(derivative))), reader.symbols.originals)
     except Rejected as error:
         raise StatementError(f"{derivative} has no formula here: {error}") from None
 
