@@ -33,6 +33,7 @@ from .terms import (
 
 MOST_KEYS = 400_000
 MOST_POWER = 64
+WORK_PER_TERM = 200
 Range = tuple[Term, Term]
 Labels = tuple[int, ...]  # One for each bound variable, the innermost first.
 _UNLABELLED = -1
@@ -109,6 +110,8 @@ class IndexForm:
 
     def _flatten(self, term: Term, parts: list[Term]) -> Term:
         operator, body = term.operator, term.arguments[0] if term.arguments else term
+        if operator in SCOPES:
+            self._walk(body)
         if term.shape:
             row, column = map(self.index_below, term.shape)
             return self._table(self._formula(term, parts, row, column), row, column, *term.shape)
@@ -165,6 +168,7 @@ class IndexForm:
         """Each term's coefficient and factors."""
         for (atoms, _), value in self._algebra.expand(scalar).items():
             factors = [self._algebra.atoms[atom] for atom in atoms]
+            self._walk(*factors)
             gaps = [self._gap(factor) for factor in factors]
             if not any(gap and set(gap) == {CONSTANT} for gap in gaps):
                 yield value, [x for x, gap in zip(factors, gaps, strict=True) if gap != {}]
@@ -177,7 +181,7 @@ class IndexForm:
         summands = []
         for value, factors in self.monomials(entry):
             for index in (column, row):
-                if index is not ZERO and (other := next(_equated(index, factors), None)):
+                if index is not ZERO and (other := next(self._equated(index, factors), None)):
                     moved = [replace(factor, {index: other}) for factor in factors]
                     factors = [delta(index, other), *moved]
             summands.append(product([number(value), *factors]))
@@ -203,8 +207,8 @@ class IndexForm:
         factors = []
         while waiting:  # Sums inside join this one, unless their limits move with it.
             factor = waiting.pop()
-            joins = factor.operator == "series" and _mentions(factor.arguments[:1], indices)
-            if joins and not _mentions(factor.arguments[1:], indices):
+            joins = factor.operator == "series" and self._mentions(factor.arguments[:1], indices)
+            if joins and not self._mentions(factor.arguments[1:], indices):
                 indices = [*indices, self.index(*factor.arguments[1:])]
                 inner = instantiate(factor.arguments[0], indices[-1])
                 waiting += inner.arguments if inner.operator == "multiply" else [inner]
@@ -212,14 +216,16 @@ class IndexForm:
                 factors.append(factor)
         for index in indices[:]:
             low, high = self._ranges[index][0]
-            points = [low] if self._algebra.expand(high - low) == {} else _equated(index, factors)
+            points = (
+                [low] if self._algebra.expand(high - low) == {} else self._equated(index, factors)
+            )
             if point := next((x for x in points if self.lies_in(x, low, high)), None):
                 factors = [replace(factor, {index: point}) for factor in factors]
                 indices.remove(index)
         factors = [factor for factor in factors if self._gap(factor) != {}]
         groups: list[tuple[list[Term], list[Term]]] = [([], [factor]) for factor in factors]
         for index in indices:
-            joined = [group for group in groups if _mentions(group[1], [index])]
+            joined = [group for group in groups if self._mentions(group[1], [index])]
             groups = [group for group in groups if group not in joined]
             own = [index, *(other for group in joined for other in group[0])]
             groups.append((own, [factor for group in joined for factor in group[1]]))
@@ -231,6 +237,22 @@ class IndexForm:
             if whole_number(low) is not None and self._is_count(high - low + 1):
                 return high - low + 1
         return reduce(lambda body, x: self._bind("series", x, body), indices, product(factors))
+
+    def _walk(self, *terms: Term) -> list[Term]:
+        """Their subterms, at the price of rewriting them."""
+        parts = subterms(*terms)
+        self._algebra.spend(WORK_PER_TERM * len(parts))
+        return parts
+
+    def _mentions(self, terms: Sequence[Term], indices: Sequence[Term]) -> bool:
+        return not set(indices).isdisjoint(self._walk(*terms))
+
+    def _equated(self, index: Term, factors: Iterable[Term]) -> Iterator[Term]:
+        """What the δs among the factors say that the index is."""
+        for sides in map(sides_of_delta, factors):
+            for one, other in (sides, sides[::-1]) if sides else ():
+                if one is index and not self._mentions([other], [index]):
+                    yield other
 
     def _number(self, key: Hashable) -> int:
         return self._numbers.setdefault(key, len(self._numbers))
@@ -306,15 +328,3 @@ class IndexForm:
 
 def _has_moving_limits(series: Term) -> bool:
     return any(end.loose for end in series.arguments[1:])
-
-
-def _mentions(terms: Sequence[Term], indices: Sequence[Term]) -> bool:
-    return not set(indices).isdisjoint(subterms(*terms))
-
-
-def _equated(index: Term, factors: Iterable[Term]) -> Iterator[Term]:
-    """What the δs among the factors say that the index is."""
-    for sides in map(sides_of_delta, factors):
-        for one, other in (sides, sides[::-1]) if sides else ():
-            if one is index and not _mentions([other], [index]):
-                yield other

@@ -90,6 +90,8 @@ def _unfold(root: Term) -> Term:
             count = whole_number(term.arguments[1])
             if count is not None and count % 2 == 0:
                 return arguments[0].arguments[0] ** number(count // 2)
+        if len(unfolded) > MOST_TERMS:
+            raise TooLarge("the definitions are too large to unfold")
         body = written_as_defined(top)
         return top if body is top else fold(body, visit, unfolded)  # It may use other notation.
 
@@ -112,6 +114,8 @@ def _interpreter() -> Callable[[Term, list[Meaning]], Meaning]:
         result = _interpret(term, parts)
         if term.operator in BINDERS:
             built += len(subterms(*(result if term.operator == "substitute" else result[:3])))
+        elif term.operator in SCOPES:
+            built += len(subterms(*result[1:4]))
         if built > MOST_TERMS:
             raise TooLarge("the derivatives and substitutions are too large")
         return result

@@ -83,7 +83,7 @@ class Algebra:
         return atom.columns if axis ^ (letter & 1) else atom.rows
 
     def trace_atom(self, word: Word) -> int:
-        self._spend(len(word) ** 2)
+        self.spend(len(word) ** 2)
         cycles = (word, transposed(word))
         least = min(cycle[cut:] + cycle[:cut] for cycle in cycles for cut in range(len(word)))
         if ("trace", least) not in self._numbers:
@@ -101,7 +101,7 @@ class Algebra:
                 word = word[: cuts[0]] + word[cuts[-1] :]
         return tuple(sorted(scalars)), word
 
-    def _spend(self, work: int) -> None:
+    def spend(self, work: int) -> None:
         self._work_left -= work
         if self._work_left < 0:
             raise TooLarge("there is too much to multiply out")
@@ -120,7 +120,7 @@ class Algebra:
 
     def _visit(self, term: Term, parts: list[Expansion]) -> Expansion:
         operator = term.operator
-        self._spend(10 * sum(map(len, parts)))
+        self.spend(10 * sum(map(len, parts)))
         if term in self.opaque:
             return self._atom(term, term)
         if operator == "number":
@@ -164,7 +164,7 @@ class Algebra:
             if len(result) * len(factor) > MOST_PRODUCTS:
                 raise TooLarge("a product has too many terms to multiply out")
             if self._work_left < inf:
-                self._spend(_weight(result) * len(factor) + len(result) * _weight(factor))
+                self.spend(_weight(result) * len(factor) + len(result) * _weight(factor))
             result = _collect(
                 (self.monomial(atoms + more_atoms, word + more_word), value * more_value)
                 for (atoms, word), value in result.items()

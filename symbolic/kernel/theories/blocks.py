@@ -25,6 +25,8 @@ from ..terms import (
 from .determinants import det
 from .matrices import eye
 
+MOST_BANDS = 64
+
 
 def bands(sizes: Sequence[Term]) -> list[Term]:
     return [make("band", number(place), *sizes) for place in range(len(sizes))]
@@ -32,6 +34,7 @@ def bands(sizes: Sequence[Term]) -> list[Term]:
 
 def _shape(place: Term, *sizes: Term) -> Shape:
     require(whole_number(place) in range(len(sizes)), "there is no such band")
+    require(len(sizes) <= MOST_BANDS, f"there can be {MOST_BANDS} blocks in a line at most")
     return normal_size(total(sizes)), normal_size(sizes[int(place.data)])
 
 

@@ -1,8 +1,12 @@
 """Certificates that misuse a bound variable, an index or a size are rejected."""
 
+from functools import reduce
+from itertools import permutations
+
 import pytest
 
 import covarify as cv
+from covarify.symbolic.kernel import evaluation, replay
 from covarify.symbolic.kernel.meaning import meaning
 from covarify.symbolic.kernel.scopes import abstract, between, delta, each, series, table
 from covarify.symbolic.kernel.terms import (
@@ -17,15 +21,18 @@ from covarify.symbolic.kernel.terms import (
     greater,
     make,
     number,
+    product,
+    total,
+    variable,
 )
-from covarify.symbolic.kernel.theories.elementary import exp
+from covarify.symbolic.kernel.theories.elementary import exp, log, sin
 from covarify.symbolic.kernel.theories.inverses import pinv
 from covarify.symbolic.kernel.theories.matrices import eye, trace
 from covarify.symbolic.kernel.theories.tables import element
 
 from ...oracle.sampling import m, matrix, n, x, y, z
 from ...oracle.terms import value
-from .test_forgeries import TWO, certificate, grid, rejected, step
+from .test_forgeries import TWO, certificate, grid, rejected, repeated, step
 
 A, v = matrix("A"), matrix("v", n, 1)
 BOUND, BOUND_MATRIX = make("bound", data=0), make("bound_matrix", n, n, data=0)
@@ -195,6 +202,45 @@ def test_only_an_unknown_function_is_said_to_be_smooth():
 )
 def test_a_dropped_part_must_exist_near_the_point(dropped):
     term = x + dropped
-    for variable in (x, y, z):
-        term = make("derivative", term, variable)
+    for moving in (x, y, z):
+        term = make("derivative", term, moving)
     assert not value(meaning(term).defined, {x: 0, y: 0, z: 0})
+
+
+def forking(body, high):
+    """Thirty levels of sums, each of which has the level below twice."""
+
+    def fork(term):
+        return sin(make("series", term, ZERO, high)) + exp(make("series", term, ONE, high))
+
+    return repeated(fork, body(total(make("bound", data=k) for k in range(30))), 30)
+
+
+LINKS = (element(A, *pair) for pair in permutations([make("bound", data=k) for k in range(12)], 2))
+CLIQUE = repeated(lambda term: make("series", term, ZERO, n - 1), product(LINKS), 12)
+ENDLESS = series(lambda i: i, ZERO, number(10**9))
+BOMBS = {
+    "symmetric sums": ("by_indices", equal(CLIQUE, 0)),
+    "forking sums": ("by_indices", equal(forking(sin, n), 0)),
+    "squares": ("by_indices", equal(repeated(lambda a: a * a, A, 30), A)),
+    "long range": ("enclose", equal(ENDLESS, 0)),
+    "nested ranges": ("enclose", equal(forking(sin, number(100)), 0)),
+    "written out": ("range_written_out", ENDLESS),
+    "bands": ("band_products", *[n] * 400),
+}
+
+
+@pytest.mark.parametrize("name", BOMBS)
+def test_a_small_step_cannot_ask_for_endless_work(name, monkeypatch):
+    monkeypatch.setattr(replay, "MOST_WORK", 10**6)
+    monkeypatch.setattr(replay, "WORK_PER_ROW", 0)
+    monkeypatch.setattr(evaluation, "MOST_UNROLLED", 500)
+    rejected("step 0", equal(A, A), step(*BOMBS[name]))
+
+
+def test_a_small_statement_cannot_ask_for_endless_work(monkeypatch):
+    monkeypatch.setattr("covarify.symbolic.kernel.meaning.MOST_TERMS", 5_000)
+    names = [variable(f"i{k}") for k in range(30)]
+    sums = reduce(lambda body, i: make("sum", body, i, ZERO, x) + body, names, sin(total(names)))
+    for term in (sums, forking(log, x)):
+        rejected("too large", equal(term, 0))
