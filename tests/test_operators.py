@@ -4,6 +4,7 @@ Those are the kernel's, the cross-check's and the oracle's. docs/extending.md li
 """
 
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pytest
@@ -21,7 +22,18 @@ from covarify.symbolic.kernel.errors import Rejected
 from covarify.symbolic.kernel.evaluation import evaluate
 from covarify.symbolic.kernel.meaning import meaning
 from covarify.symbolic.kernel.operators import OPERATORS, Definition, Operator
-from covarify.symbolic.kernel.terms import FALSE, TRUE, WRITTEN_OUT, ZERO, equal, make, number
+from covarify.symbolic.kernel.terms import (
+    FALSE,
+    HALF,
+    ONE,
+    TRUE,
+    WRITTEN_OUT,
+    ZERO,
+    equal,
+    greater,
+    make,
+    number,
+)
 from covarify.symbolic.notation.latex import latex
 from covarify.symbolic.notation.plain import show
 from covarify.symbolic.notation.spellings import SPELLINGS
@@ -58,16 +70,39 @@ def literal(thing):
     return number(fmpq(thing.p, thing.q))
 
 
+TWO, GRID, w = number(2), literal(sympy.Matrix([[1, 2, 3], [4, 5, 6]])), matrix("w", 2, 1)
+ENDS = [(ONE, TWO), (ZERO, ONE), (TWO, ONE), (HALF, TWO), (TWO, TWO)]
+# The operators that bind a variable, which the oracle unrolls. Those with a slope are closed by `at`.
+NAMING = {
+    "sum": [(body, y, *ends) for body in (y * GRID, y**-1) for ends in ENDS],
+    "for_range": [(greater(y**-1, HALF), y, *ends) for ends in ENDS],
+    "forall": [(greater(y, 0), y, greater(y, 1))],
+    "map": [(make("log", y - low), y, GRID) for low in (1, 0)],
+    "tabulate": [((y + 2 * z + low) ** -1, y, z, TWO, number(3)) for low in (0, 1)],
+    "hessian": [(make("log", make("dot", w, w)), w)],
+}
+# These arguments must be literal, or are no variable's place.
+KEPT = {"band": range(4), "matrix_root": [1]}
+# Only the kernel's own steps write these, and they are read back as the notation for them.
+CORE_ONLY = {"band", "matrix_root", "whole_power"}
+
+
 def samples(name):
-    return [make(name, *map(literal, sample)) for sample in REFERENCES[name].samples]
+    if name == "hessian":
+        points = (literal(sympy.Matrix(point)) for point in ([0, 0], [1, 2]))
+        return [make("substitute", generic(name), w, point) for point in points]
+    literals = NAMING.get(name) or [map(literal, each) for each in REFERENCES[name].samples]
+    return [make(name, *arguments) for arguments in literals]
 
 
 def generic(name):
     """The operator on variables, of the sorts and shapes of its last sample."""
-    arguments = [
-        matrix("ABC"[index], *each.shape) if each.shape else [x, y, z][index]
-        for index, each in enumerate(samples(name)[-1].arguments)
-    ]
+    if name in NAMING:
+        return make(name, *NAMING[name][-1])
+    arguments = list(samples(name)[-1].arguments)
+    for index, each in enumerate(arguments):
+        if index not in KEPT.get(name, ()):
+            arguments[index] = matrix("ABC"[index], *each.shape) if each.shape else [x, y, z][index]
     if OPERATORS[name].signature[0].startswith("f"):
         arguments = [equal(each, 0) for each in arguments]
     return make(name, *arguments)
@@ -106,7 +141,7 @@ def assert_agree(found, expected, term):
 
 def test_the_tables_have_the_same_operators():
     assert set(SPELLINGS) == {*OPERATORS, *WRITTEN_OUT}
-    assert set(ROWS) == set(OPERATORS) == {*REFERENCES, *CONDITIONS}
+    assert set(ROWS) == set(OPERATORS) == {*REFERENCES, *NAMING, *CONDITIONS}
 
 
 def test_each_class_of_ours_is_public():
@@ -140,12 +175,12 @@ def test_the_values_and_the_domains_agree(name):
             assert_agree(by_the_cross_check(term, numbers), expected, term)
         if ROWS[name].floats and expected is not None:
             assert_agree(generate([], [term])()[0], expected, term)
-    assert told or name == "undefined"
+    assert told or name in ("undefined", "forall")
 
 
 def moved(argument):
     """Along a direction that does not commute with it."""
-    if not argument.shape:
+    if argument.operator != "matrix":
         return argument if argument.sort == "f" else (1 + x) * argument
     cells = [number(index**2 + 1) for index in range(len(argument.arguments))]
     return argument + x * make("matrix", *cells, data=argument.data)
@@ -153,9 +188,11 @@ def moved(argument):
 
 @each_operator
 def test_the_derivatives_agree_wherever_one_is_taken(name):
-    for sample in samples(name):
+    # All the arguments move, and then only the first, since an index or a degree cannot.
+    for sample, count in product(samples(name), (None, 1)):
         try:
-            body = make(name, *map(moved, sample.arguments))
+            moving = [*map(moved, sample.arguments[:count])]
+            body = make(sample.operator, *moving, *sample.arguments[len(moving) :])
             body = make("entry", body, data=(0, 0)) if body.shape else body
             term = make("substitute", make("derivative", body, x), x, ZERO)
         except Rejected:
@@ -179,7 +216,7 @@ def test_its_shape_and_its_entries_are_those_of_its_value(name):
             grid = entries(meaning(term).value)
             assert_agree(np.array([[*map(by_the_oracle, row)] for row in grid]), expected, term)
             assert np.shape(grid) == expected.shape
-    if REFERENCES[name].samples is SQUARES:
+    if name in REFERENCES and REFERENCES[name].samples is SQUARES:
         with pytest.raises(Rejected):
             make(name, matrix("A", 2, 3))
 

@@ -75,15 +75,16 @@ def _random_mapping(random, rows, columns):
     return body
 
 
-def random_point(random, *roots):
-    """A value for each variable and function in these terms."""
+def random_point(random, *roots, fixed=()):
+    """A value for each variable and function in these terms, but for those that are `fixed`."""
     terms = subterms(*roots)
     sizes = subterms(*(size for term in terms for size in term.shape or ()))
     point = {x: sympy.Integer(random.randint(1, 3)) for x in sizes if x.operator == "variable"}
+    point.update(fixed)
     for term in terms:
         if term.operator == "variable":
             point.setdefault(term, random.choice(NUMBERS))
-        elif term.operator == "matrix_variable":
+        elif term.operator == "matrix_variable" and term not in point:
             point[term] = random_matrix(random, *(int(value(x, point)) for x in term.shape))
         elif term.operator == "mapping":
             point[term.data[0]] = _random_mapping(random, *(value(x, point) for x in term.shape))

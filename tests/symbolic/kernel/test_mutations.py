@@ -10,17 +10,18 @@ import covarify as cv
 from covarify.symbolic.kernel.inference import RULES
 from covarify.symbolic.kernel.operators import OPERATORS
 from covarify.symbolic.kernel.replay import check
-from covarify.symbolic.kernel.terms import WRITTEN_OUT, signature, subterms
-from covarify.symbolic.notation.plain import show
+from covarify.symbolic.kernel.terms import WRITTEN_OUT, signature
 
-from ...oracle.sampling import EFFORT, random_point
-from ...oracle.terms import holds, value
+from ...oracle.established import assert_true
+from ...oracle.sampling import EFFORT
 
 x, y = sympy.symbols("x y", real=True)
 n, m = sympy.symbols("n m", integer=True, positive=True)
 A, B = (sympy.MatrixSymbol(name, n, n) for name in "AB")
 R = sympy.MatrixSymbol("R", n, m)
-f = sympy.Function("f")
+v, w = (sympy.MatrixSymbol(name, n, 1) for name in "vw")
+ONE, ROOT, i = sympy.Identity(n), cv.power(A, sympy.S.Half), sympy.Symbol("i", integer=True)
+f, g = sympy.Function("f"), cv.function("g")
 slope = sympy.Derivative(x * f(x), x)
 
 # Each has its goal, its hypotheses and its status.
@@ -33,6 +34,16 @@ CLAIMS = {
     "conditional": (cv.equal((x**2 - 1) / (x - 1), x + 1), [], "conditional"),
     "pseudoinverse": (cv.equal(R.T * R * cv.pinv(R), R.T), [], "proved"),
     "inverse": (cv.equal(cv.inv(A) * A * B, B), [], "conditional"),
+    "entries": (cv.equal(sympy.DiagMatrix(v) * w, sympy.HadamardProduct(v, w)), [], "proved"),
+    "for all": (cv.forall((i, 0, n - 1), v[i, 0] ** 2 >= 0), [], "proved"),
+    "gradient": (cv.equal(cv.grad(g(R.T * v), v), R * g.grad(R.T * v)), [], "proved"),
+    "kronecker": (
+        cv.equal(cv.vec(A * R), sympy.KroneckerProduct(R.T, A) * cv.vec(ONE)),
+        [],
+        "proved",
+    ),
+    "root": (cv.equal(ROOT * ROOT, A), [], "conditional"),
+    "false gradient": (cv.equal(cv.grad(g(A * v), v), A * g.grad(A * v)), [], "refuted"),
     "false scalar": (sympy.exp(x) > 1 + x, [x >= 0], "refuted"),
     "false derivative": (cv.equal(slope, f(x)), [], "refuted"),
     "false matrix": (cv.equal(A * B, B * A), [], "refuted"),
@@ -70,33 +81,6 @@ def mutate(certificate, random):
         node[key] = random.choice(list(RULES))
     else:
         node[key] = random.choice(["0", "1", "-1", "2", "1/2", "x", "y", "n", "A", "positive"])
-
-
-class Slots(dict):
-    def __missing__(self, slot):
-        return self[int(slot.data[1:])]
-
-
-def assert_true(established, random):
-    status, statement, conditions, witness, instance = established
-    applications = [term for term in subterms(*statement.formulas) if term.operator == "apply"]
-    if any(sum(term.data[1]) > 2 for term in applications):
-        return  # Difference quotients of a high order lose all their digits.
-    if (chosen := instance if witness is None else witness) is not None:
-        point = random_point(random, *statement.formulas)
-        for key, term in chosen.items():
-            if isinstance(key, str):
-                point[key] = lambda *at, body=term: value(body, Slots(enumerate(at)), total=False)
-            else:
-                point[key] = value(term, {}, total=False)
-        assert all(holds(formula, point) for formula in statement.given)
-        assert value(statement.goal, point, total=False) == (status != "refuted")
-    if status == "refuted":
-        return
-    for _ in range(6):
-        point = random_point(random, *statement.formulas, *conditions)
-        if all(holds(formula, point) for formula in (*statement.given, *conditions)):
-            assert holds(statement.goal, point), show(statement.goal)
 
 
 @pytest.mark.parametrize("name", CLAIMS)

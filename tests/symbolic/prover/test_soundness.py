@@ -13,8 +13,10 @@ import pytest
 import sympy as sp
 
 import covarify as cv
+from covarify.symbolic.kernel import replay
 
-from ...oracle import random_matrices, random_scalars
+from ...oracle import random_matrices, random_scalars, random_structures
+from ...oracle.established import assert_true
 from ...oracle.random_matrices import A, n
 from ...oracle.random_scalars import f, u, x
 from ...oracle.sympy_trees import Truth, truth
@@ -73,6 +75,18 @@ def test_verdicts_agree_with_exact_evaluation_and_most_are_decided(kind, first):
     counts = Counter(verdict.status for verdict in verdicts if verdict is not None)
     assert counts["proved"] >= 3 and counts["refuted"] >= 3, counts
     assert counts["undecided"] <= BATCH // 5, counts
+
+
+@pytest.mark.parametrize("first", range(0, SEEDS, BATCH))
+def test_certificates_about_structures_and_gradients_are_true(first):
+    counts = Counter()
+    for seed in range(first, first + BATCH):
+        goal, given = random_structures.statement(random := Random(seed))
+        verdict = cv.prove(goal, given=given, timeout=5)
+        if verdict.trust == "certificate":
+            assert_true(replay.check(verdict.certificate), random, points=30)
+            counts[verdict.status] += 1
+    assert counts["proved"] >= 8 and counts["refuted"] >= 2, counts
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -1,0 +1,37 @@
+"""Whether what a certificate establishes is true, at its own points and at random ones."""
+
+from covarify.symbolic.kernel.terms import subterms
+from covarify.symbolic.notation.plain import show
+
+from .sampling import random_point
+from .terms import holds, value
+
+
+class Slots(dict):
+    def __missing__(self, slot):
+        return self[int(slot.data[1:])]
+
+
+def _order(term):
+    return {"apply": sum, "mapping": len}[term.operator](term.data[1])
+
+
+def assert_true(established, random, points=6):
+    status, statement, conditions, witness, instance = established
+    terms = subterms(*statement.formulas)
+    if any(_order(term) > 2 for term in terms if term.operator in ("apply", "mapping")):
+        return  # Difference quotients of a high order lose all their digits.
+    if (chosen := instance if witness is None else witness) is not None:
+        values = {k: value(x, {}, total=False) for k, x in chosen.items() if not isinstance(k, str)}
+        point = random_point(random, *statement.formulas, fixed=values)
+        for name, term in chosen.items():
+            if isinstance(name, str):
+                point[name] = lambda *at, body=term: value(body, Slots(enumerate(at)), total=False)
+        assert all(holds(formula, point) for formula in statement.given)
+        assert value(statement.goal, point, total=False) == (status != "refuted")
+    if status == "refuted":
+        return
+    for _ in range(points):
+        point = random_point(random, *statement.formulas, *conditions)
+        if all(holds(formula, point) for formula in (*statement.given, *conditions)):
+            assert holds(statement.goal, point), show(statement.goal)
