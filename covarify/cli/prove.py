@@ -4,6 +4,7 @@ import argparse
 import re
 import sys
 import time
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ _SHIELD = "\0"  # No argument can hold it.
 _OPTION = re.compile(r"[-\w.]*|--[a-z]{2,}=.*", re.DOTALL)
 _MATRIX = re.compile(r"([^:]+):\s*\(?([^,×]+?)(?:[,×]|(?<=[0-9])x(?=[0-9]))([^,×]+?)\)?\s*")
 _MOST_SIZE = 1_000_000
+_Size = list[list[str | int]]  # A sum of products.
 
 
 def shielded(words: list[str]) -> list[str]:
@@ -39,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for option, value, purpose in (
         ("--given", "TEXT", "a hypothesis"),
         ("--matrix", "A:m,n", "a matrix with its rows and columns; a column vector is v:n,1"),
-        ("--function", "f", "a name that stands for any smooth function"),
+        ("--function", "f", "any smooth function; W:m,n has a matrix for its value"),
     ):
         parser.add_argument(
             option,
@@ -97,24 +99,55 @@ def run(options: argparse.Namespace) -> int:
 def _declared(options: argparse.Namespace) -> list[Any]:
     import sympy
 
-    def size(text: str) -> Any:
-        if not re.fullmatch(r"\s*[0-9]{1,20}\s*", text):
-            return sympy.Symbol(_name(text, "a size, unless it is a whole number,"), real=True)
-        if not 0 < int(text) <= _MOST_SIZE:
-            raise UsageError(f"a size must be from 1 to {_MOST_SIZE:,}, or a name such as n")
-        return sympy.Integer(int(text))
+    from ..symbolic.statements.vocabulary.functions import function
 
-    matrices = []
-    for text in options.matrix:
-        if not (match := _MATRIX.fullmatch(text)):
-            raise UsageError(f"cannot read --matrix {text}: write A:m,n, or v:n,1 for a vector")
-        shape = size(match[2]), size(match[3])
-        matrices += [sympy.MatrixSymbol(_name(x, "a matrix"), *shape) for x in match[1].split(",")]
-    names = [_name(each, "a function") for text in options.function for each in text.split(",")]
-    taken = {part.name for each in matrices for part in (each, *each.shape) if not part.is_number}
-    if both := sorted(taken.intersection(names)):
+    shaped = [("matrix", text) for text in options.matrix]
+    shaped += [("function", text) for text in options.function if ":" in text]
+    parsed = [(kind, *_shaped(kind, text)) for kind, text in shaped]
+    sizes = [size for _, _, shape in parsed for size in shape]
+    # In m + 1, nothing else says that m is a size.
+    parts = {x for size in sizes if size[1:] or size[0][1:] for factors in size for x in factors}
+
+    def factor(word: str | int) -> Any:
+        if isinstance(word, int):
+            return sympy.Integer(word)
+        facts = {"integer": True, "positive": True} if word in parts else {"real": True}
+        return sympy.Symbol(word, **facts)
+
+    matrices, functions = [], []
+    for kind, names, shape in parsed:
+        rows, columns = (sympy.Add(*(sympy.Mul(*map(factor, x)) for x in size)) for size in shape)
+        if kind == "matrix":
+            matrices += [sympy.MatrixSymbol(name, rows, columns) for name in names]
+        else:
+            functions += [function(name, rows, columns) for name in names]
+    plain = [each for text in options.function if ":" not in text for each in text.split(",")]
+    functions += [sympy.Function(_name(each, "a function")) for each in plain]
+    taken = {each.name for each in matrices} | {x for size in sizes for part in size for x in part}
+    counts = Counter(each.name for each in set(functions))
+    if both := sorted(taken.intersection(counts)):
         raise UsageError(f"{both[0]} is in both --function and --matrix: rename one")
-    return [*matrices, *map(sympy.Function, names)]
+    if twice := sorted(name for name, count in counts.items() if count > 1):
+        raise UsageError(f"--function gives {twice[0]} two shapes: rename one")
+    return [*matrices, *functions]
+
+
+def _shaped(kind: str, text: str) -> tuple[list[str], list[_Size]]:
+    """The names and the two sizes of A,B:m,n."""
+    if not (match := _MATRIX.fullmatch(text)):
+        raise UsageError(f"cannot read --{kind} {text}: write A:m,n, or v:n,1 for a vector")
+    names = [_name(each, f"a {kind}") for each in match[1].split(",")]
+    return names, [
+        [[*map(_factor, part.split("*"))] for part in size.split("+")] for size in match.group(2, 3)
+    ]
+
+
+def _factor(text: str) -> str | int:
+    if not re.fullmatch(r"\s*[0-9]{1,20}\s*", text):
+        return _name(text, "each part of a size such as 2*m+n, unless it is a whole number,")
+    if not 0 < int(text) <= _MOST_SIZE:
+        raise UsageError(f"a size must be from 1 to {_MOST_SIZE:,}, or a name such as n")
+    return int(text)
 
 
 def _name(text: str, what: str) -> str:

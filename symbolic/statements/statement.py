@@ -11,7 +11,7 @@ from ..kernel.variables import free_variables
 from .errors import StatementError
 from .from_sympy import Reader
 from .text.names import Names
-from .text.to_terms import plain_names, read_text
+from .text.to_terms import plain_names, read_text, uncalled_names
 from .text.tokens import Source, tokens_of
 from .vocabulary.functions import function
 
@@ -118,7 +118,9 @@ def read_statement(goal: Any, given: Any = (), declared: Iterable[Any] = ()) -> 
 
 def _read_texts(reader: Reader, texts: list[Source], others: dict[str, Term]) -> dict[str, Term]:
     tokens = {text: tokens_of(text) for text in texts}
-    names = Names(reader.symbols, (name for each in tokens.values() for name in plain_names(each)))
+    in_use = [name for each in tokens.values() for name in plain_names(each)]
+    uncalled = [name for each in tokens.values() for name in uncalled_names(each)]
+    names = Names(reader, in_use, uncalled)
     formulas = {text.role: read_text(text, tokens[text], names) for text in texts}
     reader.notes += names.notes[:_MOST_NOTES]
     vanished = [role for role, formula in others.items() if formula is TRUE]

@@ -8,6 +8,7 @@ from flint import fmpq, fmpz
 
 from ...kernel.errors import Rejected
 from ...kernel.terms import ONE, Term, make, number, whole_number
+from .matrices import square
 from .shapes import E, lowered, scalar, value
 
 MOST_DIGITS = 100_000
@@ -38,7 +39,7 @@ class Constants:
         return number(self._counted(above.data / below.data))
 
     def power(self, base: Term, exponent: Term) -> Term:
-        exponent = scalar(exponent)
+        exponent = scalar(exponent, "Write expm(A) for the exponential" if base is E else "")
         if (known := self._value(exponent)) is not None:
             exponent = number(known)
         if value(base) is E:
@@ -46,6 +47,10 @@ class Constants:
         if known is not None and abs(known) > MOST_EXPONENT:
             raise Rejected(f"an exponent can be {MOST_EXPONENT:,} at most. Use a variable for it")
         order = whole_number(exponent)
+        if lowered(base).shape:
+            square(base, "a root or a power")
+            if order is None:
+                return make("power_of", base, exponent)
         if base.shape and order is not None and order < 0:
             return make("inverse", base) ** -order if order < -1 else make("inverse", base)
         result = (base if order is not None else lowered(base)) ** exponent

@@ -8,17 +8,24 @@ from functools import partial
 import sympy
 
 from ...kernel.errors import Rejected
-from ...kernel.terms import HALF, PI, Term, make, number, signature, variable, whole_number
+from ...kernel.terms import HALF, ONE, PI, Term, all_of, dimensions, make, number, signature
 from ...notation.lettering import GREEK
 from ...notation.spellings import SPELLINGS
-from ..from_sympy import MOST_ORDER
-from ..symbols import Symbols
-from .shapes import DECLARE, IDENTITY, E, claim, matrix, relation, scalar, settled
+from ..errors import StatementError
+from ..from_sympy import MOST_ORDER, Reader
+from . import binders, matrices
+from .matrices import known, square
+from .shapes import DECLARE, IDENTITY, E, claim, lowered, matrix, relation, scalar, settled, value
 from .tokens import likeness, plain_name
 
 _CONSTANTS = {"pi": PI, "π": PI, "e": E, "ℯ": E, "ⅇ": E}
 _LONGEST_PRODUCT = 20
 _NOT_NUMBERS = ("inf", "infinity", "infty", "oo", "zoo", "nan", "true", "false", "none")
+_FOR_A_MATRIX = {
+    "abs": "Write det(A), norm(v) or abs.(A), whichever is meant",
+    "exp": "Write expm(A), or exp.(A) for each entry",
+    "sqrt": "Write sqrtm(A), or sqrt.(A) for each entry",
+}
 
 
 def _applied(operator: str, *arguments: Term) -> Term:
@@ -26,7 +33,8 @@ def _applied(operator: str, *arguments: Term) -> Term:
     pattern, result = signature(operator)
     if result == "f" and pattern.startswith("ss"):
         return relation(operator, *arguments)
-    fix = "Write det(A) or norm(v) if that is meant" if operator == "abs" else ""
+    entrywise = f"Write {operator}.(A) for each entry" if (pattern, result) == ("s", "s") else ""
+    fix = _FOR_A_MATRIX.get(operator, entrywise)
     fit: dict[str, Callable[[Term], Term]] = {"s": partial(scalar, fix=fix), "f": claim}
     fit["m"] = matrix if result == "m" else lambda term: matrix(settled(term))
     sorts = pattern if pattern.isalpha() else pattern[0] * len(arguments)
@@ -43,50 +51,50 @@ def _logarithm(argument: Term, base: Term = E) -> Term:
     return natural if base is E else natural / _applied("log", base)
 
 
-def _norm(vector: Term) -> Term:
-    if number(1) not in (matrix(vector).rows, vector.columns):
-        raise Rejected("a matrix has many norms. Write sqrt(tr(A'*A)) for Frobenius's")
-    return (
-        make("trace", vector.T * vector if vector.columns.data == 1 else vector * vector.T) ** HALF
-    )
-
-
-def _derivative(body: Term, *rest: Term) -> Term:
-    targets: list[Term] = []
-    for last, part in zip((body, *rest), rest, strict=False):
-        if part.operator == "variable":
-            targets.append(part)
-        elif targets and last is targets[-1] and 0 < (whole_number(part) or 0) <= MOST_ORDER:
-            targets += [last] * (int(part.data.p) - 1)
-        else:
-            raise Rejected(
-                f"write diff(y, x) or diff(y, x, 2): x a variable, order 1 to {MOST_ORDER}"
-            )
-    body = scalar(body)
-    if body.operator == "variable" and body not in targets:
-        raise Rejected(f"{body.data} is a variable. Write {body.data}(x) if it is a function")
-    for target in targets:
-        body = make("derivative", body, target)
-    return body
-
-
 # Each function's least and most arguments, and what builds it.
 _Function = tuple[int, int | None, Callable[..., Term]]
-_FUNCTIONS: dict[str, _Function] = {
+_STRUCTURED = {
+    "hadamard": partial(matrices.same_shaped, "hadamard"),
+    "kronecker": matrices.kronecker,
+    "diagonal_matrix": matrices.diagonal_matrix,
+    "diagonal": lambda a: make("diagonal", square(known(a), "a diagonal")),
+    "vec": lambda a: make("vec", known(a)),
+    "expm": lambda a: make("expm", square(known(a), "expm")),
+    "softmax": lambda v: make("softmax", matrices.column(v, "softmax")),
+    "delta": partial(_applied, "delta"),
+}
+# These are functions only where they are called, so that each may also name a variable.
+_WHEN_CALLED: dict[str, _Function] = {
+    **{
+        name: (*_arity(operator), build)
+        for operator, build in _STRUCTURED.items()
+        for name in SPELLINGS[operator].text
+    },
+    "dot": (2, 2, partial(matrices.same_shaped, "dot")),
+    "ones": (1, 2, lambda rows, columns=ONE: _applied("ones", rows, columns)),
+    "sqrtm": (1, 1, lambda a: make("power_of", square(known(a), "a root"), HALF)),
+    "logdet": (1, 1, lambda a: make("log", make("determinant", square(known(a), "logdet")))),
+    "grad": (2, 2, partial(binders.in_matrix, "gradient")),
+    **{name: (2, 2, partial(binders.in_matrix, name)) for name in ("jacobian", "hessian")},
+}
+SPECIAL_FORMS = ("sum", "forall", "power")  # `to_terms` reads these.
+_RESERVED: dict[str, _Function] = {
     **{
         name: (*_arity(operator), partial(_applied, operator))
         for operator, spelling in SPELLINGS.items()
         for name in spelling.text
+        if name not in _WHEN_CALLED
     },
     **dict.fromkeys(("log", "ln"), (1, 2, _logarithm)),
     "log2": (1, 1, lambda x: _logarithm(x, number(2))),
     "log10": (1, 1, lambda x: _logarithm(x, number(10))),
     "log1p": (1, 1, lambda x: _logarithm(1 + scalar(x))),
-    "sqrt": (1, 1, lambda x: scalar(x) ** HALF),
-    "norm": (1, 1, _norm),
+    "sqrt": (1, 1, lambda x: scalar(x, _FOR_A_MATRIX["sqrt"]) ** HALF),
+    "norm": (1, 2, matrices.called_norm),
     "scalar": (1, 1, scalar),
-    **dict.fromkeys(("diff", "Derivative"), (2, None, _derivative)),
+    **dict.fromkeys(("diff", "Derivative"), (2, None, binders.derivative)),
 }
+_FUNCTIONS = _RESERVED | _WHEN_CALLED
 
 
 def built_in(name: str, arguments: list[Term]) -> Term:
@@ -100,12 +108,12 @@ def built_in(name: str, arguments: list[Term]) -> Term:
 
 
 def is_built_in(name: str) -> bool:
-    return name in _FUNCTIONS
+    return name in _RESERVED
 
 
 def is_run_of_letters(name: str) -> bool:
     """Whether a name, such as xy, looks like a product that was typed without its signs."""
-    is_word = name in _FUNCTIONS or name in _CONSTANTS or name in GREEK
+    is_word = name in _RESERVED or name in _CONSTANTS or name in GREEK
     return name.isalpha() and 1 < len(name) <= 3 and not is_word
 
 
@@ -119,17 +127,28 @@ def _split(name: str, pieces: Container[str]) -> list[str] | None:
     return runs.get(len(name))
 
 
+def _input(argument: Term) -> Term:
+    return lowered(settled(value(argument)))
+
+
 class Names:
     """The names of one statement. Those that SymPy objects or declarations gave come first."""
 
-    def __init__(self, symbols: Symbols, in_use: Iterable[str]) -> None:
-        self._symbols = symbols
+    def __init__(self, reader: Reader, in_use: Iterable[str], uncalled: Iterable[str]) -> None:
+        self._symbols = symbols = reader.symbols
+        self._uncalled = set(uncalled)
+        self._sizes = {
+            plain_name(each.name): [reader.read(size) for size in getattr(each, "sizes", ())]
+            for key, each in list(symbols.originals.items())
+            if isinstance(key, str)
+        }
         named = [(plain_name(each.name), key, each) for key, each in symbols.originals.items()]
         self._variables = {name: key for name, key, _ in named if isinstance(key, Term)}
         self._functions = {name: each for name, key, each in named if isinstance(key, str)}
         self._counts = Counter(name for name, _, _ in named)
         self._spellings = {likeness(name): name for name in (*self._variables, *self._functions)}
         self._has_matrices = any(term.shape for term in self._variables.values())
+        self._has_matrices |= any(self._sizes.values())
         self.in_use = {*in_use, *self._variables}
         self.introduced: list[str] = []
         self.notes: list[str] = []
@@ -176,30 +195,66 @@ class Names:
         elif any(each in name and not each.islower() for each in matrices - {"I"}):
             self.notes.append(f"{name} was read as a new scalar. Matrices take A*B, A' and inv(A)")
 
+    def is_ours(self, name: str) -> bool:
+        """Whether a call of this name is to a built-in function."""
+        if name in self._functions or name in self._variables:
+            return False
+        is_called_only = name not in self._uncalled
+        return name in _RESERVED or (name in (*_WHEN_CALLED, *SPECIAL_FORMS) and is_called_only)
+
     def call(self, name: str, arguments: list[Term], order: int = 0) -> Term:
         """The function, or its derivative of that order, at the arguments."""
         self._require_one(name)
-        if not self._is_function(name):
+        if name not in self._functions and not self.is_ours(name):
+            is_variable = name in self._variables or name in self._uncalled
             near = difflib.get_close_matches(name.lower(), _FUNCTIONS, n=1, cutoff=0.7)
             fixes = f"Write {name}*(...) for a product, or declare it with --function {name}"
-            guess = f"Did you mean {near[0]}? " if near and name not in self._variables else ""
+            guess = f"Did you mean {near[0]}? " if near and not is_variable else ""
             raise Rejected(f"{name} is not a known function. {guess}{fixes}")
         if order and (len(arguments) > 1 or order > MOST_ORDER):
             raise Rejected(f"primes need one argument, and {MOST_ORDER} is the most. Use diff")
-        if name in self._functions:
-            term = self._symbols.application(self._functions[name], [*map(scalar, arguments)])
-            marked = term.data[0], (order,), term.data[2]
-            return make("apply", *term.arguments, data=marked) if order else term
+        if name in SPECIAL_FORMS and name not in self._functions:
+            raise Rejected(f"{name} takes no prime and no dot")
         if not order:
-            return built_in(name, arguments)
-        point = scalar(arguments[0], DECLARE)
-        slot = point if point.operator == "variable" else variable("ξ′")
-        slope = _derivative(built_in(name, [slot]), slot, number(order))
-        return slope if slot is point else make("substitute", slope, slot, point)
+            return self._at(name, *(arguments if self.is_ours(name) else map(_input, arguments)))
+        point = scalar(arguments[0], "Write grad or jacobian in a matrix, or f'.(A) for each entry")
+        term = self._at(name, point)
+        if term.operator == "apply":
+            return make("apply", point, data=(term.data[0], (order,), term.data[2]))
+
+        def take(slot: Term) -> Term:
+            return binders.derivative(self._at(name, slot), slot, number(order))
+
+        return binders.slope_at(take, point, dimensions(term))
+
+    def nabla(self, operator: str, name: str, arguments: list[Term]) -> Term:
+        """∇f(y) or ∇²f(y): of the function in its own argument, and then at the point."""
+        self._require_one(name)
+        if name not in self._functions:
+            raise Rejected(f"declare {name} with --function {name}, or write ∇_x(...)")
+        if arguments[1:]:
+            raise Rejected(f"say which argument varies, as in grad({name}(x, y), x)")
+        if not _input(arguments[0]).shape:
+            raise Rejected(f"write {name}'(x) for the derivative in a scalar. {DECLARE}")
+        return binders.slope_at(
+            lambda slot: binders.in_matrix(operator, self._at(name, slot), slot), arguments[0]
+        )
+
+    def guard(self, variable: Term) -> Term:
+        """What the variable's symbol is declared to be."""
+        return all_of(self._symbols.assumptions([variable]))
+
+    def _at(self, name: str, *arguments: Term) -> Term:
+        if name not in self._functions:
+            return built_in(name, list(arguments))
+        try:
+            return self._symbols.application(self._functions[name], [*arguments], *self._sizes[name])
+        except StatementError as error:
+            raise Rejected(str(error)) from None
 
     def _require_one(self, name: str) -> None:
         if self._counts[name] > 1:
             raise Rejected(f"{name} may mean either of two SymPy objects. Rename one of them")
 
     def _is_function(self, name: str) -> bool:
-        return name in self._functions or (name in _FUNCTIONS and name not in self._variables)
+        return name in self._functions or (name in _RESERVED and name not in self._variables)

@@ -4,8 +4,9 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from typing import NoReturn
 
+from .matrices import NORMS
 from .names import is_built_in, is_run_of_letters
-from .tokens import Source, Token
+from .tokens import Source, Token, plain_name
 
 MOST_NESTING = 150
 MOST_DEPTH = 3000
@@ -14,13 +15,14 @@ CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER = range(9)
 _INFIX = {
     **dict.fromkeys(("if", "implies", "iff"), CHOICE),
     **{"or": OR, "and": AND, "+": SUM, "-": SUM, "**": POWER},
-    **dict.fromkeys(("==", "!=", "<", "<=", ">", ">="), COMPARISON),
-    **dict.fromkeys(("*", "/", "@"), PRODUCT),
+    **dict.fromkeys(("==", "!=", "<", "<=", ">", ">=", "⪯", "⪰", "≺", "≻"), COMPARISON),
+    **dict.fromkeys(("*", "/", "@", "⊗", "⊙"), PRODUCT),
 }
 _PREFIX = {"not": NOT, "+": SIGN, "-": SIGN, "root": SIGN}
 _MARKS = ("transpose", "inverse", "inverse_transpose", "pseudoinverse", "superscript", "prime")
-_CLOSERS = {"(": ")", "[": "]", "bar": "bar"}
-_STARTS = ("name", "number", "root", "not", "(", "[")
+_CLOSERS = {"(": ")", "[": "]", "bar": "bar", "norm": "norm", "⟨": "⟩"}
+_NABLAS = ("gradient", "hessian")
+_STARTS = ("name", "number", "root", "not", "(", "[", "⟨", *_NABLAS)
 _PROSE = ("in", "is", "for", "where", "when", "whenever", "given", "with", "such", "let", "then")
 COMMA = "a comma cannot stand here. Write 0.5 for 0,5; join claims with `and`, or repeat --given"
 
@@ -30,12 +32,16 @@ _BRACKET_IT = "write (a if condition else b), and bracket any `not` in a sum"
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """A "leaf", "prefix", "mark", "call" or "group", or a "chain" of parts with `signs` between."""
+    """A "leaf", "prefix", "mark", "call" or "group", or a "chain" of parts with `signs` between.
+
+    An "entry" has a matrix and indices, a "map" a body, a name and a matrix, and a "nabla" a call,
+    or else a body and a name.
+    """
 
     form: str
     token: Token
     parts: tuple["Node", ...] = ()
-    signs: tuple[Token, ...] = ()  # For a call, its primes.
+    signs: tuple[Token, ...] = ()  # For a call, its primes and dot. For bars, their subscript.
 
     @property
     def level(self) -> int | None:
@@ -69,11 +75,16 @@ def parse(source: Source, tokens: list[Token]) -> Node:
 class _Parser:
     def __init__(self, source: Source, tokens: list[Token]) -> None:
         self._source, self._tokens = source, tokens
-        self._place = self._open = 0
+        self._place = 0
+        self._open: list[str] = []
 
     @property
     def _next(self) -> str:
         return self._tokens[self._place].kind if self._place < len(self._tokens) else ""
+
+    @property
+    def _word(self) -> str:
+        return self._tokens[self._place].text if self._next == "name" else ""
 
     def _take(self) -> Token:
         self._place += 1
@@ -111,6 +122,8 @@ class _Parser:
         """A name, a number or a bracket, with the marks and the arguments that follow it."""
         if self._next in _CLOSERS:
             node = yield from self._bracket()
+        elif self._next in _NABLAS:
+            node = yield from self._nabla()
         elif self._next in ("name", "number"):
             node = Node("leaf", self._take())
         elif not self._next:
@@ -122,30 +135,72 @@ class _Parser:
             self._refuse(
                 "write p => q for if p then q" if is_if else "a value is missing before this"
             )
-        while self._next:
-            _check_after_value(self._source, self._tokens, self._place, self._open > 0)
+        while self._next and not (self._word == "for" and self._open[-1:] == ["["]):
+            _check_after_value(self._source, self._tokens, self._place, bool(self._open))
             if self._next in _MARKS:
                 node = Node("mark", self._take(), (node,))
-            elif self._next == "(":
+            elif self._next == "[":
+                indices = yield from self._bracket()
+                if indices.form == "map":
+                    self._source.refuse(indices.token.start, "an operator is missing: put * here")
+                node = Node("entry", indices.token, (node, *indices.parts))
+            elif self._next in ("(", "entrywise"):
                 function, primes = (
                     (node, ()) if node.form == "leaf" else (node.parts[0], (node.token,))
                 )
-                node = Node("call", function.token, (yield from self._bracket()).parts, primes)
+                if function.form != "leaf":
+                    self._refuse("an operator is missing: put * before the bracket")
+                signs = (*primes, self._take()) if self._next == "entrywise" else primes
+                node = Node("call", function.token, (yield from self._bracket()).parts, signs)
             else:
                 break
         return node
 
+    def _nabla(self) -> Parsing:
+        """∇f(y), or ∇_x(...)."""
+        sign = self._take()
+        name = self._take() if self._word else None
+        if name and name.text[0] != "_" and self._next == "(":
+            call = Node("call", name, (yield from self._bracket()).parts)
+            return Node("nabla", sign, (call,))
+        if not name or name.text[0] != "_" or not name.text[1:].isidentifier() or self._next != "(":
+            self._source.refuse(
+                sign.start, f"write {sign.text}f(x) for a function, or {sign.text}_x(...) in full"
+            )
+        variable = Node("leaf", Token("name", name.text[1:], name.start + 1))
+        return Node("nabla", sign, ((yield from self._bracket()), variable))
+
     def _bracket(self) -> Parsing:
-        if self._open == MOST_NESTING:
+        if len(self._open) == MOST_NESTING:
             self._refuse(f"over {MOST_NESTING} brackets are open. Use SymPy")
-        self._open += 1
-        opener, parts = self._take(), [(yield CHOICE)]
-        while self._next == ",":
+        self._open.append(self._next)
+        opener, parts, form = self._take(), [(yield CHOICE)], "group"
+        if self._word == "for":
+            self._take()
+            name = self._take() if self._word else None
+            if not name or self._word != "in":
+                self._refuse("write [u^2 for u in A] to apply a formula to each entry")
+            self._take()
+            parts, form = [*parts, Node("leaf", name), (yield CHOICE)], "map"
+        while self._next == "," and form == "group":
             self._take()
             parts.append((yield CHOICE))
         self.close(opener)
-        self._open -= 1
-        return Node("group", opener, tuple(parts))
+        self._open.pop()
+        order = self._subscript() if opener.kind in ("bar", "norm") else ()
+        return Node(form, opener, tuple(parts), order)
+
+    def _subscript(self) -> tuple[Token, ...]:
+        """What says which norm it is, without its underscore."""
+        if self._next != "subscript" and not self._word.startswith("_"):
+            return ()
+        mark = self._take()
+        text = plain_name(mark.text).removeprefix("_")
+        if not text and self._next == "*":
+            text = self._take().kind
+        if text not in NORMS:
+            self._source.refuse(mark.start, "the norms are ‖x‖, ‖x‖₁, ‖A‖₂, ‖A‖_F and ‖A‖_*")
+        return (Token("subscript", text, mark.start),)
 
     def close(self, opener: Token | None) -> None:
         """Take the bracket that matches `opener`, or else find the end of the text."""
@@ -157,6 +212,7 @@ class _Parser:
             fix = (
                 ". Write `or` between claims, and * between factors" if self._next == "bar" else ""
             )
+            fix = ". Write * between factors" if self._next == "norm" else fix
             self._refuse(f"this {self._tokens[self._place].text} matches nothing before it{fix}")
         else:
             self._refuse(COMMA if self._next == "," else _BRACKET_IT)
@@ -169,10 +225,10 @@ def _check_after_value(source: Source, tokens: list[Token], index: int, brackete
         source.refuse(
             token.start, "is this line a new claim? Join claims with `and`, or bracket a long sum"
         )
-    if token.kind == "[":
-        source.refuse(token.start, "there is no indexing. Write x1 for a name, and *(...) to group")
     named = last.kind == "name" or (last.kind == "prime" and tokens[index - 2].kind == "name")
-    if token.kind not in _STARTS or (token.kind == "(" and named):
+    if token.kind == "subscript" or (token.kind == "entrywise" and not named):
+        source.refuse(token.start, "this can only follow a name, as in x₁ or tanh.(A)")
+    if token.kind not in _STARTS or token.kind == "[" or (token.kind == "(" and named):
         return
     fix = f"put * before {token.text}, and bracket a divisor or an exponent: 1/(2*x), e^(2*x)"
     if token.text in _PROSE or (last.text in _PROSE and last.kind == "name"):

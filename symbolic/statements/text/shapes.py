@@ -4,7 +4,7 @@ A 1×1 matrix serves as a scalar, 0 as a zero matrix, and `I` takes its size fro
 """
 
 from ...kernel.errors import Rejected
-from ...kernel.terms import ONE, ZERO, Term, make, product, replace, variable
+from ...kernel.terms import ONE, ZERO, Term, make, product, replace, size_text, variable
 
 _OPEN_SIZE = variable("?")
 IDENTITY = make("identity", _OPEN_SIZE)
@@ -15,19 +15,19 @@ DECLARE = "Declare a matrix with --matrix A:m,n (in Python, use its MatrixSymbol
 def describe(term: Term) -> str:
     if term.shape is None:
         return "a scalar" if term.sort == "s" else "a claim"
-    return f"a {term.rows.data}×{term.columns.data} matrix"
+    return f"a {size_text(term.rows)}×{size_text(term.columns)} matrix"
 
 
-def _is_open(term: Term) -> bool:
+def is_open(term: Term) -> bool:
     return term.shape is not None and term.rows is _OPEN_SIZE
 
 
-def _sized(term: Term, size: Term) -> Term:
-    return replace(term, {_OPEN_SIZE: size}) if _is_open(term) else term
+def sized(term: Term, size: Term) -> Term:
+    return replace(term, {_OPEN_SIZE: size}) if is_open(term) else term
 
 
 def settled(term: Term) -> Term:
-    if _is_open(term):
+    if is_open(term):
         raise Rejected("the size of I cannot be told here. Write Identity(n)")
     return term
 
@@ -71,9 +71,9 @@ def alike(terms: list[Term]) -> list[Term]:
     matrices = [term for term in shaped if term.shape]
     if not matrices:
         return terms
-    model = next((term for term in matrices if not _is_open(term)), matrices[0])
+    model = next((term for term in matrices if not is_open(term)), matrices[0])
     zero = make("zero", model.rows, model.columns)
-    fitted = [zero if term is ZERO else _sized(term, model.rows) for term in terms]
+    fitted = [zero if term is ZERO else sized(term, model.rows) for term in terms]
     for term in fitted:
         if term.shape != model.shape:
             fix = "Is a transpose missing?" if term.shape else f"Multiply it by I? {DECLARE}"
@@ -84,7 +84,7 @@ def alike(terms: list[Term]) -> list[Term]:
 def relation(operator: str, left: Term, right: Term) -> Term:
     if operator in ("equal", "unequal"):
         return make(operator, *map(settled, alike([left, right])))
-    fix = "For matrices, write positive_definite(A - B) or positive_semidefinite(A - B)"
+    fix = "For matrices, write A ⪰ B, which is positive_semidefinite(A - B), or A ≻ B"
     return make(operator, scalar(left, fix), scalar(right, fix))
 
 
@@ -99,10 +99,10 @@ def multiplied(factors: list[Term]) -> Term:
                 done, shape = [lowered(so_far)], None
             elif factor.shape == (ONE, ONE):
                 factor = lowered(factor)
-            elif _is_open(so_far):
-                done, shape = [_sized(so_far, factor.rows)], (factor.rows, factor.rows)
-            elif _is_open(factor):
-                factor = _sized(factor, shape[1])
+            elif is_open(so_far):
+                done, shape = [sized(so_far, factor.rows)], (factor.rows, factor.rows)
+            elif is_open(factor):
+                factor = sized(factor, shape[1])
             else:
                 sides = f"{describe(so_far)} by {describe(factor)}"
                 raise Rejected(f"cannot multiply {sides}. Is a transpose missing?")

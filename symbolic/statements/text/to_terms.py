@@ -2,11 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from ...kernel.errors import Rejected
-from ...kernel.terms import ZERO, Term, make, number, total
-from . import shapes
+from ...kernel.terms import ZERO, Term, make, number, total, variable
+from ...notation.plain import show
+from . import binders, matrices, shapes
 from .constants import Constants
 from .names import Names, built_in
 from .parser import CHOICE, COMMA, COMPARISON, POWER, PRODUCT, SUM, Node, parse
@@ -17,6 +18,8 @@ _RELATIONS = {
     **{"==": "equal", "!=": "unequal", "<": "less", "<=": "less_equal"},
     **{">": "greater", ">=": "greater_equal"},
 }
+_DERIVATIVES = ("diff", "Derivative", "grad", "jacobian", "hessian")
+_NAMED_NORMS = {"nuc": "*", "fro": "F"}
 
 
 def read_text(source: Source, tokens: list[Token], names: Names) -> Term:
@@ -32,6 +35,12 @@ def plain_names(tokens: list[Token]) -> Iterator[str]:
         before = before[1], token.kind
 
 
+def uncalled_names(tokens: list[Token]) -> Iterator[str]:
+    for token, following in zip_longest(tokens, tokens[1:]):
+        if token.kind == "name" and (not following or following.kind not in ("(", "entrywise")):
+            yield token.text
+
+
 def _letter_t(exponent: Node) -> int:
     """1 for the exponent T, -1 for -T, and otherwise 0."""
     negated = exponent.form == "prefix" and exponent.token.kind == "-"
@@ -43,16 +52,49 @@ def _is_raised(node: Node) -> bool:
     return node.token.kind in ("**", "superscript")
 
 
-def _children(node: Node) -> Sequence[Node]:
-    if node.level == POWER and _letter_t(node.parts[1]):
-        return node.parts[:1]
-    if node.token.kind != "[":
-        return node.parts
-    if any(
-        row.token.kind != "[" or len(row.parts) != len(node.parts[0].parts) for row in node.parts
-    ):
+def _is_group(node: Node, kind: str) -> bool:
+    return node.form == "group" and node.token.kind == kind
+
+
+def _is_double_bar(node: Node) -> bool:
+    return _is_group(node, "bar") and len(node.parts) == 1 and _is_group(node.parts[0], "bar")
+
+
+def _word(node: Node) -> str:
+    return node.token.text if node.form == "leaf" else ""
+
+
+def _point(call: Node) -> Node | None:
+    """What follows `at=` in the last argument."""
+    last = call.parts[-1]
+    is_keyword = last.level == COMPARISON and [sign.kind for sign in last.signs] == ["=="]
+    return last.parts[1] if is_keyword and _word(last.parts[0]) == "at" else None
+
+
+def _ranges(call: Node) -> list[Sequence[Node]]:
+    """What a `sum` or a `forall` binds: each is a name, or a name and its two limits."""
+    if call.token.text == "sum":
+        if len(call.parts) != 2 or not _is_group(call.parts[1], "(") or len(call.parts[1].parts) != 3:
+            raise Rejected("write sum(x[i], (i, 0, n - 1)), with both limits")
+        return [call.parts[1].parts]
+    listed = call.parts[0].parts if _is_group(call.parts[0], "[") else call.parts[:1]
+    ranges: list[Sequence[Node]] = [x.parts if _is_group(x, "(") else [x] for x in listed]
+    if len(call.parts) != 2 or any(len(each) not in (1, 3) for each in ranges):
+        raise Rejected("write forall(y, ...), forall([x, y], ...) or forall((t, 0, T - 1), ...)")
+    return ranges
+
+
+def _rows(node: Node) -> list[Node]:
+    if any(not _is_group(row, "[") or len(row.parts) != len(node.parts[0].parts) for row in node.parts):
         raise Rejected("write a matrix as equal rows, [[1, 2], [3, 4]], and group with ( )")
     return [entry for row in node.parts for entry in row.parts]
+
+
+def _related(kind: str, left: Term, right: Term) -> Term:
+    if kind in _RELATIONS:
+        return shapes.relation(_RELATIONS[kind], left, right)
+    sides = (left, right) if kind in "⪯≺" else (right, left)
+    return matrices.order(*sides, is_strict=kind in "≺≻")
 
 
 class _Walk:
@@ -67,7 +109,7 @@ class _Walk:
         try:
             while stack:
                 node = stack.pop()
-                order.append((node, _children(node)))
+                order.append((node, self._children(node)))
                 stack += order[-1][1]
             for node, children in reversed(order):
                 term = self._convert(node, [terms[child] for child in children])
@@ -75,6 +117,27 @@ class _Walk:
             return claim(terms[self._root])
         except Rejected as error:
             self._source.refuse(node.token.start, str(error))
+
+    def _built_in(self, node: Node) -> str:
+        """The built-in function that the node plainly calls, if any."""
+        is_plain = node.form == "call" and not node.signs
+        return node.token.text if is_plain and self._names.is_ours(node.token.text) else ""
+
+    def _children(self, node: Node) -> Sequence[Node]:
+        """The parts that have terms of their own."""
+        called = self._built_in(node)
+        if node.level == POWER and _letter_t(node.parts[1]):
+            return node.parts[:1]
+        if called == "norm" and len(node.parts) == 2 and _word(node.parts[1]) in _NAMED_NORMS:
+            return node.parts[:1]
+        if called in ("sum", "forall"):
+            limits = [part for each in _ranges(node) for part in each]
+            return [node.parts[0 if called == "sum" else 1], *limits]
+        if called in _DERIVATIVES and (point := _point(node)):
+            return [*node.parts[:-1], point]
+        if _is_double_bar(node) or (node.form == "nabla" and len(node.parts) == 1):
+            return node.parts[0].parts
+        return _rows(node) if _is_group(node, "[") else node.parts
 
     def _convert(self, node: Node, parts: list[Term]) -> Term:
         token = node.token
@@ -94,28 +157,102 @@ class _Walk:
             case "mark", _:
                 return self._marked(node, parts[0])
             case "call", _:
-                order = sum(PRIMES[mark] for primes in node.signs for mark in primes.text)
-                return self._names.call(token.text, parts, order)
+                return self._call(node, parts)
+            case "nabla", _ if len(node.parts) == 1:
+                return self._names.nabla(token.kind, node.parts[0].token.text, parts)
+            case "nabla", _:
+                return binders.in_matrix(token.kind, *parts)
+            case "entry", _:
+                return matrices.entry(*parts)
+            case "map", _:
+                return binders.entrywise(*parts)
             case "group", "[":
-                shape = len(node.parts), len(parts) // len(node.parts)
-                return make("matrix", *map(scalar, parts), data=shape)
+                return matrices.grid(parts, len(node.parts))
+            case "group", "⟨":
+                if len(parts) != 2:
+                    raise Rejected("an inner product has two sides: ⟨x, y⟩")
+                return built_in("dot", parts)
             case "group", _:
                 if len(parts) > 1:
                     raise Rejected(COMMA)
-                return built_in("abs", parts) if token.kind == "bar" else parts[0]
+                return parts[0] if token.kind == "(" else self._barred(node, parts[0])
             case "chain", "and" | "or":
                 return make(token.kind, *map(claim, parts))
         levels = {SUM: self._sum, PRODUCT: self._product, POWER: self._power}
         levels |= {COMPARISON: self._comparison, CHOICE: self._conditional}
         return levels[node.level or CHOICE](node, parts)
 
+    def _barred(self, node: Node, term: Term) -> Term:
+        is_double, order = _is_double_bar(node), node.signs[0].text if node.signs else None
+        if (order and node.token.kind == "bar" and not is_double) or (is_double and node.parts[0].signs):
+            raise Rejected("a norm has two bars on each side: ||A||_2")
+        if node.token.kind == "norm" or order or (is_double and shapes.lowered(term).shape):
+            return matrices.norm(term, order)
+        size = built_in("abs", [term])
+        return built_in("abs", [size]) if is_double else size
+
+    def _call(self, node: Node, parts: list[Term]) -> Term:
+        name, called = node.token.text, self._built_in(node)
+        if called == "sum":
+            return binders.over_range("sum", value(parts[0]), *parts[1:])
+        if called == "forall":
+            return self._for_all(node, parts)
+        if called == "power":
+            if len(parts) != 2:
+                raise Rejected("write power(A, p)")
+            return self._raised(matrix(parts[0]), parts[1])
+        if called == "norm" and len(parts) < len(node.parts):
+            return matrices.norm(parts[0], _NAMED_NORMS[_word(node.parts[1])])
+        if called in _DERIVATIVES and _point(node):
+            if len({part for part in parts[1:-1] if part.operator != "number"}) > 1:
+                raise Rejected("at= needs a derivative in one variable")
+            return binders.at_point(built_in(name, parts[:-1]), parts[-1])
+        order = sum(PRIMES.get(mark, 0) for sign in node.signs for mark in sign.text)
+        if not node.signs or node.signs[-1].kind != "entrywise":
+            return self._names.call(name, parts, order)
+        if parts[1:]:
+            raise Rejected(f"{name}.(A) takes one matrix. Write [{name}(u, c) for u in A]")
+        entry = variable(binders.SLOT)
+        return binders.entrywise(self._names.call(name, [entry], order), entry, parts[0])
+
+    def _for_all(self, node: Node, parts: list[Term]) -> Term:
+        formula, rest = claim(parts[0]), parts[1:]
+        for each in reversed(_ranges(node)):
+            rest, (name, *limits) = rest[: -len(each)], rest[-len(each) :]
+            if limits:
+                formula = binders.over_range("for_range", formula, name, *limits)
+            else:
+                guard = self._names.guard(binders.bound(name, formula))
+                formula = make("forall", formula, name, guard)
+        return formula
+
+    def _raised(self, base: Term, exponent: Term) -> Term:
+        power = self._constants.power(base, exponent)
+        if power.operator == "power_of" and power.arguments[1].operator != "number":
+            note = f"the power {show(power.arguments[1], 40)} of a matrix was read as a whole number"
+            if note not in self._names.notes:
+                self._names.notes.append(note)
+        return power
+
     def _sum(self, node: Node, parts: list[Term]) -> Term:
         signed = zip(["+", *(sign.kind for sign in node.signs)], shapes.alike(parts), strict=True)
         return total(self._constants.record(-x) if sign == "-" else x for sign, x in signed)
 
     def _product(self, node: Node, parts: list[Term]) -> Term:
+        cuts = [place for place, sign in enumerate(node.signs, 1) if sign.kind in ("⊗", "⊙")]
+        if not cuts:
+            return self._plain_product(node.signs, parts)
+        spans, kinds = list(pairwise([0, *cuts, len(parts)])), {node.signs[x - 1].kind for x in cuts}
+        # Scalar factors give the same value wherever the brackets go.
+        if len(kinds) > 1 or any(sum(bool(x.shape) for x in parts[a:b]) > 1 for a, b in spans):
+            sign = node.signs[cuts[0] - 1].text
+            raise Rejected(f"bracket what is meant: (A*B) {sign} C, or A*(B {sign} C)")
+        factors = [self._plain_product(node.signs[a : b - 1], parts[a:b]) for a, b in spans]
+        return matrices.kronecker(*factors) if "⊗" in kinds else built_in("hadamard", factors)
+
+    def _plain_product(self, signs: Sequence[Token], parts: list[Term]) -> Term:
         factors, has_matrix = [parts[0]], bool(parts[0].shape)
-        for sign, part in zip(node.signs, parts[1:], strict=True):
+        for sign, part in zip(signs, parts[1:], strict=True):
             if sign.kind == "@" and not (has_matrix and part.shape):
                 raise Rejected(f"@ needs a matrix on each side. {DECLARE}")
             if sign.kind != "/":
@@ -138,7 +275,7 @@ class _Walk:
         if _is_raised(node.parts[0]):
             raise Rejected("bracket a power of a power: (x^2)^3 or x^(2^3)")
         if not sign:
-            return self._constants.power(*parts)
+            return self._raised(*parts)
         if "T" not in self._names.in_use:
             raise Rejected(f"write ^(T) for a power. A transpose needs a matrix. {DECLARE}")
         exponent = scalar(self._names.value("T"), DECLARE)
@@ -167,7 +304,7 @@ class _Walk:
         if kinds.count("!=") > 1:
             raise Rejected("a != b != c may or may not say a != c. Join the pairs with `and`")
         links = [
-            shapes.relation(_RELATIONS[kind], *sides)
+            _related(kind, *sides)
             for kind, sides in zip(kinds, pairwise(parts), strict=True)
         ]
         return make("and", *links) if links[1:] else links[0]

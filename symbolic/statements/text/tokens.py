@@ -20,6 +20,8 @@ _SPELLINGS = {
     **{"implies": "implies => ==> -> ⇒ ⟹ →", "iff": "iff <=> <==> <-> ⇔ ⟺ ↔"},
     **{"if": "if", "else": "else", "transpose": ".T ᵀ ⊤ ^⊤", "inverse": ".I"},
     **{"inverse_transpose": "⁻ᵀ", "pseudoinverse": "⁺ ^+"},
+    **{"norm": "‖ ∥", "⟨": "⟨ \u2329 \u3008", "⟩": "⟩ \u232a \u3009", "⊗": "⊗", "⊙": "⊙"},
+    **{"⪯": "⪯ ≼", "⪰": "⪰ ≽", "≺": "≺", "≻": "≻", "gradient": "∇", "hessian": "∇² ∇^2"},
 }
 _KINDS = {spelling: kind for kind, listed in _SPELLINGS.items() for spelling in listed.split()}
 _SIGNS = sorted((each for each in _KINDS if not each.isascii() or not each.isalpha()), key=len)
@@ -29,6 +31,7 @@ _TOKEN = re.compile(
     r"(?P<space>[\s\u200b-\u200f\u2060\u2061\ufeff]+)"
     rf"|(?P<number>(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+−]?{_DIGITS})?)"
     r"|(?P<superscript>[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)"
+    r"|(?P<subscript>[₀-₉]+)|(?P<entrywise>\.(?=\())"
     rf"|(?P<prime>[{''.join(PRIMES)}]+)"
     r"|(?P<power>\^(?=\+[\w(]))"
     rf"|(?P<sign>{'|'.join(map(re.escape, reversed(_SIGNS)))})"
@@ -38,13 +41,13 @@ _ADVICE = {
     "\\${}": "LaTeX is not accepted. Write plain text, such as x^(n + 1)/2 <= sqrt(x)",
     ".": "a full stop can only end the text. Join claims with `and`",
     "~!": "write `not` for negation, and != for ≠. There is no factorial",
-    "≻≽⪰≺≼⪯": "write positive_definite(A - B) or positive_semidefinite(A - B)",
     "†ᴴ": "write A' for the transpose, or pinv(A) for the pseudo-inverse",
-    "‖∥": "write norm(v) for the length of a vector",
     ";": "join claims with `and`",
     "∈:": "every name is a real number. Give the rest as hypotheses, such as integer(n)",
     "∞": "everything is a real number, so leave out bounds at infinity",
-    "∂∇": "write a derivative as diff(f(x), x)",
+    "∂": "write a derivative as diff(f(x), x)",
+    "∑": "write a sum as sum(x[i], (i, 0, n - 1))",
+    "∘": "write A ⊙ B for the entrywise product, and f(g(x)) for a composition",
 }
 
 
@@ -54,7 +57,10 @@ _QUANTIFIER = re.compile(
     r"|∃|\bthere\s+(?:is|are|exists?)\b|\bfor\s+some\b|\bexists\b(?=\s+\w)",
     re.IGNORECASE,
 )
-_ALL = "leave this out: a claim is already about all values. Give their limits as hypotheses"
+_ALL = (
+    "leave this out: a claim is already about all values. Give their limits as hypotheses. "
+    "In a hypothesis, write forall(x, ...)"
+)
 _SOME = "a claim is about all values. To find one, deny it: the counterexample is such a value"
 _CLOSING = re.compile(r"(?<![.,;])[.,;。]\s*\Z")
 
