@@ -1,6 +1,5 @@
 """The core's nameless binders, opened into the notation that names its variables."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from itertools import count
@@ -22,7 +21,6 @@ from ..kernel.terms import (
     subterms,
     whole_number,
 )
-from ..kernel.variables import free_variables
 
 _NAMED = {"series": "sum", "each": "for_range", "table": "tabulate", "always": "forall"}
 _LETTERS = {"index": "ijklpqrs", "value": "uvw", "matrix": "UVW", "slot": "ξζ"}
@@ -103,15 +101,11 @@ class Binders:
         return index
 
     def lettered(self, root: Term, taken: Collection[str]) -> Term:
-        """With an unused letter for each new variable, and for a bound one that shares its name."""
-        terms = subterms(root)
-        variables = {term: None for term in terms if term.operator in VARIABLES}
-        uses = Counter(term.data for term in variables)
-        kinds = {term: kind for term, kind in self._kinds.items() if term in variables}
-        if shared := [term for term in variables if uses[term.data] > 1]:
-            free = set(free_variables(root))
-            kinds |= {term: "value" for term in shared if term not in free}
-        used = {*taken, *uses, *(term.data[0] for term in terms if term.operator in FUNCTIONS)}
+        """With an unused letter for each new variable."""
+        terms = dict.fromkeys(subterms(root) if self._kinds else ())
+        kinds = {term: kind for term, kind in self._kinds.items() if term in terms}
+        used = {*taken, *(term.data for term in terms if term.operator in VARIABLES)}
+        used |= {term.data[0] for term in terms if term.operator in FUNCTIONS}
         letters = {kind: (x for x in _letters(kind) if x not in used) for kind in _LETTERS}
         names = {
             term: make(term.operator, *term.arguments, data=next(letters[kind]))

@@ -1,6 +1,6 @@
 """Terms as one line of plain mathematics."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ..kernel.terms import FUNCTIONS, VARIABLES, Term, fold, subterms
@@ -133,6 +133,12 @@ class Printer(Notation):
             return name + ("′" * orders[0] if orders[0] <= 3 else f"⁽{self.raised(orders[0])}⁾")
         slots = [(self.lowered(slot), n) for slot, n in enumerate(orders, 1) if n]
         return "".join(f"∂{slot}{self.raised(n)}" for slot, n in slots) + name
+
+
+def in_a_list(formulas: Iterable[str]) -> str:
+    """With commas between, and brackets around a "for all" that could seem to cover the next."""
+    *earlier, final = [*formulas] or [""]
+    return ", ".join([*(f"({x})" if x.startswith("for all ") else x for x in earlier), final])
 
 
 def show(root: Term, limit: int = 400) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..kernel.meaning import domain
-from ..kernel.terms import FALSE, TRUE, Statement, Term, conjuncts, subterms, written_as_defined
+from ..kernel.terms import Statement, Term, conjuncts, dimensions, subterms, written_as_defined
 from ..kernel.variables import free_variables
 from ..notation.escape import printable
 from ..notation.plain import show
@@ -41,7 +41,7 @@ def advice(statement: Statement, reports: Sequence[str]) -> list[str]:
         tips.append("Prove each part of the goal by itself, to see which one is hard.")
     else:
         tips.append("Prove an intermediate step first, then add it to `given`.")
-    if any(size.operator == "variable" for term in terms for size in term.shape or ()):
+    if dimensions(*statement.formulas):
         tips.append("Try a fixed size such as 2×2, where entries can be used.")
     if free_variables(*statement.formulas):
         tips.append("If you suspect a counterexample, state the claim at that point alone.")
@@ -62,7 +62,9 @@ def _unstated(statement: Statement) -> list[Term]:
         if x.operator != "unknown" and written_as_defined(x) is x
     ]
     needs = dict.fromkeys(domain(term) for term in terms if covered.isdisjoint(term.arguments[:1]))
-    return [need for need in list(needs)[:20] if need not in (TRUE, FALSE) and free_variables(need)]
+    free = set(free_variables(*statement.formulas))
+    # A need of a bound variable could not be given as it stands.
+    return [x for x in list(needs)[:20] if not x.loose and set() < set(free_variables(x)) <= free]
 
 
 def _some(terms: list[Term]) -> str:

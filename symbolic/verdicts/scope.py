@@ -1,25 +1,46 @@
 """What a verdict covers, in words."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ..kernel.meaning import Witness
-from ..kernel.terms import ONE, Statement, Term, dimensions, subterms
+from ..kernel.scopes import last
+from ..kernel.terms import (
+    ONE,
+    ZERO,
+    Statement,
+    Term,
+    dimensions,
+    fold,
+    inputs_of,
+    subterms,
+    whole_number,
+)
 from ..kernel.variables import free_variables, functions
-from ..notation.conventional import hides_a_size
-from ..notation.plain import Printer, show
-
-if TYPE_CHECKING:
-    pass
+from ..notation.conventional import conventional, hides_a_size
+from ..notation.plain import Printer, in_a_list, show
 
 SIGN_WORDS = {"real": "", "positive": "positive ", "nonnegative": "non-negative "}
 
 
 def listed(terms: Sequence[Term], most: int = 20) -> str:
     more = [f"and {len(terms) - most} more"] if len(terms) > most else []
-    return ", ".join([*(show(term) for term in terms[:most]), *more])
+    return in_a_list([*(show(term) for term in terms[:most]), *more])
+
+
+def sign_of(function: Term) -> str:
+    return str(function.data[2]) if function.operator == "apply" else "real"
+
+
+def shape_in_words(matrix: Term, printer: Printer) -> str:
+    sizes = matrix.rows, matrix.columns
+    return "×".join(f"({printer.whole(x)})" if x.arguments else printer.whole(x) for x in sizes)
+
+
+def shapes_of(mapping: Term, printer: Printer) -> str:
+    """What a function of matrices takes and gives. A 1×1 value is a scalar."""
+    inputs = [shape_in_words(x, printer) if x.shape else "a scalar" for x in inputs_of(mapping)]
+    value = "a scalar" if mapping.shape == (ONE, ONE) else shape_in_words(mapping, printer)
+    return f"from {' and '.join(inputs)} to {value}"
 
 
 def scope(statement: Statement, witness: Witness | None = None, sizes: Sequence[Term] = ()) -> str:
@@ -29,28 +50,43 @@ def scope(statement: Statement, witness: Witness | None = None, sizes: Sequence[
     """
     sizes = [*sizes, *dimensions(*statement.formulas)]
     if witness is not None:
-        return ", ".join(f"{show(size)} = {show(witness[size])}" for size in sizes) or "example"
+        chosen = [f"{show(size)} = {show(witness[size])}" for size in sizes if size in witness]
+        return ", ".join(chosen) or "example"
     covered = []
     if sizes:
         limits = [formula for formula in statement.given if _mentions_size(formula, sizes)]
         covered.append(f"dimensions with {listed(limits)}" if limits else "all dimensions")
-    variables = free_variables(*statement.formulas)
+    variables, printer = free_variables(*statement.formulas), Printer(*statement.formulas)
+    quantifiers = [
+        term
+        for term in subterms(*map(conventional, statement.formulas))
+        if term.operator in ("forall", "for_range")
+    ]
+    applied = functions(*statement.formulas).values()
     fixed = [
-        f"{show(term)} of size {show(term.rows)}×{show(term.columns)}"
-        for term in variables
-        if term.shape == (ONE, ONE)
-        or any(size.operator == "number" and size.data > 1 for size in term.shape or ())
+        f"{show(term)} of size {shape_in_words(term, printer)}"
+        for term in dict.fromkeys([*variables, *(each.arguments[1] for each in quantifiers)])
+        if term.shape == (ONE, ONE) or _has_special_size(term)
+    ]
+    fixed += [
+        f"{printer.name(term)} {shapes_of(term, printer)}"
+        for term in applied
+        if term.operator == "mapping" and any(map(_has_special_size, (term, *inputs_of(term))))
     ]
     if any(not text.endswith(" 1×1") for text in fixed):
         covered = [text.replace("all dimensions", f"any {listed(sizes)}") for text in covered]
     covered += fixed
-    applied, printer = functions(*statement.formulas).values(), Printer(*statement.formulas)
     for sign, word in SIGN_WORDS.items():
-        if names := [printer.name(term) for term in applied if term.data[2] == sign]:
+        if names := [printer.name(term) for term in applied if sign_of(term) == sign]:
             covered.append(f"any smooth {word}{', '.join(names)}")
     if not covered and variables:
         covered.append(f"all {listed(variables, 8)}")
-    return "; ".join(covered) or "constants"
+    return "; ".join(covered) or ("as stated" if quantifiers else "constants")
+
+
+def _has_special_size(term: Term) -> bool:
+    """Such as 3, m + 1 or n·n, which leave some matrices out."""
+    return any(size is not ONE and size.operator != "variable" for size in term.shape or ())
 
 
 def merged_scope(scopes: list[str]) -> str:
@@ -66,10 +102,36 @@ def merged_scope(scopes: list[str]) -> str:
 
 
 def _mentions_size(formula: Term, sizes: Sequence[Term]) -> bool:
-    """As a number, or through a matrix that has nothing but its size, as in tr(I) < 2."""
+    """As a number or a limit, by an entry such as x[2], or by a matrix that has only its size."""
+    formula = conventional(formula)
+
+    def parts(term: Term) -> Sequence[Term]:
+        if term.operator in ("matrix_variable", "identity", "zero"):
+            return ()
+        if term.operator == "mapping":
+            return term.arguments[2:]
+        return term.arguments[:1] if _covers_a_matrix(term) else term.arguments
+
+    def visit(term: Term, below: list[bool]) -> bool:
+        is_far = term.operator == "element" and any(map(whole_number, term.arguments[1:]))
+        return term in sizes or is_far or any(below)
+
     measured = hides_a_size(formula) and bool(dimensions(formula))
-    return measured or any(
-        term.operator not in ("matrix_variable", "identity", "zero")
-        and any(argument in sizes for argument in term.arguments)
-        for term in subterms(formula)
-    )
+    return measured or fold(formula, visit, children=parts)
+
+
+def _covers_a_matrix(term: Term) -> bool:
+    """Whether it is a sum or a "for all" whose index only runs along whole rows or columns."""
+    if term.operator not in ("sum", "for_range") or term.arguments[2] is not ZERO:
+        return False
+    body, index, _, high = term.arguments
+    uses = [
+        (each, slot)
+        for each in subterms(body)
+        for slot, argument in enumerate(each.arguments)
+        if argument is index
+    ]
+    entries = [(each.arguments[0], slot) for each, slot in uses if each.operator == "element"]
+    lengths = [matrix.rows if slot == 1 else matrix.columns for matrix, slot in entries]
+    is_whole = all(high in (last(size), -1 + size) for size in lengths)
+    return is_whole and len(lengths) == len(uses) > 0

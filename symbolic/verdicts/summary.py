@@ -6,13 +6,13 @@ import hashlib
 from typing import TYPE_CHECKING
 
 from ..kernel.certificate import TableWriter
-from ..kernel.meaning import Witness, slot
-from ..kernel.terms import Statement, Term, dimensions, make, replace, variable
+from ..kernel.meaning import Witness, slots_of
+from ..kernel.terms import ONE, Statement, Term, dimensions, make, replace
 from ..kernel.variables import free_variables, functions
 from ..notation.escape import printable
 from ..notation.latex import latex, typeset_names
-from ..notation.plain import Printer
-from .scope import SIGN_WORDS
+from ..notation.plain import Printer, in_a_list
+from .scope import SIGN_WORDS, shape_in_words, shapes_of, sign_of
 
 if TYPE_CHECKING:
     from .verdict import Finding
@@ -29,7 +29,7 @@ class ReadableStatement(Statement):
         printer = Printer(*self.formulas)
         goal, *given = map(printer.whole, self.formulas)
         where = declarations(self, printer=printer)
-        parts = [goal, given and f"given {', '.join(given)}", where and f"where {where}"]
+        parts = [goal, given and f"given {in_a_list(given)}", where and f"where {where}"]
         return ", ".join(part for part in parts if part)
 
 
@@ -46,14 +46,15 @@ def declarations(
     kinds: dict[str, list[str]] = {}
     for term in free_variables(*formulas):
         if term.shape:
-            kind = "{}×{} matrix".format(*map(printer.whole, term.shape))
+            kind = f"{shape_in_words(term, printer)} matrix"
         elif complete or term.data in _LIKE_CONSTANTS:
             kind = "size" if term in sizes else "real"
         else:
             continue
         kinds.setdefault(kind, []).append(printer.whole(term))
     for term in functions(*formulas).values():
-        kind = f"smooth {SIGN_WORDS[term.data[2]]}function"
+        kind = f"smooth {SIGN_WORDS[sign_of(term)]}function"
+        kind += f" {shapes_of(term, printer)}" if term.operator == "mapping" else ""
         kinds.setdefault(kind, []).append(printer.name(term))
     named = [f"{name}: {text}" for text, name in printer.abbreviations.items()]
     return "; ".join([*(f"{', '.join(names)}: {kind}" for kind, names in kinds.items()), *named])
@@ -69,18 +70,28 @@ def fingerprint(statement: Statement) -> str:
 def assignments(statement: Statement, witness: Witness) -> list[tuple[Term, Term]]:
     """A witness as pairs of terms, with each function applied to named arguments."""
     applications = functions(*statement.formulas)
+    values = {key: value for key, value in witness.items() if isinstance(key, Term)}
     pairs = []
     for key, value in witness.items():
-        if isinstance(key, str):
-            arguments = applications[key].arguments
-            names = [f"u{index + 1}" for index in range(len(arguments))] if arguments[1:] else ["u"]
-            slots = {slot(index): variable(name) for index, name in enumerate(names)}
-            data = key, (0,) * len(names), applications[key].data[2]
-            head = make("apply", *slots.values(), data=data)
-            pairs.append((head, replace(value, slots)))
-        else:
-            pairs.append((key, value))
+        pairs.append(
+            _defined(applications[key], value, values) if isinstance(key, str) else (key, value)
+        )
     return pairs
+
+
+def _defined(application: Term, body: Term, values: dict[Term, Term]) -> tuple[Term, Term]:
+    sizes = {size: values[size] for size in dimensions(application) if size in values}
+    slots = [replace(each, sizes) for each in slots_of(application)]
+    names = {}
+    for place, each in enumerate(slots, start=1):
+        letter = "U" if each.shape and each.columns is not ONE else "u"
+        name = f"{letter}{place}" if slots[1:] else letter
+        names[each] = make(each.operator, *each.arguments, data=name)
+    if application.operator == "apply":
+        data = application.data[0], (0,) * len(slots), application.data[2]
+        return make("apply", *names.values(), data=data), replace(body, names)
+    head = make("mapping", body.rows, body.columns, *names.values(), data=(application.data[0], ()))
+    return head, replace(body, names)
 
 
 def point(statement: Statement, witness: Witness) -> str:
@@ -96,11 +107,11 @@ def rows(finding: Finding, shortened: bool = False) -> list[tuple[str, str]]:
     """
     statement = finding.statement
     brief = Printer(*statement.formulas).brief
-    lines = [("claim", brief(statement.goal)), ("given", ", ".join(map(brief, statement.given)))]
+    lines = [("claim", brief(statement.goal)), ("given", in_a_list(map(brief, statement.given)))]
     lines.append(("where", declarations(statement)))
     if shortened or any("…" in text or "≈" in text for _, text in lines):
         lines.append(("whole", f"see .statement, whose fingerprint is {fingerprint(statement)}"))
-    lines.append(("needs", ", ".join(map(brief, finding.conditions))))
+    lines.append(("needs", in_a_list(map(brief, finding.conditions))))
     if finding.witness is not None:
         lines.append(("at", point(statement, finding.witness)))
         lines += zip(("left", "right"), finding.sides, strict=False)

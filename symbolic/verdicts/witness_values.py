@@ -4,7 +4,7 @@ from flint import arb, arb_mat, ctx
 
 from ..kernel.evaluation import Value, evaluate, literal_term
 from ..kernel.meaning import Witness, meaning, with_functions
-from ..kernel.terms import Statement, Term, conjuncts, fold, replace
+from ..kernel.terms import NAMING, SCOPES, Statement, Term, conjuncts, fold, replace
 from ..notation.plain import show
 
 MOST_PARTS = 12
@@ -24,6 +24,8 @@ def lines(statement: Statement, witness: Witness) -> list[str]:
 
 def _atoms(formula: Term) -> list[Term]:
     def below(term: Term) -> list[Term]:
+        if term.operator in (*NAMING, *SCOPES):  # Its parts have no one value.
+            return []
         return [part for part in term.arguments if part.sort == "f"]
 
     seen: dict[Term, None] = {}

@@ -1,14 +1,10 @@
 """Derivatives, sums, "for all" and entrywise maps: the forms of a text that name a variable."""
 
-from collections.abc import Callable, Collection
-
 from ...kernel.errors import Rejected
 from ...kernel.terms import VARIABLES, ZERO, Term, dimensions, make, whole_number
 from ..from_sympy import MOST_ORDER
 from .matrices import column, known
 from .shapes import DECLARE, describe, lowered, scalar, settled, value
-
-SLOT = "ξ′"  # No text can name it.
 
 
 def bound(name: Term, body: Term) -> Term:
@@ -75,11 +71,3 @@ def at_point(slope: Term, point: Term) -> Term:
     if point.shape != name.shape:
         raise Rejected(f"{name.data} is {describe(name)}, but the point is {describe(point)}")
     return slope if point is name else make("substitute", slope, name, point)
-
-
-def slope_at(take: Callable[[Term], Term], point: Term, sizes: Collection[Term] = ()) -> Term:
-    """`take` gives a derivative in the variable that it is handed."""
-    if point.operator in VARIABLES and point not in sizes:
-        return take(point)
-    slot = make("matrix_variable" if point.shape else "variable", *point.shape or (), data=SLOT)
-    return make("substitute", take(slot), slot, point)

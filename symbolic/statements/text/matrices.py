@@ -5,7 +5,18 @@ from functools import reduce
 
 from ...kernel.errors import Rejected
 from ...kernel.terms import ONE, ZERO, Term, make, number, whole_number
-from .shapes import DECLARE, alike, describe, is_open, lowered, matrix, scalar, settled, sized, value
+from .shapes import (
+    DECLARE,
+    alike,
+    describe,
+    is_open,
+    lowered,
+    matrix,
+    scalar,
+    settled,
+    sized,
+    value,
+)
 
 NORMS = {"F": "norm", "1": "one_norm", "2": "spectral_norm", "*": "nuclear_norm"}
 

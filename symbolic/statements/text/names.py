@@ -8,7 +8,19 @@ from functools import partial
 import sympy
 
 from ...kernel.errors import Rejected
-from ...kernel.terms import HALF, ONE, PI, Term, all_of, dimensions, make, number, signature
+from ...kernel.terms import (
+    HALF,
+    ONE,
+    PI,
+    VARIABLES,
+    Shape,
+    Term,
+    all_of,
+    dimensions,
+    make,
+    number,
+    signature,
+)
 from ...notation.lettering import GREEK
 from ...notation.spellings import SPELLINGS
 from ..errors import StatementError
@@ -53,7 +65,7 @@ def _logarithm(argument: Term, base: Term = E) -> Term:
 
 # Each function's least and most arguments, and what builds it.
 _Function = tuple[int, int | None, Callable[..., Term]]
-_STRUCTURED = {
+_STRUCTURED: dict[str, Callable[..., Term]] = {
     "hadamard": partial(matrices.same_shaped, "hadamard"),
     "kronecker": matrices.kronecker,
     "diagonal_matrix": matrices.diagonal_matrix,
@@ -137,6 +149,7 @@ class Names:
     def __init__(self, reader: Reader, in_use: Iterable[str], uncalled: Iterable[str]) -> None:
         self._symbols = symbols = reader.symbols
         self._uncalled = set(uncalled)
+        self._slots: dict[Shape | None, Term] = {}
         self._sizes = {
             plain_name(each.name): [reader.read(size) for size in getattr(each, "sizes", ())]
             for key, each in list(symbols.originals.items())
@@ -225,7 +238,7 @@ class Names:
         def take(slot: Term) -> Term:
             return binders.derivative(self._at(name, slot), slot, number(order))
 
-        return binders.slope_at(take, point, dimensions(term))
+        return self._slope_at(take, point)
 
     def nabla(self, operator: str, name: str, arguments: list[Term]) -> Term:
         """∇f(y) or ∇²f(y): of the function in its own argument, and then at the point."""
@@ -236,9 +249,25 @@ class Names:
             raise Rejected(f"say which argument varies, as in grad({name}(x, y), x)")
         if not _input(arguments[0]).shape:
             raise Rejected(f"write {name}'(x) for the derivative in a scalar. {DECLARE}")
-        return binders.slope_at(
+        return self._slope_at(
             lambda slot: binders.in_matrix(operator, self._at(name, slot), slot), arguments[0]
         )
+
+    def slot(self, like: Term) -> Term:
+        """A variable of that shape for a binder of ours. No text can name it."""
+        if like.shape not in self._slots:
+            name = self._symbols.bound("ξ′")
+            shaped = like.shape and make("matrix_variable", *like.shape, data=name.data)
+            self._slots[like.shape] = shaped or name
+        return self._slots[like.shape]
+
+    def _slope_at(self, take: Callable[[Term], Term], point: Term) -> Term:
+        """`take` gives a derivative in the variable that it is handed."""
+        slot = self.slot(point)
+        slope = take(slot)
+        if point.operator in VARIABLES and point not in dimensions(slope):
+            return take(point)
+        return make("substitute", slope, slot, point)
 
     def guard(self, variable: Term) -> Term:
         """What the variable's symbol is declared to be."""
@@ -248,7 +277,9 @@ class Names:
         if name not in self._functions:
             return built_in(name, list(arguments))
         try:
-            return self._symbols.application(self._functions[name], [*arguments], *self._sizes[name])
+            return self._symbols.application(
+                self._functions[name], [*arguments], *self._sizes[name]
+            )
         except StatementError as error:
             raise Rejected(str(error)) from None
 

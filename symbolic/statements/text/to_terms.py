@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
 
 from ...kernel.errors import Rejected
-from ...kernel.terms import ZERO, Term, make, number, total, variable
+from ...kernel.terms import ZERO, Term, make, number, total
 from ...notation.plain import show
 from . import binders, matrices, shapes
 from .constants import Constants
@@ -74,7 +74,11 @@ def _point(call: Node) -> Node | None:
 def _ranges(call: Node) -> list[Sequence[Node]]:
     """What a `sum` or a `forall` binds: each is a name, or a name and its two limits."""
     if call.token.text == "sum":
-        if len(call.parts) != 2 or not _is_group(call.parts[1], "(") or len(call.parts[1].parts) != 3:
+        if (
+            len(call.parts) != 2
+            or not _is_group(call.parts[1], "(")
+            or len(call.parts[1].parts) != 3
+        ):
             raise Rejected("write sum(x[i], (i, 0, n - 1)), with both limits")
         return [call.parts[1].parts]
     listed = call.parts[0].parts if _is_group(call.parts[0], "[") else call.parts[:1]
@@ -85,7 +89,9 @@ def _ranges(call: Node) -> list[Sequence[Node]]:
 
 
 def _rows(node: Node) -> list[Node]:
-    if any(not _is_group(row, "[") or len(row.parts) != len(node.parts[0].parts) for row in node.parts):
+    if any(
+        not _is_group(row, "[") or len(row.parts) != len(node.parts[0].parts) for row in node.parts
+    ):
         raise Rejected("write a matrix as equal rows, [[1, 2], [3, 4]], and group with ( )")
     return [entry for row in node.parts for entry in row.parts]
 
@@ -184,7 +190,9 @@ class _Walk:
 
     def _barred(self, node: Node, term: Term) -> Term:
         is_double, order = _is_double_bar(node), node.signs[0].text if node.signs else None
-        if (order and node.token.kind == "bar" and not is_double) or (is_double and node.parts[0].signs):
+        if (order and node.token.kind == "bar" and not is_double) or (
+            is_double and node.parts[0].signs
+        ):
             raise Rejected("a norm has two bars on each side: ||A||_2")
         if node.token.kind == "norm" or order or (is_double and shapes.lowered(term).shape):
             return matrices.norm(term, order)
@@ -212,7 +220,7 @@ class _Walk:
             return self._names.call(name, parts, order)
         if parts[1:]:
             raise Rejected(f"{name}.(A) takes one matrix. Write [{name}(u, c) for u in A]")
-        entry = variable(binders.SLOT)
+        entry = self._names.slot(ZERO)
         return binders.entrywise(self._names.call(name, [entry], order), entry, parts[0])
 
     def _for_all(self, node: Node, parts: list[Term]) -> Term:
@@ -229,7 +237,9 @@ class _Walk:
     def _raised(self, base: Term, exponent: Term) -> Term:
         power = self._constants.power(base, exponent)
         if power.operator == "power_of" and power.arguments[1].operator != "number":
-            note = f"the power {show(power.arguments[1], 40)} of a matrix was read as a whole number"
+            note = (
+                f"the power {show(power.arguments[1], 40)} of a matrix was read as a whole number"
+            )
             if note not in self._names.notes:
                 self._names.notes.append(note)
         return power
@@ -242,7 +252,10 @@ class _Walk:
         cuts = [place for place, sign in enumerate(node.signs, 1) if sign.kind in ("⊗", "⊙")]
         if not cuts:
             return self._plain_product(node.signs, parts)
-        spans, kinds = list(pairwise([0, *cuts, len(parts)])), {node.signs[x - 1].kind for x in cuts}
+        spans, kinds = (
+            list(pairwise([0, *cuts, len(parts)])),
+            {node.signs[x - 1].kind for x in cuts},
+        )
         # Scalar factors give the same value wherever the brackets go.
         if len(kinds) > 1 or any(sum(bool(x.shape) for x in parts[a:b]) > 1 for a, b in spans):
             sign = node.signs[cuts[0] - 1].text
@@ -303,10 +316,7 @@ class _Walk:
         kinds = [sign.kind for sign in node.signs]
         if kinds.count("!=") > 1:
             raise Rejected("a != b != c may or may not say a != c. Join the pairs with `and`")
-        links = [
-            _related(kind, *sides)
-            for kind, sides in zip(kinds, pairwise(parts), strict=True)
-        ]
+        links = [_related(kind, *sides) for kind, sides in zip(kinds, pairwise(parts), strict=True)]
         return make("and", *links) if links[1:] else links[0]
 
     def _conditional(self, node: Node, parts: list[Term]) -> Term:

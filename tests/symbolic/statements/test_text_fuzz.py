@@ -10,7 +10,8 @@ from fractions import Fraction
 import sympy
 
 import covarify as cv
-from covarify.symbolic.kernel.terms import fold, subterms
+from covarify.symbolic.kernel.terms import VARIABLES, fold, subterms
+from covarify.symbolic.notation.latex import latex
 from covarify.symbolic.notation.plain import show
 from covarify.symbolic.statements.statement import read_statement
 
@@ -50,6 +51,44 @@ def test_any_text_gives_a_statement_or_a_statement_error():
             assert goal.sort == "f" and show(goal), text
             assert "?" not in [term.data for term in subterms(goal) if not term.arguments], text
     assert accepted > ROUNDS / 10
+
+
+FORMS = [
+    *("‖%s‖", "||%s||", "‖%s‖_F", "‖%s‖₂", "‖%s‖_*", "⟨%s, %s⟩", "%s ⊗ %s", "%s ⊙ %s", "(%s)'"),
+    *("%s*%s", "(%s + %s)", "%s[%s]", "%s[%s, %s]", "[[%s, %s], [%s, %s]]", "[[%s], [%s]]"),
+    *("%s^(1/2)", "%s^%s", "power(%s, %s)", "tanh.(%s)", "f'.(%s)", "[%s for %s in %s]", "∇f(%s)"),
+    *("∇²f(%s)", "∇_v(%s)", "grad(%s, %s)", "hessian(%s, v, at=%s)", "jacobian(%s, %s)", "W'(%s)"),
+    *("diff(%s, %s, at=%s)", "sum(%s, (%s, 0, %s))", "ones(%s)", "delta(%s, %s)", "norm(%s, %s)"),
+    *(f"{name}(%s)" for name in ("f", "W", "vec", "diag", "diagonal", "expm", "softmax", "logdet")),
+]
+
+
+def structured(rng, depth):
+    if not depth or rng.random() < 0.3:
+        return rng.choice("AAAvvvxxIn01")
+    form = rng.choice(FORMS)
+    return form % tuple(structured(rng, depth - 1) for _ in range(form.count("%")))
+
+
+def test_any_text_about_matrices_gives_a_statement_that_prints_or_a_statement_error():
+    rng, operators = random.Random(3), set()
+    for _ in range(3 * ROUNDS):
+        text = f"{structured(rng, rng.randint(1, 3))} {rng.choice('====⪰≺')} 0"
+        text = rng.choice(["%s", "%s", "forall(v, %s)", "forall((x, 0, n), %s)"]) % text
+        if rng.random() < 0.2:
+            place = rng.randrange(len(text))
+            text = text[:place] + rng.choice([*"‖|⟩[]_₂∇.,", "", " for "]) + text[place + 1 :]
+        try:
+            goal = read_statement(text, (), [*DECLARED, cv.function("W", n, n)]).statement.goal
+        except cv.StatementError as error:
+            assert str(error).isprintable() and "column" in str(error), text
+            assert not re.search("malformed|mix of scalars|None", str(error)), text
+        else:
+            operators |= {term.operator for term in subterms(goal)}
+            assert goal.sort == "f" and "?" not in show(goal, 10**6) + latex(goal), text
+            variables = [term.data for term in subterms(goal) if term.operator in VARIABLES]
+            assert "?" not in variables and len(set(variables)) == len(variables), text
+    assert {"hessian", "sum", "above", "map", "hadamard", "element", "power_of"} <= operators
 
 
 def expression(rng, depth):

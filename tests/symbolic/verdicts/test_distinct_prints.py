@@ -5,16 +5,31 @@ from itertools import combinations
 from random import Random
 
 import pytest
+from flint import fmpq
 
 from covarify.symbolic.kernel.errors import Rejected
-from covarify.symbolic.kernel.terms import ONE, PI, ZERO, Statement, make, number, total, variable
+from covarify.symbolic.kernel.meaning import slots_of
+from covarify.symbolic.kernel.replay import _require_distinct_names
+from covarify.symbolic.kernel.terms import (
+    ONE,
+    PI,
+    TRUE,
+    ZERO,
+    Statement,
+    equal,
+    make,
+    number,
+    total,
+    variable,
+)
 from covarify.symbolic.kernel.variables import free_variables, functions
 from covarify.symbolic.verdicts.summary import readable
 from covarify.symbolic.verdicts.verdict import Finding, Status, issue
 
 from ...oracle.operators import Undefined
-from ...oracle.sampling import EFFORT, function, m, matrix, n, random_point, x, y
+from ...oracle.sampling import EFFORT, function, m, mapping, matrix, n, random_point, x, y
 from ...oracle.terms import value
+from ..notation import structures
 
 # Each of these is, or is close to, what the printer writes for something else.
 NAMES = [
@@ -64,9 +79,20 @@ def statement(random):
     return Statement(goal, (make("greater", scalar(random, 0), ZERO),) * (random.random() < 0.1))
 
 
+def structured(random):
+    """Few names and sizes, so that many statements are near one another."""
+    goal = equal(*(structures.scalar(random, depth) for depth in (random.randint(1, 2), 0)))
+    other = make("greater", structures.scalar(random, 0), ZERO)
+    goal = random.choice([goal, goal, structures.quantified(random, goal)])
+    return Statement(random.choice([goal, goal, make("and", goal, other)]))
+
+
 def has_distinct_names(statement):
-    names = [term.data for term in free_variables(*statement.formulas)]
-    return len(set(names)) == len(names)
+    try:
+        _require_distinct_names(statement)
+    except Rejected:
+        return False
+    return True
 
 
 def outcome(term, point):
@@ -76,9 +102,13 @@ def outcome(term, point):
         return None
 
 
+def kind(function):
+    return function.data[2:], function.shape, slots_of(function)
+
+
 def assert_same_meaning(first, second, random):
     named = [
-        (set(free_variables(*each)), {name: t.data[2] for name, t in functions(*each).items()})
+        (set(free_variables(*each)), {name: kind(t) for name, t in functions(*each).items()})
         for each in (first.formulas, second.formulas)
     ]
     assert named[0] == named[1] and len(first.given) == len(second.given)
@@ -89,11 +119,12 @@ def assert_same_meaning(first, second, random):
 
 
 @pytest.mark.parametrize("where", PRINTS)
-def test_random_statements_that_print_alike_mean_the_same(where):
+@pytest.mark.parametrize("draw", [statement, structured])
+def test_random_statements_that_print_alike_mean_the_same(draw, where):
     random, alike = Random(0), defaultdict(dict)
     for _ in range(4000 * EFFORT):
         try:
-            drawn = statement(random)
+            drawn = draw(random)
         except Rejected:
             continue
         if has_distinct_names(drawn):
@@ -105,6 +136,52 @@ def test_random_statements_that_print_alike_mean_the_same(where):
             assert_same_meaning(*pair, random)
         except AssertionError:
             pytest.fail(f"two different statements print as {text}")
+
+
+def near_misses():
+    a, b, v, i = matrix("A"), matrix("B"), matrix("v", n, ONE), variable("i")
+    one, slot = matrix("a", ONE, ONE), matrix("ξ", n, ONE)
+    entry, two, positive = make("element", v, i, ZERO), number(2), make("greater", x, ZERO)
+
+    def f(argument, name="f"):
+        return make("trace", mapping(name, ONE, ONE, argument))
+
+    yield make("hadamard", a * b, a), a * make("hadamard", b, a)
+    yield make("kronecker", a * b, one), a * make("kronecker", b, one)
+    yield make("kronecker", a + b, one), a + make("kronecker", b, one)
+    yield make("hadamard", a, b).T, make("hadamard", a, b.T)
+    yield make("ones", n, ONE), make("ones", m, ONE)
+    yield make("band", ZERO, m, n), make("band", ZERO, n, m)
+    yield tuple(make("kronecker", a, make("identity", size)) for size in (m, n))
+    yield tuple(make("above", a, make("zero", size, n)) for size in (m, n))
+    yield tuple(make("vec", make("identity", size)) for size in (m, n))
+    yield tuple(make("norm", make("diagonal", make("identity", size))) for size in (m, n))
+    yield make("diagonal_matrix", one * one), make("diagonal", one * one)
+    yield make("sum", entry, i, ZERO, n) + x, make("sum", entry + x, i, ZERO, n)
+    yield make("sum", i * x, i, ZERO, n), make("sum", i * x, x, ZERO, n)
+    yield make("series", make("bound", data=0) * i, ZERO, n), make("sum", i * i, i, ZERO, n)
+    yield (
+        make("gradient", f(2 * v), v),
+        make("substitute", make("gradient", f(slot), slot), slot, 2 * v),
+    )
+    yield make("gradient", f(v), v), mapping("∇f", n, ONE, v)
+    yield make("delta", x, y), function("δ", x, y)
+    yield mapping("W", m, n, x), mapping("W", n, m, x)
+    yield make("power_of", a, two**-1), make("power_of", a, number(fmpq(1, 2)))
+    yield make("trace", make("power_of", one, x)), make("trace", one) ** x
+    yield tuple(make("forall", equal(u, u), u, TRUE) for u in (v, matrix("v", m, ONE)))
+    yield make("forall", positive, x, TRUE), make("forall", positive, x, positive)
+    yield (
+        make("forall", make("and", positive, positive), x, TRUE),
+        make("and", make("forall", positive, x, TRUE), positive),
+    )
+
+
+def test_near_misses_print_differently():
+    for pair in near_misses():
+        first, second = (Statement(x if x.sort == "f" else equal(x, x)) for x in pair)
+        for printed in PRINTS.values():
+            assert printed(first) != printed(second)
 
 
 def nested(term):
