@@ -53,7 +53,7 @@ class Binders:
             return 0 <= value < (whole_number(size) or 1)
         return self.runs_over(index, size)
 
-    def rewrite(self, root: Term, improve: Callable[[Term], Term]) -> Term:
+    def rewrite(self, root: Term, improve: Callable[[Term], Term | None]) -> Term:
         """With names for all binders, and `improve` applied to each subterm, leaves first."""
         opened: dict[Any, tuple[str, list[Term]]] = {}
 
@@ -67,7 +67,10 @@ class Binders:
         def visit(place: Any, parts: list[Term]) -> Term:
             term, operator = place[0], opened[place][0]
             is_opened = operator != term.operator
-            return improve(make(operator, *parts) if is_opened else rebuild(term, parts))
+            named = make(operator, *parts) if is_opened else rebuild(term, parts)
+            with suppress(Rejected):  # The better form may pass a limit that this one does not.
+                return improve(named) or named
+            return named
 
         start: Any = root, 0
         return fold(start, visit, children=children)

@@ -59,7 +59,7 @@ def conventional(root: Term, taken: Collection[str] = ()) -> Term:
                 return make("power_of", *arguments)
         return None
 
-    return binders.lettered(binders.rewrite(root, lambda term: improve(term) or term), taken)
+    return binders.lettered(binders.rewrite(root, improve), taken)
 
 
 def _choice(condition: Term, then: Term, otherwise: Term) -> Term | None:

@@ -7,6 +7,7 @@ from typing import Any
 from ..kernel.terms import FUNCTIONS, VARIABLES, Term, fold, subterms
 from .conventional import conventional, hides_a_size
 from .lettering import latex_known, latex_name, latex_quoted
+from .matrix_forms import MatrixNotation
 from .printer import ATOM, LOGIC, PRODUCT, RELATION, SUM, Notation, Text
 from .spellings import Spelling
 
@@ -45,7 +46,7 @@ _TEMPLATES = {
 }
 
 
-class _Latex(Notation):
+class _Latex(MatrixNotation):
     brackets, bars, prose = r"\left(%s\right)", r"\left|%s\right|", r"\text{%s}"
     rounded, size = r"\left(\approx \text{%s}\right)", r"_{%s \times %s}"
     index, point = r"\left[%s, %s\right]", r"\left[%s\right]_{%s}"

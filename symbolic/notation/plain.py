@@ -6,7 +6,8 @@ from typing import Any
 from ..kernel.terms import FUNCTIONS, VARIABLES, Term, fold, subterms
 from .conventional import conventional, hides_a_size
 from .lettering import quoted, text_name
-from .printer import ATOM, LOGIC, MOST_DIGITS, PRODUCT, Notation, Text
+from .matrix_forms import MatrixNotation
+from .printer import ATOM, LOGIC, MOST_DIGITS, PRODUCT, Text
 from .spellings import Spelling
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -44,7 +45,7 @@ _TEMPLATES = {
 }
 
 
-class Printer(Notation):
+class Printer(MatrixNotation):
     """Prints terms that are read together, so that a name means one thing in all of them."""
 
     brackets, bars, prose, rounded = "(%s)", "|%s|", "%s", "(≈%s)"
@@ -87,7 +88,8 @@ class Printer(Notation):
     ) -> str:
         def visit(term: Term, parts: list[Text]) -> Text:
             written = self.write(term, parts)
-            return written if len(written.text) <= limit else cut(written)
+            fits = len(written.text) <= limit
+            return written if fits else cut(written)._replace(inner=written.inner)
 
         root = conventional(root, self._variables | self._functions)
         self.shows_sizes, self.digits = hides_a_size(root), digits

@@ -1,6 +1,5 @@
 """What plain text and LaTeX share: which form each term takes, and where brackets go."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import groupby
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 
 from flint import arb, ctx
 
-from ..kernel.terms import ONE, TRUE, VARIABLES, ZERO, Term, entries_moved, inputs_of, subterms
+from ..kernel.terms import ONE, VARIABLES, Term, subterms
 from .spellings import SPELLINGS, Spelling
 
 LOGIC, RELATION, SUM, PRODUCT, POWER, ATOM = range(6)
@@ -45,7 +44,7 @@ class Text(NamedTuple):
     factors: Factors | None = None  # For a product or a fraction, so that a larger one joins it.
     derivative: tuple[tuple[str, ...], str] | None = None  # The variables, and the body.
     call: Call | None = None
-    inner: tuple[str, ...] = ()  # The blocks of a row, the sizes of a matrix, the indices of a δ.
+    inner: tuple[str, ...] = ()  # Its blocks or entries, a variable's sizes, the indices of a δ.
 
 
 class Notation(ABC):
@@ -61,7 +60,6 @@ class Notation(ABC):
     choice: tuple[str, int]
     slope: str
     partial: str
-    templates: dict[str, tuple[str, int]]  # With $0 for the first argument, and so on.
     constants: dict[str, tuple[str, str]]  # Each one's letter, and what serves if that is taken.
     shows_sizes = False  # Those of I and 0.
     digits: int | None = MOST_DIGITS  # A number with more is rounded.
@@ -81,18 +79,10 @@ class Notation(ABC):
     @abstractmethod
     def matrix(self, rows: list[list[str]]) -> str: ...
     @abstractmethod
-    def blocks(self, rows: Sequence[Sequence[str]]) -> str: ...
-    @abstractmethod
-    def lowered(self, number: int) -> str: ...
-    @abstractmethod
     def differentiated(self, name: str, orders: tuple[int, ...]) -> str: ...
 
     def within(self, part: Text, binding: int) -> str:
         return part.text if part.binding >= binding else self.brackets % part.text
-
-    def fill(self, form: str, *texts: str) -> Text:
-        template, binding = self.templates[form]
-        return Text(re.sub(r"\$(\d)", lambda match: texts[int(match[1])], template), binding)
 
     def write(self, term: Term, parts: Sequence[Text]) -> Text:
         spelling, texts = SPELLINGS[term.operator], [part.text for part in parts]
@@ -114,8 +104,7 @@ class Notation(ABC):
             return Text(texts[0] + self.sign(spelling), RELATION)
         if spelling.form == "infix":
             return self._infix(term, parts, self.sign(spelling))
-        call = self._call(term, parts)
-        return self._applied(call) if call else self._own(term, parts, texts)
+        return self._own(term, parts, texts)
 
     def _own(self, term: Term, parts: Sequence[Text], texts: list[str]) -> Text:
         operator = term.operator
@@ -144,9 +133,8 @@ class Notation(ABC):
                 return Text(self.prose % "not " + self.brackets % texts[0], RELATION)
             case "matrix":
                 width = term.data[1]
-                return Text(
-                    self.matrix([texts[i : i + width] for i in range(0, len(texts), width)])
-                )
+                rows = [texts[i : i + width] for i in range(0, len(texts), width)]
+                return Text(self.matrix(rows), inner=tuple(texts))
             case "entry":
                 return Text(self.within(parts[0], ATOM) + self.index % term.data)
             case "if":
@@ -154,99 +142,7 @@ class Notation(ABC):
             case "substitute":
                 point = ", ".join(map(" = ".join, zip(texts[1::2], texts[2::2], strict=True)))
                 return Text(self.point % (texts[0], point), ATOM if "(" in self.point else POWER)
-            case "sum" | "for_range" | "forall" | "map" | "tabulate":
-                return self._binder(term, parts, texts)
-        return self._structured(term, parts, texts)
-
-    def _structured(self, term: Term, parts: Sequence[Text], texts: list[str]) -> Text:
-        operator, arguments = term.operator, term.arguments
-        match operator:
-            case "element" if arguments[0].columns is ONE and arguments[2] is ZERO:
-                return self.fill("component", self.within(parts[0], ATOM), texts[1])
-            case "element":
-                return Text(self.within(parts[0], ATOM) + self.index % tuple(texts[1:]))
-            case "norm" if arguments[0].columns is not ONE:
-                return self.fill("frobenius_norm", *texts)
-            case "ones" if term.columns is ONE:
-                return self.fill("column_of_ones", *texts)
-            case "ones":
-                return self.fill(operator, *(self.within(part, PRODUCT) for part in parts))
-            case "band":
-                return self.fill(operator, texts[0], ", ".join(texts[1:]))
-            case "beside":
-                return Text(self.blocks([texts]), inner=tuple(texts))
-            case "above":
-                rows = [
-                    (row.operator == "beside" and part.inner) or (part.text,)
-                    for row, part in zip(arguments, parts, strict=True)
-                ]
-                is_grid = len(set(map(len, rows))) == 1
-                return Text(self.blocks(rows if is_grid else [[text] for text in texts]))
-            case "power_of" if _is_plain_power(*arguments):
-                is_count = texts[1].isdecimal() and texts[1] != "1"
-                raised = self.raised(int(texts[1]) if is_count else parts[1])
-                return Text(self.within(parts[0], ATOM) + raised, POWER)
-            case "power_of":
-                operator = "whole_power"
-            case "bound" | "bound_matrix":
-                return self.fill("bound", str(term.data))
-        if operator in self.templates:
-            return self.fill(operator, *texts)
-        return Text(self.prose % operator.replace("_", " ") + self.brackets % ", ".join(texts))
-
-    def _binder(self, term: Term, parts: Sequence[Text], texts: list[str]) -> Text:
-        operator, (body, variable, *rest) = term.operator, term.arguments
-        if operator == "forall":
-            name = (
-                self.fill("shaped", texts[1], *parts[1].inner).text if parts[1].inner else texts[1]
-            )
-            guard = self.within(parts[2], RELATION)
-            return self.fill(operator if rest[0] is TRUE else "forall_with", texts[0], name, guard)
-        if operator == "map" and body.arguments == (variable,):
-            bracketed = self.brackets % texts[1]
-            if texts[0].endswith(bracketed) and parts[0].binding == ATOM:
-                return Text(f"{texts[0].removesuffix(bracketed)}.{self.brackets % texts[2]}")
-        if operator == "tabulate" and term.columns is ONE and rest[0] not in subterms(body):
-            is_unit = body.operator == "delta" and body.arguments[0] is variable and parts[0].inner
-            if is_unit and variable not in subterms(body.arguments[1]):
-                return self.fill("unit", parts[0].inner[1], texts[3])
-            return self.fill("column", *texts)
-        return self.fill(operator, *texts, self.within(parts[0], PRODUCT))
-
-    def _call(self, term: Term, parts: Sequence[Text]) -> Call | None:
-        """A function of matrices, its derivative in a whole input, or either at a point."""
-        if term.operator == "mapping":
-            inputs, head = inputs_of(term), self.name(term)
-            texts = [part.text for part in parts[2:]]
-            places = zip(texts[len(inputs) :: 2], texts[len(inputs) + 1 :: 2], strict=True)
-            for (slot, *_), place in zip(entries_moved(term), places, strict=True):
-                head = self.fill("in_entry", head, self._slot(slot, inputs), *place).text
-            return Call(head, inputs, tuple(texts[: len(inputs)]))
-        if term.operator not in ("derivative", "gradient", "jacobian", "hessian", "substitute"):
-            return None
-        call, variables = parts[0].call, term.arguments[1::2]
-        if not call or not call.holds_alone(variables):
-            return None
-        if term.operator == "substitute":
-            values, texts = list(call.inputs), list(call.texts)
-            for name, value, part in zip(variables, term.arguments[2::2], parts[2::2], strict=True):
-                slot = call.inputs.index(name)
-                values[slot], texts[slot] = value, part.text
-            return call._replace(inputs=tuple(values), texts=tuple(texts))
-        if term.operator == "derivative" and len(call.inputs) == 1:
-            return call._replace(order=call.order + 1)
-        slot_text = self._slot(call.inputs.index(variables[0]), call.inputs)
-        head = self.fill(f"{term.operator}_of", self._head(call), slot_text).text
-        return call._replace(head=head, order=0)
-
-    def _slot(self, slot: int, inputs: Sequence[Term]) -> str:
-        return self.lowered(slot + 1) if inputs[1:] else ""
-
-    def _head(self, call: Call) -> str:
-        return self.differentiated(call.head, (call.order,))
-
-    def _applied(self, call: Call) -> Text:
-        return Text(self._head(call) + self.brackets % ", ".join(call.texts), call=call)
+        raise ValueError(f"{operator} has no printed form")
 
     def _infix(self, term: Term, parts: Sequence[Text], sign: str) -> Text:
         if not parts:
@@ -321,9 +217,3 @@ class Notation(ABC):
         )
         text = self.slope % (self.raised(len(variables)), "".join(runs).strip(), inner)
         return Text(text, PRODUCT, derivative=(variables, inner))
-
-
-def _is_plain_power(matrix: Term, exponent: Term) -> bool:
-    """An exponent that is no literal must be whole, which 1×1 or a constant one would not show."""
-    varies = any(part.operator in VARIABLES for part in subterms(exponent))
-    return exponent.operator == "number" or (varies and matrix.rows is not ONE)

@@ -4,11 +4,11 @@ from typing import Literal, NamedTuple
 
 
 class Spelling(NamedTuple):
-    """One operator's row. With the form "own", `printer` has a case for it."""
+    """One operator's row. `printer` has a case for the form "own", `matrix_forms` for "template"."""
 
     sympy: tuple[str, ...]  # Its classes, of `sympy` or of `cv`. The first is used for writing.
     text: tuple[str, ...]  # The names by which a text calls it as a function.
-    form: Literal["call", "suffix", "infix", "property", "own"]
+    form: Literal["call", "suffix", "infix", "property", "own", "template"]
     plain: str
     latex: str
 
@@ -35,6 +35,10 @@ def _property(sympy: str, text: str, words: str) -> Spelling:
 
 def _own(sympy: str = "", text: str = "") -> Spelling:
     return Spelling(tuple(sympy.split()), tuple(text.split()), "own", "", "")
+
+
+def _template(sympy: str = "") -> Spelling:
+    return _own(sympy)._replace(form="template")
 
 
 _AS_IN_SYMPY = "exp sin cos tan cot sec csc sinh cosh tanh coth sech csch erf erfc floor"
@@ -85,13 +89,16 @@ SPELLINGS: dict[str, Spelling] = {
     "zero": _own("ZeroMatrix", "ZeroMatrix zeros"),
     **dict.fromkeys(("number", "variable", "matrix_variable", "pi", "undefined"), _own()),
     **dict.fromkeys(("apply", "unknown", "matrix", "entry", "if"), _own()),
-    **dict.fromkeys(("derivative", "substitute", "gradient", "jacobian", "hessian"), _own()),
-    **dict.fromkeys(("mapping", "element", "band", "above", "beside", "map", "tabulate"), _own()),
-    **dict.fromkeys(("sum", "for_range", "forall", "matrix_root", "whole_power"), _own()),
-    **dict.fromkeys(("bound", "bound_matrix", "series", "table", "each", "always"), _own()),
-    **dict.fromkeys(("dot", "norm", "one_norm", "nuclear_norm", "spectral_norm"), _own()),
-    "power_of": _own(),
-    "ones": _own("OneMatrix"),
+    **dict.fromkeys(("derivative", "substitute"), _own()),
+    **dict.fromkeys(("gradient", "jacobian", "hessian"), _template()),
+    **dict.fromkeys(
+        ("mapping", "element", "band", "above", "beside", "map", "tabulate"), _template()
+    ),
+    **dict.fromkeys(("sum", "for_range", "forall", "matrix_root", "whole_power"), _template()),
+    **dict.fromkeys(("bound", "bound_matrix", "series", "table", "each", "always"), _template()),
+    **dict.fromkeys(("dot", "norm", "one_norm", "nuclear_norm", "spectral_norm"), _template()),
+    "power_of": _template(),
+    "ones": _template("OneMatrix"),
     "delta": _call("KroneckerDelta", "delta KroneckerDelta"),
     "hadamard": _infix("HadamardProduct", "hadamard HadamardProduct", "⊙", r"\odot"),
     "kronecker": _infix("KroneckerProduct", "kron KroneckerProduct", "⊗", r"\otimes"),

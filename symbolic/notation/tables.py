@@ -2,7 +2,20 @@
 
 from collections.abc import Collection, Sequence
 
-from ..kernel.terms import ONE, ZERO, Term, connected, fold, make, product, replace, subterms, total
+from ..kernel.terms import (
+    BINDERS,
+    NAMING,
+    ONE,
+    ZERO,
+    Term,
+    connected,
+    fold,
+    make,
+    product,
+    replace,
+    subterms,
+    total,
+)
 from ..kernel.theories.blocks import bands
 from .binders import Binders
 
@@ -93,11 +106,13 @@ def _entrywise(
         return make("diagonal", matrix) if is_diagonal and shape[1] is ONE else None
 
     def mapped(term: Term) -> Term | None:
-        entries = [each for each in subterms(term) if moves[each] and source(each)]
-        if len(entries) != 1 or not (matrix := source(entries[0])):
+        inside = [each for each in subterms(term) if moves[each]]
+        entries = [each for each in inside if source(each)]
+        # Under a binder, the matrix could change with that binder's variable.
+        is_bound = any(each.operator in (*BINDERS, *NAMING, "hessian") for each in inside)
+        if is_bound or len(entries) != 1 or not (matrix := source(entries[0])):
             return None
-        # Keyed by the term, so that a map inside it has another variable.
-        value = binders.variable("value", term if _has_map(term, matrix) else None)
+        value = binders.variable("value", None)
         formula = replace(term, {entries[0]: value})
         return (
             make("map", formula, value, matrix) if indices.isdisjoint(subterms(formula)) else None
@@ -119,11 +134,6 @@ def _entrywise(
         return total([*parts, *(product([*factors_of(each), ones]) for each in rest)])
 
     return fold(body, visit, children=children)
-
-
-def _has_map(term: Term, matrix: Term) -> bool:
-    inside = set(subterms(matrix))
-    return any(each.operator == "map" and each not in inside for each in subterms(term))
 
 
 def blocks(whole: Term) -> Term | None:

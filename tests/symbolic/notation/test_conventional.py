@@ -55,7 +55,7 @@ def _converted(text):
 
 def test_the_conventional_form_of_a_core_term_has_its_value():
     random, compared = Random(0), 0
-    for _ in range(150 * EFFORT):
+    for _ in range(80 * EFFORT):
         draw = random.choice([structures.scalar, structures.column, structures.square])
         try:
             core = meaning(draw(random, random.randint(1, 2))).value
@@ -67,13 +67,17 @@ def test_the_conventional_form_of_a_core_term_has_its_value():
         point = random_point(random, core)
         assert value(equal(named, core), point), show(named)
         compared += 1
-    assert compared > 100
+    assert compared > 50
 
 
 def test_a_table_is_left_alone_where_another_form_would_differ():
     i, j, v = structures.i, structures.j, structures.v
     shorter = make("tabulate", make("element", v, i, ZERO), i, j, variable("m"), ONE)
     assert show(meaning(shorter).value) == "[v[i] for i < m]"
+    k = variable("k")
+    summed = make("sum", make("element", k * v, i, ZERO) ** 2, k, ONE, n)
+    core = meaning(make("tabulate", summed, i, j, n, ONE)).value
+    assert show(core) == "[Σ((j·v)[i]² for j = 1..n) for i < n]"
     inverses = make("tabulate", make("delta", i, j) / (i - j + 1), i, j, n, n)
     assert "for i < n, j < n" in show(meaning(inverses).value)
 

@@ -58,7 +58,7 @@ FORMS = [
     *("%s*%s", "(%s + %s)", "%s[%s]", "%s[%s, %s]", "[[%s, %s], [%s, %s]]", "[[%s], [%s]]"),
     *("%s^(1/2)", "%s^%s", "power(%s, %s)", "tanh.(%s)", "f'.(%s)", "[%s for %s in %s]", "∇f(%s)"),
     *("∇²f(%s)", "∇_v(%s)", "grad(%s, %s)", "hessian(%s, v, at=%s)", "jacobian(%s, %s)", "W'(%s)"),
-    *("diff(%s, %s, at=%s)", "sum(%s, (%s, 0, %s))", "ones(%s)", "delta(%s, %s)", "norm(%s, %s)"),
+    *("diff(%s, %s, at=%s)", "sum(%s, (x, 0, %s))", "ones(%s)", "delta(%s, %s)", "norm(%s, %s)"),
     *(f"{name}(%s)" for name in ("f", "W", "vec", "diag", "diagonal", "expm", "softmax", "logdet")),
 ]
 

@@ -76,7 +76,7 @@ def test_text_gives_the_term_that_sympy_does(texts, expression):
         ("∇g(A*x)'*y > 0", "∇g(A·x)ᵀ·y > 0"),
         ("tanh.(A*x) = f'.(x)", "tanh.(A·x) = f′.(x)"),
         ("[1/u for u in X] = W'(2*t)", "[1/u for u in X] = W′(2·t)"),
-        ("[[A, x], [x', 1]] ⪰ 0", "[[A, x], [xᵀ, [[1]]]] is positive semidefinite"),
+        ("[[A, x], [x', 1]] ⪰ 0", "[[A, x], [xᵀ, 1]] is positive semidefinite"),
         (
             "forall([k, (j, 0, k)], j <= k)",
             "for all k with (k is an integer and k > 0): for all j = 0..k: j ≤ k",

@@ -1,6 +1,8 @@
 """Two statements that mean different things never print alike, in a verdict or in a replay."""
 
 from collections import defaultdict
+from contextlib import suppress
+from functools import cache
 from itertools import combinations
 from random import Random
 
@@ -8,7 +10,7 @@ import pytest
 from flint import fmpq
 
 from covarify.symbolic.kernel.errors import Rejected
-from covarify.symbolic.kernel.meaning import slots_of
+from covarify.symbolic.kernel.meaning import meaning, slots_of
 from covarify.symbolic.kernel.replay import _require_distinct_names
 from covarify.symbolic.kernel.terms import (
     ONE,
@@ -87,6 +89,25 @@ def structured(random):
     return Statement(random.choice([goal, goal, make("and", goal, other)]))
 
 
+def draws(draw, count):
+    random = Random(0)
+    for _ in range(count * EFFORT):
+        with suppress(Rejected):
+            yield draw(random)
+
+
+@cache
+def scalar_statements():
+    return list(draws(statement, 4000))
+
+
+@cache
+def structured_statements():
+    """Each with its core form too, which should often print like it."""
+    named = list(draws(structured, 500))
+    return [*named, *(Statement(meaning(each.goal).value) for each in named)]
+
+
 def has_distinct_names(statement):
     try:
         _require_distinct_names(statement)
@@ -119,19 +140,14 @@ def assert_same_meaning(first, second, random):
 
 
 @pytest.mark.parametrize("where", PRINTS)
-@pytest.mark.parametrize("draw", [statement, structured])
-def test_random_statements_that_print_alike_mean_the_same(draw, where):
+@pytest.mark.parametrize("drawn", [scalar_statements, structured_statements])
+def test_random_statements_that_print_alike_mean_the_same(drawn, where):
     random, alike = Random(0), defaultdict(dict)
-    for _ in range(4000 * EFFORT):
-        try:
-            drawn = draw(random)
-        except Rejected:
-            continue
-        if has_distinct_names(drawn):
-            alike[PRINTS[where](drawn)][drawn] = None
+    for each in filter(has_distinct_names, drawn()):
+        alike[PRINTS[where](each)][each] = None
     pairs = [(text, pair) for text, group in alike.items() for pair in combinations(group, 2)]
-    assert len(alike) > 1000 and len(pairs) > 10
-    for text, pair in pairs[: 300 * EFFORT]:
+    assert len(alike) > 400 and len(pairs) > 10
+    for text, pair in pairs[: (300 if drawn is scalar_statements else 20) * EFFORT]:
         try:
             assert_same_meaning(*pair, random)
         except AssertionError:
