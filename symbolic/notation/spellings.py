@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 
 class Spelling(NamedTuple):
-    """One operator's row. `printer` has a case for the form "own", `matrix_forms` for "template"."""
+    """One operator's row. `printer` writes the form "own", and `matrix_forms` "template"."""
 
     sympy: tuple[str, ...]  # Its classes, of `sympy` or of `cv`. The first is used for writing.
     text: tuple[str, ...]  # The names by which a text calls it as a function.

@@ -34,6 +34,12 @@ def test_the_reading_and_the_variables_are_echoed(prove):
     assert "A: m×n matrix" in out and "m, n, p: size" in out
 
 
+def test_sizes_may_be_sums_and_functions_may_have_shapes(prove):
+    shapes = "--matrix", "A:m+n,m*n", "--function", "W:m*n,2"
+    code, out, _ = prove("(A*W(t))' = W(t)'*A'", *shapes)
+    assert code == 0 and "A: (m + n)×(m·n) matrix" in out and "from a scalar to (m·n)×2" in out
+
+
 def test_the_report_and_the_certificate(prove, tmp_path):
     file, claim = tmp_path / "proof.json", "diff(f(x)^2, x) = 2*f(x)*f'(x)"
     code, out, err = prove(claim, "--function", "f", "--json", "-", "--certificate", file)
@@ -57,7 +63,9 @@ def test_explain_adds_the_proof(prove):
         (["x > 5", "--given", "x > 1", "--given", "x < 0"], "contradict"),
         (["A = A", "--matrix", "A:n"], "A:m,n"),
         (["A = A", "--matrix", "A:0,2"], "from 1"),
-        (["A = A", "--matrix", "A:n+1,2"], "plain name"),
+        (["A = A", "--matrix", "A:n-1,2"], "plain name"),
+        (["W(t) = 0", "--function", "W:n"], "A:m,n"),
+        (["W(t) = 0", "--function", "W:n,n", "--function", "W"], "two shapes"),
         (["A = A", "--matrix", "A:n,n", "--matrix", "A:m,n"], "both named A"),
         (["A = A", "--matrix", "A:n,n", "--function", "A"], "rename"),
         (["x = x", "--json", "-", "--certificate", "-"], "different"),

@@ -77,7 +77,7 @@ def test_a_table_is_left_alone_where_another_form_would_differ():
     k = variable("k")
     summed = make("sum", make("element", k * v, i, ZERO) ** 2, k, ONE, n)
     core = meaning(make("tabulate", summed, i, j, n, ONE)).value
-    assert show(core) == "[Σ((j·v)[i]² for j = 1..n) for i < n]"
+    assert show(core) == "[Σ((k·v)[i]² for k = 1..n) for i < n]"
     inverses = make("tabulate", make("delta", i, j) / (i - j + 1), i, j, n, n)
     assert "for i < n, j < n" in show(meaning(inverses).value)
 

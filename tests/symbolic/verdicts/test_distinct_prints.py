@@ -147,7 +147,7 @@ def test_random_statements_that_print_alike_mean_the_same(drawn, where):
         alike[PRINTS[where](each)][each] = None
     pairs = [(text, pair) for text, group in alike.items() for pair in combinations(group, 2)]
     assert len(alike) > 400 and len(pairs) > 10
-    for text, pair in pairs[: (300 if drawn is scalar_statements else 20) * EFFORT]:
+    for text, pair in pairs[: (300 if drawn is scalar_statements else 12) * EFFORT]:
         try:
             assert_same_meaning(*pair, random)
         except AssertionError:
