@@ -5,6 +5,7 @@ Those are the kernel's, the cross-check's and the oracle's. docs/extending.md li
 
 from contextlib import suppress
 from itertools import product
+from random import Random
 
 import numpy as np
 import pytest
@@ -45,12 +46,17 @@ from covarify.symbolic.statements.to_sympy import to_sympy
 from covarify.symbolic.statements.vocabulary import sympy_classes
 
 from .oracle.operators import REFERENCES, SQUARES, Undefined
-from .oracle.sampling import matrix, x, y, z
+from .oracle.sampling import matrix, random_point, x, y, z
 from .oracle.terms import value
 
 # These only stand in a condition on a function of which nothing is known, and have no value.
 CONDITIONS = {"defined", "smooth"}
-WITHOUT_A_NAME_IN_TEXT = {*CONDITIONS, "undefined", "power", "iff"}
+WITH_THEIR_OWN_SYNTAX = {
+    *("band", "above", "beside", "power_of", "matrix_root", "whole_power", "element", "ones"),
+    *("dot", "norm", "one_norm", "nuclear_norm", "spectral_norm"),
+    *("sum", "for_range", "forall", "map", "tabulate", "hessian"),
+}
+WITHOUT_A_NAME_IN_TEXT = {*CONDITIONS, *WITH_THEIR_OWN_SYNTAX, "undefined", "power", "iff"}
 # The search needs no entry for what the normal form multiplies out, or an axiom defines.
 KNOWN_TO_THE_SEARCH = {
     *(*CONDITIONS, "identity", "zero", "transpose", "trace", "integer", "symmetric", "orthogonal"),
@@ -72,7 +78,7 @@ def literal(thing):
 
 TWO, GRID, w = number(2), literal(sympy.Matrix([[1, 2, 3], [4, 5, 6]])), matrix("w", 2, 1)
 ENDS = [(ONE, TWO), (ZERO, ONE), (TWO, ONE), (HALF, TWO), (TWO, TWO)]
-# The operators that bind a variable, which the oracle unrolls. Those with a slope are closed by `at`.
+# The operators that bind a variable, which the oracle unrolls.
 NAMING = {
     "sum": [(body, y, *ends) for body in (y * GRID, y**-1) for ends in ENDS],
     "for_range": [(greater(y**-1, HALF), y, *ends) for ends in ENDS],
@@ -81,10 +87,8 @@ NAMING = {
     "tabulate": [((y + 2 * z + low) ** -1, y, z, TWO, number(3)) for low in (0, 1)],
     "hessian": [(make("log", make("dot", w, w)), w)],
 }
-# These arguments must be literal, or are no variable's place.
-KEPT = {"band": range(4), "matrix_root": [1]}
-# Only the kernel's own steps write these, and they are read back as the notation for them.
-CORE_ONLY = {"band", "matrix_root", "whole_power"}
+# These arguments stay literal.
+KEPT = {"band": range(4), **dict.fromkeys(("matrix_root", "whole_power", "power_of"), (1,))}
 
 
 def samples(name):
@@ -108,9 +112,9 @@ def generic(name):
     return make(name, *arguments)
 
 
-def by_the_oracle(term):
+def by_the_oracle(term, point=None):
     try:
-        return np.array(value(term, {}, total=False), dtype=float)
+        return np.array(value(term, point or {}, total=False), dtype=float)
     except Undefined:
         return None
 
@@ -171,6 +175,8 @@ def test_the_values_and_the_domains_agree(name):
             assert_agree(exact, expected, term)
             told += exact is not None
         assert (exact is None) == (expected is None), f"the domains differ at {show(term)}"
+        if name == "forall":
+            continue  # No one can compute it, and the cross-check draws its variable at random.
         for numbers in (Floats(), Precise(200)):
             assert_agree(by_the_cross_check(term, numbers), expected, term)
         if ROWS[name].floats and expected is not None:
@@ -228,6 +234,9 @@ def test_it_is_printed_and_survives_sympy_and_text(name):
     if name != "undefined":
         back = Reader().read(to_sympy(term, {}))
         assert back is term or name == "iff" or not sympy_classes(name)
+        for seed in range(3 if name in WITH_THEIR_OWN_SYNTAX else 0):
+            point = random_point(Random(seed), term)
+            assert_agree(by_the_oracle(back, point), by_the_oracle(term, point), term)
     declared = [to_sympy(each, {}) for each in term.arguments if each.shape]
     assert SPELLINGS[name].text or name in WITHOUT_A_NAME_IN_TEXT
     for word in SPELLINGS[name].text:

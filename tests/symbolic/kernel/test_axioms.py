@@ -182,7 +182,7 @@ INSTANCES = {
         "kronecker_trace kronecker_determinant kronecker_semidefinite": [(A, M)],
         "vec_linear": [(x, R), (x, R, y, S)],
         "vec_product": [(W, R, W), (u.T, A, v)],
-        "vec_inner_product norm_duality": [(R, S), (R, R)],
+        "vec_inner_product norm_duality spectral_norm_triangle": [(R, S), (R, R)],
         "spectral_norm_least": [(R, x)],
         "matrix_root": [(A, two), (GRAM, three)],
         "matrix_root_unique": [(A**2, two, A), (A**3, three, A), (A, two, B)],

@@ -16,8 +16,10 @@ from covarify.symbolic.kernel.scopes import delta, series
 from covarify.symbolic.kernel.terms import (
     HALF,
     ONE,
+    SCOPES,
     ZERO,
     dimensions,
+    fold,
     make,
     normal_size,
     number,
@@ -211,6 +213,8 @@ def test_a_flat_term_has_the_value_of_its_term():
         except Rejected:
             continue
         flat, point = form_for(term).flat(term), point_for(random, term)
+        if fold(flat, lambda x, below: max(below, default=0) + (x.operator in SCOPES)) > 5:
+            continue  # The oracle would take too long to unroll it.
         point[j] = random.choice([point[j], point[j], sympy.S.Half])
         assert agree(value(flat, point), value(term, point)), seed
 
