@@ -66,6 +66,8 @@ def _real(function, *values):
 def _power(base, exponent):
     if isinstance(base, sympy.MatrixBase):
         return reduce(operator.mul, [base] * exponent, sympy.eye(base.rows))
+    if exponent.is_Integer and exponent > 0:
+        return base**exponent  # It has no edge to snap to.
     base, exponent = _snapped(base), _snapped(exponent)
     if (base == 0 and exponent < 0) or (base < 0 and not exponent.is_Integer):
         raise Undefined
@@ -112,7 +114,7 @@ def _rank(a):
 
 
 def _determinant(a):
-    return a.det() if _is_exact(a) else _snapped(a.det(method="berkowitz"))
+    return a.det() if _is_exact(a) else _rounded(mp.det(_in_mpmath(a)))
 
 
 def pseudoinverse(a):

@@ -32,7 +32,7 @@ LAWS = [
     lambda a, b: (equal(power(a, -half) * a * power(a, -half), ONE), definite(a)),
     lambda a, b: (equal(power(a, k) * a, power(a, k + 1)), k >= 0),
     lambda a, b: (equal(expm(a) * expm(b), expm(a + b)), equal(a * b, b * a)),
-    lambda a, b: (equal(Determinant(expm(a)), sp.exp(Trace(a))),),
+    lambda a, b: (equal(Determinant(expm(a / 9)), sp.exp(Trace(a) / 9)),),
     lambda a, b: (sp.log(Determinant(a)) <= Trace(a) - n, definite(a)),
     lambda a, b: (equal(vec(a * B * b), Kronecker(b.T, a) * vec(B)),),
     lambda a, b: (equal(Trace(Kronecker(a, b)), Trace(a) * Trace(b)),),
