@@ -125,6 +125,9 @@ class IndexForm:
             inside = self.flat(instantiate(body, index))
             is_sum = operator == "series"
             return self._summed(index, inside) if is_sum else self._bind(operator, index, inside)
+        if operator == "if" and any(map(sides_of_delta, self._walk(*parts[1:]))):
+            # A δ in a branch, as in the slope of max(x, 0), must come out to meet its sum.
+            return make("if", parts[0], ONE, ZERO) * (parts[1] - parts[2]) + parts[2]
         return term if operator == "always" else rebuild(term, parts)
 
     def _formula(self, matrix: Term, parts: list[Term], i: Term, j: Term) -> Term:

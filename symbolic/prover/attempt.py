@@ -100,7 +100,7 @@ def _context(statement: Statement, samples: Samples, budget: Budget, setting: Se
         ranges.admit_indices(context, *stated)
         for fact in (each for each in facts if each not in plain):
             context.add(context.structured.links.tidied(assume(fact)))
-        identities.add_instances(context, [x for x in stated if x.operator != "always"])
+        identities.add_instances(context, [x for x in stated if x.operator != "always"], prove_goal)
     return context
 
 

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from ..kernel.evaluation import literal_term
 from ..kernel.logic import negate
 from ..kernel.meaning import Witness, holding, meaning, refutation, satisfaction, with_functions
-from ..kernel.terms import TRUE, Statement, Term, all_of, replace
+from ..kernel.terms import TRUE, Statement, Term, all_of, conjuncts, replace
 from .attempt import establish_closed
 from .base.effort import Budget, Effort
 from .base.samples import Sample, Samples
@@ -29,7 +29,9 @@ class Refuter:
     def __init__(self, statement: Statement, budget: Budget) -> None:
         self.statement, self.budget = statement, budget
         goal, self._required = meaning(statement.goal), holding(statement)
-        self._failure = all_of([goal.defined, negate(goal.value)])
+        # No point shows a "for all". The kernel will still want it, of the one that is found.
+        needs = [need for need in conjuncts(goal.defined) if need.operator != "always"]
+        self._failure = all_of([*needs, negate(goal.value)])
         self._hunt = Hunt(Space(self._required, [self._failure], budget))
 
     @property

@@ -31,6 +31,7 @@ from .kronecker import kron, vec
 from .matrices import eye, trace
 
 MOST_DEGREE = 64
+MOST_SPECTRUM_BITS = 2_000
 FUNCTIONS_OF_A_MATRIX = ("matrix_root", "whole_power", "expm")
 
 
@@ -56,13 +57,15 @@ def _power_of(a: Term, exponent: Term) -> Term:
 
 
 def eigenvalues(symmetric: Value) -> list[Value]:
-    """The distinct ones, of an exact symmetric matrix. The rational ones are exact."""
-    found = []
-    for factor, _ in symmetric.charpoly().factor()[1]:
-        is_linear = factor.degree() == 1
-        found += (
-            [-factor[0] / factor[1]] if is_linear else [x.real for x, _ in factor.complex_roots()]
-        )
+    """The distinct ones of an exact symmetric matrix, exact where rational. Empty if too long."""
+    found, polynomial = [], symmetric.charpoly()
+    if max(each.height_bits() for each in polynomial.coeffs()) > MOST_SPECTRUM_BITS:
+        return []
+    for factor, _ in polynomial.factor()[1]:
+        if factor.degree() == 1:
+            found.append(-factor[0] / factor[1])
+        else:
+            found += [each.real for each, _ in factor.complex_roots()]
     return found
 
 
@@ -78,7 +81,7 @@ def _root_value(a: Value, degree: Value) -> Value:
         return None
     spectrum = eigenvalues(a)
     roots = [primitive("power").value(each, 1 / degree) for each in spectrum]
-    if any(each is None for each in roots):
+    if not roots or any(each is None for each in roots):
         return None
     a, one, *_ = alike([a, identity(a.nrows()), *spectrum, *roots])
     result = 0 * one
@@ -164,7 +167,14 @@ def _root_under_a_trace(s: Term) -> Term:
     return number(1 / degree) * make("inverse", s) ** number(degree - 1)
 
 
-UNDER_A_TRACE.update(expm=lambda term: term, matrix_root=_root_under_a_trace)
+def _power_under_a_trace(term: Term) -> Term:
+    a, count = term.arguments
+    return count * whole_power(a, count - 1)
+
+
+UNDER_A_TRACE.update(
+    expm=lambda term: term, matrix_root=_root_under_a_trace, whole_power=_power_under_a_trace
+)
 
 
 def _domains(*values: Term) -> list[Term]:

@@ -140,7 +140,7 @@ class Words:
     def _new_atom(self, flat: Term) -> Term:
         if flat.operator == "series":
             free = [x for x in cached_subterms(flat) if x is not ZERO and x in self.lengths]
-            if len(free) > 2 or mentioned(total(flat.arguments[1:]), free):
+            if len(free) > 2 or _holds_fast(flat, free):
                 free = []
             place = [*free, ZERO, ZERO][:2]
             scalars, matrix = self._network([flat], place)
@@ -188,7 +188,7 @@ class Words:
         while waiting:
             factor = waiting.pop(0)
             limits = factor.arguments[1:]
-            if factor.operator != "series" or mentioned(total(limits), [*free, *bound, *ranges]):
+            if factor.operator != "series" or _holds_fast(factor, [*free, *bound, *ranges]):
                 factors.append(self._atom(factor))
                 continue
             index = self._index(*limits)
@@ -230,3 +230,9 @@ class Words:
 def _with_powers(factors: Sequence[Term]) -> list[Term]:
     counts = {factor: factors.count(factor) for factor in factors}
     return [factor if count == 1 else factor**count for factor, count in counts.items()]
+
+
+def _holds_fast(series: Term, indices: Sequence[Term]) -> bool:
+    """Whether an index stands in a limit, or inside a matrix, where no product can take it away."""
+    matrices = [x for x in cached_subterms(series) if x.shape and x.operator != "mapping"]
+    return any(mentioned(each, indices) for each in (*series.arguments[1:], *matrices))

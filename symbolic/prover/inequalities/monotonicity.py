@@ -58,7 +58,10 @@ def prove(context: Context, goal: Term, recurse: Prove) -> Step | None:
         for divisor, positive in _divisors(context, polynomial, moving):
             body = goal.arguments[0] if divisor == UNIT else goal.arguments[0] / ring.term(divisor)
             scratch = context.copy()
-            slope = differentiate(body, moving)
+            try:
+                slope = differentiate(body, moving)
+            except Rejected:  # It is a size, an index or the like.
+                break
             scratch.introduce(slope)
             normal = normalise(scratch.system, ring.of(slope))
             plans.append(

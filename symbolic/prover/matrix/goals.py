@@ -17,6 +17,7 @@ from .definiteness import Square
 from .equations import matrix_term
 from .trace_lemmas import (
     add_cauchy_schwarz,
+    add_log_determinant_bounds,
     add_trace_products,
     bound_the_ranks,
     cancel_squares,
@@ -168,6 +169,7 @@ def prove_scalar(context: Context, goal: Term, effort: Effort, recurse: Prove) -
     richer.used.add("matrix lemmas")
     trace_the_equations(richer)
     bound_the_ranks(richer)
+    add_log_determinant_bounds(richer)
     add_trace_products(richer)
     add_cauchy_schwarz(richer)
     richer.settle()

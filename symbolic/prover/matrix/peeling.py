@@ -32,8 +32,11 @@ def as_squares(knowledge: MatrixFacts, matrix: Term) -> Sum | None:
 
 
 def _words(knowledge: MatrixFacts, matrix: Term) -> dict[Word, Polynomial]:
-    terms = knowledge.rewriter.reduce(knowledge.context.ring.algebra.expand(matrix))[0]
-    return dict(sorted(coefficients(terms).items(), key=lambda pair: (len(pair[0]), pair[0])))
+    """The words whose coefficients do not rewrite to 0, the longest last."""
+    context = knowledge.context
+    terms = coefficients(knowledge.rewriter.reduce(context.ring.algebra.expand(matrix))[0])
+    words = [word for word in terms if context.system.rules.reduce(terms[word]).numerator]
+    return {word: terms[word] for word in sorted(words, key=lambda word: (len(word), word))}
 
 
 def _peeled(knowledge: MatrixFacts, matrix: Term, most: int) -> list[Square] | None:
@@ -46,9 +49,9 @@ def _peeled(knowledge: MatrixFacts, matrix: Term, most: int) -> list[Square] | N
         own = _words(knowledge, square.form)
         if not own or next(reversed(own)) != word:
             continue
-        weight, remainder = divided(coefficient, own[word])
-        sign = None if remainder else context.side_condition(at_least(ring.term(weight), 0))
-        if sign:
+        quotient, remainder = divided(coefficient, own[word])
+        weight = ring.term(coefficient) / ring.term(own[word]) if remainder else ring.term(quotient)
+        if sign := context.side_condition(at_least(weight, 0)):
             square = square._replace(weight=sign)
             rest = _peeled(knowledge, matrix - sum_term([square], matrix), most - 1)
             if rest is not None:

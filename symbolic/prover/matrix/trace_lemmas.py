@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import combinations, combinations_with_replacement
 from typing import TYPE_CHECKING
 
-from ...kernel.terms import ONE, Term, at_least, equal
+from ...kernel.terms import ONE, Term, at_least, equal, make
 from ...kernel.theories.inverses import pinv
 from ...kernel.theories.matrices import eye, trace
 from ..base.steps import axiom, combine, multiplied
-from . import definiteness
+from . import definiteness, inverses
 from .definiteness import Square
 from .equations import matrix_term
 from .traces import TraceForms, rotations
@@ -105,3 +105,23 @@ def add_cauchy_schwarz(context: Context) -> None:
             values = (trace(a.T * p * b) for a, b in ((x, x), (y, y), (x, y)))
             if _is_news(context, forms, *values):
                 context.add(axiom("cauchy_schwarz", p, x, y, using=[middle]))
+
+
+def add_log_determinant_bounds(context: Context) -> None:
+    """log det P + log det Q ≤ tr(PQ) − n, where logarithms, determinants and that trace occur."""
+    knowledge, ring = context.matrices, context.ring
+    if not knowledge.determinants or all(
+        ring.atoms[x].operator != "log" for x in context.described
+    ):
+        return
+    forms, definite = TraceForms(knowledge), []
+    sizes = dict.fromkeys(term.arguments[0].rows for term in knowledge.determinants)
+    for step in (each for size in sizes for each in knowledge.metrics(size)):
+        (p,) = step.formula.arguments
+        if inverses.find_rank(knowledge, p, inverses.QUICK_PAIRS):
+            using = [step, *filter(None, [context.lookup(make("invertible", p))])]
+            definite.append(axiom("definition_converse", make("positive_definite", p), using=using))
+    for first, second in combinations(definite, 2):
+        (p,), (q,) = first.formula.arguments, second.formula.arguments
+        if p.rows is q.rows and _is_news(context, forms, trace(p * q), p.rows):
+            context.add(axiom("log_determinant_bound", p, q, using=[first, second]))

@@ -70,7 +70,7 @@ class Space:
             if term.operator in VARIABLES and not is_slot(term)
         ]
         self._counts = set(subterms(*(x for term in stated for x in _counting(term))))
-        self._weight = sum(bool(term.loose) for term in everything)
+        self._weight = sum(map(_extra_work, everything))
         everything = [term for term in everything if not term.loose]
         self.constants = list(
             dict.fromkeys(abs(t.data) for t in everything if t.operator == "number" and t.data)
@@ -154,6 +154,7 @@ class Space:
             return fmpq(random.choice((0, 1, 1, 2, 2, 3, -1) if wildness < 0.35 else range(-2, 6)))
         if each.data.startswith("#"):
             return fmpq(random.choice((0, 0, 1, 1, -1, 2, -2, 3)))
+        wildness = min(wildness, 0.1) if self._weight else wildness
         for attempt in range(30):
             self.budget.spend(1 + len(self._own[each]))
             value = random_values.scalar(random, self.constants, max(wildness, attempt / 15))
@@ -247,7 +248,7 @@ class Space:
                 if isinstance(solver, Affine) and solver.variable.shape
                 else 1
             )
-            self.budget.spend(10 * cells)
+            self.budget.spend((10 + self._weight) * cells)
             value = solver.solve(point)
             if value is not None:
                 point[solver.variable] = value
@@ -283,6 +284,11 @@ class Space:
             name: close(body, unused | terms) if tidy or not body.shape else body
             for name, body in self.bodies.items()
         }
+
+
+def _extra_work(term: Term) -> int:
+    """A binder's body is evaluated many times, and a spectrum costs more than a product."""
+    return 15 if term.operator in ("matrix_root", "expm", "spectral_norm") else 3 * bool(term.loose)
 
 
 def _counting(term: Term) -> Sequence[Term]:

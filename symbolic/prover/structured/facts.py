@@ -11,7 +11,7 @@ from ...kernel.terms import Term
 from ..base.steps import Step
 from ..indices.links import Links
 from ..matrix.completion import Rewriter
-from . import blocks, functions, kronecker, norms, ranges, sums, tables
+from . import blocks, diagonals, functions, kronecker, norms, ranges, sums, tables
 from .arguments import link_to_others
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class StructuredFacts:
     def invert(self, matrix: Term) -> None:
         """Give the pseudo-inverse its closed form, if the matrix's structure has one."""
         if self.letters and self.context.matrices.once("inverted", matrix):
-            for module in (kronecker, functions, blocks):
+            for module in (kronecker, functions, diagonals, blocks):
                 module.invert(self.context, matrix)
 
     def settle(self) -> None:

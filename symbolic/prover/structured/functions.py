@@ -8,7 +8,18 @@ from typing import TYPE_CHECKING
 from ...kernel.meaning import domain
 from ...kernel.normal_form import Word, transposed
 from ...kernel.scopes import table
-from ...kernel.terms import ONE, ZERO, Term, conjuncts, equal, number, product, whole_number
+from ...kernel.terms import (
+    HALF,
+    ONE,
+    ZERO,
+    Term,
+    conjuncts,
+    equal,
+    make,
+    number,
+    product,
+    whole_number,
+)
 from ...kernel.theories.blocks import bands
 from ...kernel.theories.definiteness import semidefinite
 from ...kernel.theories.determinants import det
@@ -17,9 +28,10 @@ from ...kernel.theories.kronecker import kron
 from ...kernel.theories.matrices import eye
 from ...kernel.theories.matrix_functions import FUNCTIONS_OF_A_MATRIX, expm, root, whole_power
 from ...kernel.theories.tables import diagonal_matrix, element
-from ..base.steps import Step, axiom, chained, combine
-from ..matrix import definiteness
+from ..base.steps import Step, axiom, chained, combine, multiplied, parts
+from ..matrix import definiteness, inverses
 from ..matrix.completion import Rewriter
+from ..matrix.definiteness import Square, Sum, sum_term
 from ..matrix.equations import coefficients
 from .arguments import congruent, link_to_others, only_letter, reduced
 from .tables import diagonal_of, enrich
@@ -84,7 +96,8 @@ def add_facts(context: Context, letter: Term) -> None:
     knowledge.once("defined", letter)
     if letter.operator == "matrix_root":
         if not any(take_root(context, letter, each) for each in _roots(context, letter)):
-            context.add(axiom("matrix_root", *letter.arguments, using=using))
+            context.add(law := axiom("matrix_root", *letter.arguments, using=using))
+            _add_rank(context, letter, parts(law)[1])
     elif letter.operator == "whole_power":
         exponent = context.ring.of(letter.arguments[1])
         if not exponent.degrees and exponent.constant >= 0:
@@ -93,6 +106,25 @@ def add_facts(context: Context, letter: Term) -> None:
             _add_transpose(context, letter, letter)
     else:
         _add_slope(context, letter)
+        if knowledge.rewriter.rewrites(equal(a.T, a)):
+            half = Square(multiplied([]), axiom("identity_semidefinite", a.rows), expm(HALF * a))
+            if link := knowledge.rewriter.rewrites(equal(letter, sum_term([half], letter))):
+                knowledge.semidefinite[letter] = definiteness.is_semidefinite(Sum([half], link))
+
+
+def _add_rank(context: Context, letter: Term, power: Step) -> None:
+    """If Sᵠ = A is invertible, then A⁻¹Sᵠ⁻¹ is a left inverse of S."""
+    knowledge, (a, degree) = context.matrices, letter.arguments
+    goal, squares = make("invertible", a), definiteness.evident_squares(knowledge, a)
+    inverses.find_rank(knowledge, a, inverses.QUICK_PAIRS, squares)
+    if known := context.lookup(goal):
+        left, unit = pinv(a) * letter ** number(degree.data - 1), eye(a.rows)
+        undoes = combine(
+            equal(left * letter, unit), axiom("definition", goal, using=[known]), (power, pinv(a))
+        )
+        null, vanishes = inverses.null_projector(letter)
+        step = combine(equal(pinv(letter) * letter, unit), (undoes, ONE, null), (vanishes, -left))
+        context.add(axiom("definition_converse", make("invertible", letter), using=[step]))
 
 
 def _add_transpose(context: Context, letter: Term, other: Term) -> None:

@@ -15,7 +15,7 @@ from ..indices.words import has_indices
 from ..matrix import definiteness
 from ..matrix.equations import matrix_term
 from ..scalar import signs_as_typed
-from . import blocks, functions, norms, ranges, sums, tables
+from . import blocks, diagonals, functions, norms, ranges, sums, tables
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -72,6 +72,8 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
         )
     if goal.operator == "positive_semidefinite":
         squares = blocks.as_squares(context, goal.arguments[0], effort, recurse)
+        if not squares and context.structured.met("table"):
+            squares = diagonals.as_squares(context, goal.arguments[0], effort, recurse)
         return (
             definiteness.is_semidefinite(squares)
             if squares

@@ -21,11 +21,14 @@ from ...kernel.terms import (
     make,
     subterms,
 )
+from ..base.effort import Effort
 from ..base.steps import Step, assume, axiom, restate
 from . import ranges
+from .goals import tidily
 
 if TYPE_CHECKING:
     from ..context import Context
+    from ..goals import Prove
 
 MOST_TRIED, MOST_KEPT = 300, 12
 
@@ -42,7 +45,7 @@ def _applications(context: Context, *formulas: Term) -> set[Any]:
     }
 
 
-def add_instances(context: Context, formulas: Sequence[Term]) -> None:
+def add_instances(context: Context, formulas: Sequence[Term], recurse: Prove) -> None:
     """`formulas` are the goal and the plain hypotheses."""
     universals = [x for x in context.structured.universals if x.formula.operator == "always"]
     terms = subterms(*formulas) if universals else []
@@ -55,7 +58,7 @@ def add_instances(context: Context, formulas: Sequence[Term]) -> None:
         for chosen, body in _choices(universal.formula, values):
             context.ring.budget.spend(20)
             if kept < MOST_KEPT and _applications(context, body) <= wanted:
-                kept += _add_instance(context, universal, chosen)
+                kept += _add_instance(context, universal, chosen, recurse)
 
 
 def _choices(formula: Term, values: Sequence[Term]) -> Iterator[tuple[list[Term], Term]]:
@@ -85,7 +88,7 @@ def _instance(
     return step
 
 
-def _add_instance(context: Context, universal: Step, values: list[Term]) -> bool:
+def _add_instance(context: Context, universal: Step, values: list[Term], recurse: Prove) -> bool:
     links = context.structured.links
     if not (step := _instance(context, universal, values, None)):
         return False
@@ -100,17 +103,17 @@ def _add_instance(context: Context, universal: Step, values: list[Term]) -> bool
             if moving and part.operator == "equal" and free in subterms(part):
                 bodies = (abstract(x, free) for x in (part, guard(quantifier, free)))
                 identity = ranges.closed(make("always", *bodies), free, restate(part, moving))
-                _add_slope(context, identity, value)
+                _add_slope(context, identity, value, recurse)
         quantifier = instantiate(quantifier.arguments[0], value)
     return True
 
 
-def _add_slope(context: Context, identity: Step, point: Term) -> None:
+def _add_slope(context: Context, identity: Step, point: Term, recurse: Prove) -> None:
     links = context.structured.links
     with contextlib.suppress(Rejected):  # The guard is not open, or a side has no derivative.
         needed = law_of("slope_of_identity", (identity.formula, point)).premises[1]
-        if smooth := context.side_condition(links.tidy(needed)):
-            using = [identity, links.alike(needed, smooth)]
+        if smooth := tidily(context.copy(), needed, Effort.ALGEBRA, recurse):
+            using = [identity, smooth]
             context.add(
                 links.tidied(axiom("slope_of_identity", identity.formula, point, using=using))
             )

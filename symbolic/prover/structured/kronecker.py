@@ -10,6 +10,7 @@ from ...kernel.normal_form import Word, transposed
 from ...kernel.terms import ONE, ZERO, Term, equal
 from ...kernel.theories.inverses import pinv
 from ...kernel.theories.kronecker import kron
+from ...kernel.theories.matrices import eye
 from ..base.steps import Step, axiom, chained, combine, parts
 from ..matrix import definiteness
 from ..matrix.completion import Rewriter
@@ -67,7 +68,7 @@ def _simplified(rewriter: Rewriter, letter: Term) -> Step | None:
     expand = rewriter.ring.algebra.expand
     if letter.operator == "vec":
         is_column = letter.arguments[0].columns is ONE
-        return axiom("vec_column", *letter.arguments) if is_column else None
+        return axiom("vec_column", *letter.arguments) if is_column else _outer(rewriter, letter)
     a, b = letter.arguments
     units = [not any(word for _, word in expand(each)) for each in (a, b)]
     if all(units):
@@ -77,6 +78,20 @@ def _simplified(rewriter: Rewriter, letter: Term) -> Step | None:
             return parts(axiom("kronecker_unit", other))[place]
     inner = only_letter(rewriter, a, "kronecker")
     return axiom("kronecker_associative", *inner.arguments, b) if inner else None
+
+
+def _outer(rewriter: Rewriter, letter: Term) -> Step | None:
+    """vec(uvᵀ) = v ⊗ u."""
+    ring = rewriter.ring
+    ((_, word),) = ring.algebra.expand(letter.arguments[0])
+    cut = next((i + 1 for i, x in enumerate(word) if ring.algebra.size(x, 1) is ONE), 0)
+    if not cut:
+        return None
+    law = axiom(
+        "vec_product", word_term(ring, word[:cut], ONE), eye(ONE), word_term(ring, word[cut:], ONE)
+    )
+    outer = law.formula.arguments[0].arguments[0]
+    return combine(equal(letter, outer), (law, -ONE), (axiom("vec_column", eye(ONE)), outer))
 
 
 def _linear(rewriter: Rewriter, letter: Term, place: int) -> Step | None:

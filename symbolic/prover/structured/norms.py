@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...kernel.terms import Term, at_least, equal, number
+from ...kernel.terms import Term, at_least, equal
 from ...kernel.theories.definiteness import semidefinite
 from ...kernel.theories.matrices import eye
 from ...kernel.theories.norms import nuclear, spectral
@@ -59,10 +59,13 @@ def from_above(context: Context, goal: Term, effort: Effort, recurse: Prove) -> 
         return first and second and combine(goal, axiom("antisymmetry", gap, using=[first, second]))
     for atom in norms if goal.operator == "greater_equal" else ():
         slope = polynomial.leading(atom)
-        if polynomial.degrees[atom] == 1 and not slope.degrees and slope.constant < 0:
-            bound = ring.term(polynomial.coefficient(atom, 0).scaled(-1 / slope.constant))
+        if polynomial.degrees[atom] == 1 and context.side_condition(
+            ring.relation("greater", -slope)
+        ):
+            bound = ring.term(polynomial.coefficient(atom, 0)) / ring.term(-slope)
             if step := _bound(context, ring.atoms[atom].arguments[0], bound, effort, recurse):
-                return combine(goal, (step, number(-slope.constant)))
+                context.add(step)
+                return recurse(context, goal, effort)
     return None
 
 

@@ -109,6 +109,7 @@ def admit_indices(context: Context, *formulas: Term) -> None:
         for index, size in zip(term.arguments[1:], sizes or (), strict=False):
             if index.loose or index.operator == "number" or links.knows(index):
                 continue
+            context.settle()
             if inside := context.side_condition(between(index, ZERO, last(size)), 1):
                 links.admit(index, ZERO, last(size), inside)
                 _enter(context, index, ZERO, last(size), inside)

@@ -12,23 +12,13 @@ from typing import TYPE_CHECKING
 
 from ...kernel.errors import Rejected
 from ...kernel.scopes import instantiate, table
-from ...kernel.terms import (
-    ONE,
-    ZERO,
-    Term,
-    at_least,
-    equal,
-    product,
-    replace,
-    total,
-    unequal,
-    zero_like,
-)
+from ...kernel.terms import ONE, ZERO, Term, at_least, equal, product, replace, total, zero_like
 from ...kernel.theories.definiteness import semidefinite
 from ...kernel.theories.tables import diagonal_matrix, element, entries_agree, hadamard
 from ..base.polynomials import UNIT, Monomial, Polynomial, expanded
-from ..base.steps import Step, axiom, chained
+from ..base.steps import Step, axiom, chained, combine, difference
 from ..indices.networks import mentioned
+from ..indices.words import has_indices
 from . import ranges
 from .arguments import reduced
 
@@ -48,8 +38,8 @@ def has_a_formula(letter: Term) -> bool:
 
 
 def diagonal_of(context: Context, letter: Term) -> Term | None:
-    """The column v, if the letter is diag(v)."""
-    if letter.operator != "table" or letter.rows is not letter.columns:
+    """The column v, if the matrix is diag(v)."""
+    if letter.rows is not letter.columns or not has_indices(letter):
         return None
     column = table(lambda i, j: element(letter, i, i), letter.rows, ONE)
     is_diagonal = context.structured.links.words.form.is_zero(letter - diagonal_matrix(column))
@@ -86,7 +76,11 @@ def by_entries(context: Context, formula: Term, place: Sequence[Term], entry: St
     """A matrix equation, from one that is like it at an arbitrary place."""
     rows = entries_agree(*formula.arguments)
     row = instantiate(rows.arguments[0], place[0])
-    same = context.structured.links.alike(instantiate(row.arguments[0], place[1]), entry)
+    goal, plain = (
+        instantiate(row.arguments[0], place[1]),
+        combine(equal(entry.difference, 0), entry),
+    )
+    same = combine(goal, context.structured.links.alike(equal(difference(goal), 0), plain))
     whole = ranges.closed(rows, place[0], ranges.closed(row, place[1], same))
     return axiom("equal_entries", *formula.arguments, using=[whole])
 
@@ -138,9 +132,6 @@ def _add_signs(context: Context, letter: Term, column: Term) -> None:
         signs_hold = ranges.closed(signs, index, links.alike(at_least(entry, 0), sign))
         step = axiom("diagonal_semidefinite_converse", column, using=[signs_hold])
         context.add(links.alike(semidefinite(letter), step))
-    if inner.side_condition(links.tidy(unequal(entry, 0))):
-        inverse = diagonal_matrix(table(lambda i, j: element(column, i, j) ** -1, letter.rows, ONE))
-        _equate(context, links.tidy(inverse) * letter)
 
 
 def _add_schur_product(context: Context, letter: Term) -> None:
