@@ -10,7 +10,7 @@ from ...kernel.terms import ONE, ZERO, Term, equal, greater, total, unequal, zer
 from ...kernel.theories.definiteness import semidefinite
 from ...kernel.theories.inverses import penrose_equations
 from ...kernel.theories.matrices import eye, trace
-from ...kernel.theories.tables import element, ones
+from ...kernel.theories.tables import diagonal_matrix, element, ones
 from ..base.effort import Effort
 from ..base.steps import axiom, combine, multiplied
 from ..matrix import peeling
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def as_squares(context: Context, matrix: Term, effort: Effort, recurse: Prove) -> Sum | None:
-    """The terms Rᵀ·diag(v)·R with one R are joined, and the sign of their sum is shown by entries."""
+    """The terms Rᵀ·diag(v)·R with one R are joined, and their sum is signed by entries."""
     knowledge, ring, links = context.matrices, context.ring, context.structured.links
     groups: dict[Word, list[Term]] = {}
     for word, weight in coefficients(ring.algebra.expand(matrix)).items():
