@@ -128,6 +128,12 @@ class MatrixFacts:
             self.rewriter.has_laws |= term.operator in ("kronecker", "vec", "expm")
             self.context.structured.add_facts(term)
 
+    def is_replaced(self, matrix: Term) -> bool:
+        replaced = self.rewriter.replaced
+        return bool(replaced) and any(
+            x in replaced for _, x in self.context.ring.algebra.expand(matrix)
+        )
+
     def replace_letter(self, step: Step) -> None:
         """From now on, write the right side for the letter on the left, even if it is longer."""
         self.introduce(step.formula.arguments[1])

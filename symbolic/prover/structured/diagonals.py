@@ -33,7 +33,7 @@ def as_squares(context: Context, matrix: Term, effort: Effort, recurse: Prove) -
         right, middle = word[len(word) - half :], word[half : len(word) - half]
         inner = knowledge.word(middle, knowledge.word(right, matrix.rows).rows)
         if transposed(right) != word[:half] or (middle and not diagonal_of(context, inner)):
-            return _as_a_covariance(context, matrix)
+            return None
         groups.setdefault(right, []).append(ring.term(weight) * inner)
     squares = []
     for right, summands in groups.items():
@@ -48,7 +48,7 @@ def as_squares(context: Context, matrix: Term, effort: Effort, recurse: Prove) -
     return Sum(squares, link) if link else None
 
 
-def _as_a_covariance(context: Context, matrix: Term) -> Sum | None:
+def as_a_covariance(context: Context, matrix: Term) -> Sum | None:
     """For weights D with the sum s > 0, D − D11ᵀD/s is RᵀDR, where R takes away the mean."""
     knowledge, links = context.matrices, context.structured.links
     for weights, known in list(knowledge.semidefinite.items()):

@@ -64,7 +64,8 @@ class StructuredFacts:
 
     def invert(self, matrix: Term) -> None:
         """Give the pseudo-inverse its closed form, if the matrix's structure has one."""
-        if self.letters and self.context.matrices.once("inverted", matrix):
+        knowledge = self.context.matrices
+        if self.letters and knowledge.once("inverted", matrix):
             for module in (kronecker, functions, diagonals, blocks):
                 module.invert(self.context, matrix)
 
@@ -74,6 +75,9 @@ class StructuredFacts:
                 link_to_others(self.context, each)
             for module in (functions, kronecker, blocks, norms):
                 module.refresh(self.context)
+            for matrix in self.context.matrices.inverses[:]:
+                if self.context.matrices.is_replaced(matrix):
+                    kronecker.invert(self.context, matrix)
 
 
 def law_of_letters(rewriter: Rewriter, part: Word) -> Step | None:

@@ -74,6 +74,7 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
         squares = blocks.as_squares(context, goal.arguments[0], effort, recurse)
         if not squares and context.structured.met("table"):
             squares = diagonals.as_squares(context, goal.arguments[0], effort, recurse)
+            squares = squares or diagonals.as_a_covariance(context, goal.arguments[0])
         return (
             definiteness.is_semidefinite(squares)
             if squares

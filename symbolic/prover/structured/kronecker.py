@@ -152,6 +152,8 @@ def determinant_laws(context: Context, matrix: Term) -> list[Step]:
 def invert(context: Context, matrix: Term) -> None:
     knowledge = context.matrices
     letter = only_letter(knowledge.rewriter, matrix, "kronecker")
+    if knowledge.is_replaced(pinv(matrix)):
+        return
     if letter and (same := knowledge.rewriter.rewrites(equal(matrix, letter))):
         law = axiom("kronecker_pseudoinverse", *letter.arguments)
         moved = axiom("congruence", pinv(matrix), pinv(letter), using=[same])
