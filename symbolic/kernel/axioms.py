@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .errors import Rejected
 from .logic import negate
-from .terms import SCOPES, Term, equal, make, whole_number
+from .terms import SCOPES, Term, equal, make, replace, subterms, whole_number
 
 
 class Law(NamedTuple):
@@ -75,6 +75,14 @@ def congruence(old: Term, new: Term) -> Law:
     pairs = zip(old.arguments, new.arguments, strict=True)
     premises = [equal(before, after) for before, after in pairs if before is not after]
     return Law([*premises, old], new) if old.sort == "f" else Law(premises, equal(old, new))
+
+
+@axiom("f(ss|mm)+")
+def substitution(formula: Term, *sides: Term) -> Law:
+    """Equal terms may stand for each other, also under a binder."""
+    require(all(term.operator not in ("defined", "smooth") for term in subterms(formula)))
+    pairs = dict(zip(sides[::2], sides[1::2], strict=True))
+    return Law([*(equal(*pair) for pair in pairs.items()), replace(formula, pairs)], formula)
 
 
 @axiom("s")

@@ -29,17 +29,18 @@ from .context import Context
 from .goals import prove_goal
 from .indices.words import Words, has_indices
 from .scalar import signs_as_typed
-from .structured import identities, ranges
+from .structured import equivariance, identities, ranges
 from .structured.goals import tidily
 
 MOST_TERMS = 3_000
 
 
 class Setting(NamedTuple):
-    """Which terms stay unexpanded, and whether matrices of a literal size are written out."""
+    """A way to look at a statement."""
 
-    opaque: tuple[Term, ...] = ()
-    by_entries: bool = False
+    opaque: tuple[Term, ...] = ()  # The terms that are not multiplied out.
+    by_entries: bool = False  # Whether matrices of a literal size are written out.
+    keeps_tables: bool = False  # Whether each table is one letter, as `equivariance` needs.
 
 
 class Proof(NamedTuple):
@@ -56,7 +57,13 @@ def settings(statement: Statement) -> list[Setting]:
     explicit = any(term.operator in ("matrix", "entry") for term in terms)
     literal = [t for t in terms if t.operator == "matrix_variable" and has_literal_size(t)]
     found = [Setting(by_entries=explicit), *([Setting(by_entries=not explicit)] if literal else [])]
-    if large := _large_sums(meaning(statement.goal).value):
+    goal = meaning(statement.goal).value
+    if tables := equivariance.partners(goal):
+        if equivariance.may_move(granted(statement)):
+            found.insert(0, Setting(keeps_tables=True))
+        elif any(tables.values()):
+            found.append(Setting(keeps_tables=True))
+    if large := _large_sums(goal):
         found.insert(0, Setting(large, explicit))
     return found
 
@@ -89,7 +96,9 @@ def _large_sums(goal: Term) -> tuple[Term, ...]:
 
 def _context(statement: Statement, samples: Samples, budget: Budget, setting: Setting) -> Context:
     facts, sizes = granted(statement), dimensions(*statement.formulas)
-    context = Context(Ring(budget, setting.opaque), samples, sizes)
+    context = Context(
+        Ring(budget, setting.opaque), samples, Words(budget, sizes, setting.keeps_tables)
+    )
     context.matrices.by_entries = setting.by_entries
     context.matrices.stated = frozenset(subterms(*facts))
     plain = [fact for fact in facts if not has_indices(fact)]
@@ -133,6 +142,8 @@ def attempt(
     """Prove each part of the goal's domain, or keep it as a condition. Then prove the goal."""
     claim = meaning(statement.goal)
     context = _context(statement, samples, budget, setting)
+    followed = [claim.value] if setting.keeps_tables else []
+    follower = equivariance.Follower(context, followed, effort, prove_goal)
     proofs, conditions = [], []
     needs = conjuncts(claim.defined)
     for need in sorted(needs, key=lambda need: len(subterms(need))) if len(needs) < 50 else needs:
@@ -149,7 +160,7 @@ def attempt(
         if not step and not context.samples.refute(need):
             # One hard condition must not use up the work that the goal needs.
             with budget.share(0.5):
-                step = _within(context, need, effort)
+                step = follower.prepare(need) or _within(context, need, effort)
         if not step:
             conditions.append(_tidy(context.ring, need))
             context.system.samples = context.samples.where(need)
@@ -164,7 +175,7 @@ def attempt(
     for goal in goals:
         # A lone goal without conditions has already failed at each lower effort.
         least = effort if len(goals) == 1 and not needs else 0
-        if not (step := _within(context, goal, effort, least)):
+        if not (step := follower.prepare(goal) or _within(context, goal, effort, least)):
             return None
         proofs.append(step)
         if goal.operator != "equal":

@@ -26,11 +26,11 @@ MOST_ROUNDS = 8
 class Context:
     """The facts on one branch of a proof. `system` has the scalar ones, `matrices` the rest."""
 
-    def __init__(self, ring: Ring, samples: Samples, sizes: Sequence[Term]) -> None:
+    def __init__(self, ring: Ring, samples: Samples, words: Words) -> None:
         self.ring = ring
         self.system = ScalarFacts(ring, samples)
         self.matrices = MatrixFacts(self, law_of_letters)
-        self.structured = StructuredFacts(self, Links(Words(ring.budget, sizes)))
+        self.structured = StructuredFacts(self, Links(words))
         self.known: dict[int, Step] = {}
         self.disjunctions: list[Step] = []
         self.integers: list[Step] = []

@@ -137,8 +137,6 @@ def _gradient(body: Term, target: Term, *rest: Term) -> Term:
 class Reader:
     """Reads the expressions of one statement, so that they share their symbols."""
 
-    extra_nodes: tuple[type, ...] = ()  # The classes that a subclass reads too.
-
     def __init__(self, symbols: Symbols | None = None) -> None:
         self.symbols = symbols or Symbols()
         self.notes: list[str] = []
@@ -181,7 +179,7 @@ class Reader:
             return structures.children(node)
         if kind in binders.READERS:
             return binders.children(self.symbols, node)
-        listed = kind in _OPERATORS or isinstance(node, _OTHER_NODES + self.extra_nodes)
+        listed = kind in _OPERATORS or isinstance(node, _OTHER_NODES)
         if not listed and not _is_function_of_numbers(kind):
             fix = next(fix for kinds, fix in _FIXES if isinstance(node, kinds))
             raise StatementError(f"a statement cannot contain {kind.__name__}: {fix}")

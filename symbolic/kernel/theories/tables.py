@@ -5,8 +5,9 @@ from flint import fmpq
 from ..axioms import Law, axiom, require
 from ..derivatives import linear_in_the_first
 from ..evaluation import Value, is_exact
+from ..logic import negate
 from ..operators import REFUSED, Definition, Operator
-from ..scopes import between, delta, each, last, table
+from ..scopes import between, delta, each, last, table, unit
 from ..terms import (
     ONE,
     TRUE,
@@ -125,3 +126,16 @@ def diagonal_semidefinite(v: Term) -> Law:
 def schur_product(p: Term, q: Term) -> Law:
     """For semidefinite P and Q, P ⊙ Q is semidefinite."""
     return Law([semidefinite(p), semidefinite(q)], semidefinite(hadamard(p, q)))
+
+
+@axiom("ms")
+def permutation_columns(p: Term, index: Term) -> Law:
+    """Each column, and each row, of an orthogonal matrix of 0s and 1s is a unit vector."""
+    size, end = p.rows, last(p.rows)
+
+    def has_a_unit(matrix: Term) -> Term:
+        column = matrix * unit(size, ONE, index, ZERO)
+        return negate(each(lambda k: negate(equal(column, unit(size, ONE, k, ZERO))), ZERO, end))
+
+    premises = [make("orthogonal", p), equal(hadamard(p, p), p), between(index, ZERO, end)]
+    return Law(premises, make("and", has_a_unit(p), has_a_unit(p.T)))

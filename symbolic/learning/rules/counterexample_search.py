@@ -71,7 +71,7 @@ def _substitutions(trace: SymbolicSteps, frames: list[Frame]) -> tuple[Values, V
             values |= {at.theta: theta, at.jacobian: jacobian, at.hessian: hessian}
             values |= {at.residual: frame.residual, at.curvature: make("identity", count)}
             values[at.gradient] = jacobian.T * frame.residual
-    return trace.written_out(in_g), trace.written_out(in_f)
+    return in_g, in_f
 
 
 def _visit(random: Random, chart: Quadratic | Given, count: int, size_f: int) -> Visit | None:

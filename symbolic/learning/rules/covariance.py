@@ -3,22 +3,31 @@
 import dataclasses
 from typing import Any
 
-from ...kernel.terms import ONE, Term, all_of, equal, make, replace, unequal, variable
+from ...kernel.meaning import meaning
+from ...kernel.scopes import each, last
+from ...kernel.terms import (
+    ONE,
+    ZERO,
+    Term,
+    all_of,
+    equal,
+    greater,
+    make,
+    replace,
+    subterms,
+    unequal,
+    variable,
+)
 from ...prover.prove import prove_statement
 from ...statements.statement import assemble
-from ...verdicts.verdict import Finding, Status, Verdict, finding_of, issue, parts_of, weakest
+from ...verdicts.verdict import Finding, Status, Verdict, finding_of, issue
 from ..reparameterization import Reparameterization
 from . import counterexample_search, map_classes
 from .counterexample_model import example
-from .entrywise_laws import Laws
 from .map_classes import MapClass
 from .maps import Given, class_of
 from .symbolic_steps import SymbolicSteps, Values, defined, matrix_variable, symbolic_steps
 
-ENTRYWISE_NOTE = (
-    "each E′ stands for an entrywise operation. How it follows the map is part of the statement, "
-    "and is not certified"
-)
 _NO_EXAMPLE = "no small model and map refute it, and it was not proved for all dimensions"
 
 
@@ -77,9 +86,24 @@ def in_own_chart(traced: SymbolicSteps) -> tuple[Values, list[Term]]:
     """The gradient as Jᵀr, and what is true of the other quantities in any chart."""
     values = {at.gradient: at.jacobian.T * at.residual for at in traced.points}
     symmetric = [each for at in traced.points for each in (at.hessian, at.curvature)]
-    diagonal = [each.name for each in traced.operations if each.kind == "diagonal_matrix"]
-    facts = [make("symmetric", each) for each in (*symmetric, *diagonal) if traced.uses(each)]
+    facts = [make("symmetric", each) for each in symmetric if traced.uses(each)]
     return values, [*facts, *(replace(each, values) for each in traced.given)]
+
+
+def _has_entries(traced: SymbolicSteps) -> bool:
+    cores = (meaning(root).value for root in traced.roots)
+    return any(term.operator == "element" or term.operator == "table" for term in subterms(*cores))
+
+
+def _by_entries(jacobian: Term, kind: MapClass) -> tuple[Term, list[Term]]:
+    """The map's Jacobian, and what its class says of its entries."""
+    if kind.name == "permutation":
+        return jacobian, [equal(make("hadamard", jacobian, jacobian), jacobian)]
+    if kind.name != "scaling":
+        return jacobian, []
+    scales = matrix_variable("s′", jacobian.rows, ONE)
+    positive = each(lambda i: greater(make("element", scales, i, ZERO), 0), ZERO, last(scales.rows))
+    return make("diagonal_matrix", scales), [positive]
 
 
 def _other_chart(traced: SymbolicSteps, kind: MapClass) -> tuple[Values, list[Term], list[Term]]:
@@ -92,6 +116,9 @@ def _other_chart(traced: SymbolicSteps, kind: MapClass) -> tuple[Values, list[Te
         suffix = at.theta.data.removeprefix("θ")
         p = matrix_variable("∇ψ" + suffix * (not kind.is_affine), size, size_f)
         p = p if kind.predicate else make("identity", size)
+        if _has_entries(traced):
+            p, more = _by_entries(p, kind)
+            facts += more
         facts += [make(kind.predicate, p)] if kind.predicate else []
         hessian = p.T * at.hessian * p
         if not kind.is_affine and traced.uses(at.hessian):
@@ -117,33 +144,18 @@ def _prove(
     sizes = [unequal(size, 0) for size in (traced.parameters, traced.outputs)]
     hypotheses = [each for each in hypotheses if each not in sizes]
 
-    def ask(goal: Term, given: list[Term] | None = None) -> Verdict:
-        return prove_statement(
-            assemble(traced.reader, goal, hypotheses if given is None else given), timeout
-        )
-
-    laws = Laws(kind.name, jacobians[0], traced.parameters, ask, [])
-    for operation in traced.operations:
-        result = laws.follow(operation, in_g, in_f)
-        covered = covered and result is not None
-        shape = (replace(size, in_f) for size in (operation.name.rows, operation.name.columns))
-        in_f[operation.name] = result or matrix_variable(f"{operation.name.data}_f", *shape)
     pairs = [(p, at.jacobian) for p, at in zip(jacobians, traced.points, strict=True)]
-    goal = _goal(traced, on, pairs, in_g, in_f)
+    reading = assemble(traced.reader, _goal(traced, on, pairs, in_g, in_f), hypotheses)
     if not covered:
-        return undecided(assemble(traced.reader, goal, hypotheses).statement)
-    return only_if_true(ask(goal), laws.lemmas, ([ENTRYWISE_NOTE] if traced.operations else []))
+        return _undecided(reading.statement)
+    return only_if_true(prove_statement(reading, timeout))
 
 
-def undecided(statement: Any) -> Verdict:
+def _undecided(statement: Any) -> Verdict:
     return issue(Finding(statement, Status.UNDECIDED, "nothing", notes=(_NO_EXAMPLE,)))
 
 
-def only_if_true(verdict: Verdict, lemmas: list[Verdict], notes: list[str]) -> Verdict:
+def only_if_true(verdict: Verdict) -> Verdict:
     """The statement is wider than the claim, so a counterexample to it need not be one to that."""
-    main = finding_of(verdict)
-    if main.status is Status.REFUTED:
-        return undecided(main.statement)
-    whole = weakest([verdict, *lemmas])
-    finding = dataclasses.replace(finding_of(whole), scope=main.scope, notes=(*main.notes, *notes))
-    return issue(finding, (dataclasses.replace(main, notes=finding.notes), *parts_of(whole)[1:]))
+    finding = finding_of(verdict)
+    return _undecided(finding.statement) if finding.status is Status.REFUTED else verdict

@@ -11,7 +11,7 @@ from ...statements.errors import StatementError
 from ...statements.vocabulary import pinv
 
 # The names in a statement about a rule: those of `At`, then those that a proof brings in.
-_OUR_NAMES = re.compile(r"(J|r|C|∇L|H|θ|θ_f|∇ψ|∇L·∇²ψ)(_\d+)?|N|n|n_f|.*′(_f)?")
+_OUR_NAMES = re.compile(r"(J|r|C|∇L|H|θ|θ_f|∇ψ|∇L·∇²ψ)(_\d+)?|N|n|n_f|.*′")
 
 
 class Size(sympy.Symbol):  # type: ignore[misc]

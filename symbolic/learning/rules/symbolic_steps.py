@@ -4,13 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from ...kernel.entries import entries
 from ...kernel.meaning import meaning
-from ...kernel.terms import ZERO, Term, conjuncts, make, replace, subterms
+from ...kernel.terms import Term, conjuncts, make, subterms
 from ...statements.errors import StatementError
+from ...statements.from_sympy import Reader
 from ...statements.statement import as_list, read_formula
-from .entrywise import Entrywise, EntrywiseReader, entry
-from .rule import OUTPUTS, PARAMETERS, At, as_rule, symbolic_point, take_step, with_our_sizes
+from ...statements.symbols import Symbols
+from .rule import (
+    OUTPUTS,
+    PARAMETERS,
+    At,
+    as_rule,
+    is_taken,
+    symbolic_point,
+    take_step,
+    with_our_sizes,
+)
 
 MOST_STEPS = 10
 Values = dict[Term, Term]
@@ -20,7 +29,7 @@ Values = dict[Term, Term]
 class SymbolicSteps:
     """The first steps of some rules, in terms of the quantities at each step."""
 
-    reader: EntrywiseReader
+    reader: Reader
     points: list[At]  # One for each step, with terms for fields.
     steps: list[list[Term]]  # For each rule.
     given: list[Term]
@@ -28,40 +37,17 @@ class SymbolicSteps:
     parameters: Term
 
     @property
-    def operations(self) -> list[Entrywise]:
-        return self.reader.operations
-
-    @property
     def roots(self) -> list[Term]:
-        """The steps, and the operands of their entrywise operations."""
-        operands = [operand for each in self.operations for operand in each.operands]
-        return [*(step for steps in self.steps for step in steps), *operands]
+        return [step for steps in self.steps for step in steps]
 
     def uses(self, term: Term) -> bool:
         return term in subterms(*self.roots, *self.given)
-
-    def written_out(self, values: Values) -> Values:
-        """`values`, which are of literal sizes, and each entrywise operation as its entries."""
-        values = dict(values)
-        for name, kind, operands, body in self.operations:
-            grids = [entries(replace(operand, values)) for operand in operands]
-            rows, columns = (int(replace(size, values).data) for size in (name.rows, name.columns))
-            places = [(i, j) for i in range(rows) for j in range(columns)]
-            if kind == "map":
-                slots = [{entry(k): grid[i][j] for k, grid in enumerate(grids)} for i, j in places]
-                cells = [replace(body, {**values, **slot}) for slot in slots]
-            elif kind == "diagonal":
-                cells = [grids[0][i][i] for i, _ in places]
-            else:
-                cells = [grids[0][i][0] if i == j else ZERO for i, j in places]
-            values[name] = make("matrix", *cells, data=(rows, columns))
-        return values
 
 
 def symbolic_steps(rules: Sequence[Any], steps: int, given: Any) -> SymbolicSteps:
     if isinstance(steps, bool) or not isinstance(steps, int) or not 1 <= steps <= MOST_STEPS:
         raise ValueError(f"steps must be a whole number from 1 to {MOST_STEPS}, not {steps!r}")
-    reader = EntrywiseReader()
+    reader = Reader(Symbols(is_taken))
     symbols = [symbolic_point(f"_{index + 1}" if steps > 1 else "") for index in range(steps)]
     points = [At(*(reader.read(getattr(at, each.name)) for each in fields(At))) for at in symbols]
     moves = []

@@ -32,7 +32,7 @@ from ...kernel.terms import (
 from ...notation.conventional import conventional
 from ..base.effort import Budget
 from ..base.polynomials import Ring
-from ..base.values import cached_subterms
+from ..base.values import cached_subterms, closed_subterms
 from .networks import Network, element, mentioned
 
 
@@ -48,9 +48,13 @@ def formula_of(term: Term) -> Term:
 
 
 class Words:
-    """Terms that are alike in index form get the very same letters and atoms."""
+    """Terms that are alike in index form get the very same letters and atoms.
 
-    def __init__(self, budget: Budget, sizes: Iterable[Term]) -> None:
+    With `keeps_tables`, a term whose indices all stand inside tables is left as it is.
+    """
+
+    def __init__(self, budget: Budget, sizes: Iterable[Term], keeps_tables: bool = False) -> None:
+        self._keeps_tables = keeps_tables
         self.sizes, self._ring = list(sizes), Ring(budget)
         self.form = IndexForm(self._ring.algebra, self.sizes)
         self.lengths = {ZERO: ONE}  # The size that each index runs over, if it is one.
@@ -60,6 +64,10 @@ class Words:
     def tidy(self, term: Term) -> Term:
         """The body of a "for all" is left for when it is opened."""
         if term.operator in ("each", "always") or not has_indices(term):
+            return term
+        if self._keeps_tables and not any(
+            x.operator in ("element", "series") for x in closed_subterms(term)
+        ):
             return term
         if term.sort == "f":
             return rebuild(term, [self.tidy(argument) for argument in term.arguments])
