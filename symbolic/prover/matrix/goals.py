@@ -186,7 +186,7 @@ def prove_scalar(context: Context, goal: Term, effort: Effort, recurse: Prove) -
 def contradiction(context: Context, effort: Effort, recurse: Prove) -> Step | None:
     """`false`, by proving what a fact denies, or from the traces of the equations."""
     knowledge = context.matrices
-    if not knowledge.active:
+    if not knowledge.active or context.structured.depth:
         return None
     for denial in list(knowledge.denials):
         fresh = knowledge.once("denial", denial, effort)

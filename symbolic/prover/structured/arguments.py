@@ -52,3 +52,18 @@ def link_to_others(context: Context, letter: Term) -> None:
         if is_due and (step := congruent(context, letter, other)):
             knowledge.once("linked", letter, other)
             context.add(step)
+
+
+def link_elements(context: Context) -> None:
+    """Entries of one matrix, at indices that have turned out to be equal."""
+    rules, knowledge = context.system.rules, context.matrices
+    elements = context.structured.met("element")
+    if not knowledge.once("elements", len(elements), len(rules.by_atom)):
+        return
+    first: dict[object, Term] = {}
+    for term in elements:
+        place = [rules.reduce(context.ring.of(index)).numerator for index in term.arguments[1:]]
+        other = first.setdefault((term.arguments[0], *place), term)
+        is_new = other is not term and knowledge.once("linked", term, other)
+        if is_new and (step := congruent(context, term, other)):
+            context.add(step)

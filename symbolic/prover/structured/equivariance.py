@@ -7,20 +7,17 @@ entries show how the two tables differ.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from ...kernel.index_form import sides_of_delta
-from ...kernel.logic import negate
-from ...kernel.scopes import each, instantiate, last, table, unit
-from ...kernel.terms import ONE, ZERO, Term, equal, make, replace, subterms
-from ...kernel.theories.matrices import eye, trace
+from ...kernel.scopes import delta, each, instantiate, last, table
+from ...kernel.terms import ONE, ZERO, Term, equal, make, product, replace, subterms
+from ...kernel.theories.matrices import eye
 from ...kernel.theories.tables import diagonal_matrix, element, entries_agree, hadamard
 from ...kernel.variables import free_variables
 from ..base.effort import Effort
-from ..base.steps import Step, assume, axiom, by_contradiction, chained, clash, combine, restate
-from . import ranges
-from .goals import tidily
+from ..base.steps import Step, axiom, combine
+from .moves import Move, Reindexing, after_laws
 from .tables import diagonal_of
 
 if TYPE_CHECKING:
@@ -29,22 +26,6 @@ if TYPE_CHECKING:
 
 MOST_TABLES = 200
 _SCALINGS = (1, -1, 2, -2)
-Images = Mapping[Term, tuple[Term, Step]]  # Where each open index i goes, with Peᵢ = eₖ.
-
-
-class Move(NamedTuple):
-    """A matrix that acts on each axis of its size. `proofs` show that it is a permutation."""
-
-    matrix: Term
-    proofs: tuple[Step, ...] = ()
-
-    def of(self, operand: Term, power: int = 1) -> Term:
-        """MᵀAM, on the axes of A that fit, for M this power of the matrix."""
-        base = self.matrix if power > 0 else make("inverse", self.matrix)
-        for _ in range(abs(power)):
-            operand = base.T * operand if operand.rows is base.rows else operand
-            operand = operand * base if operand.columns is base.rows else operand
-        return operand
 
 
 def _operands(one: Term, other: Term) -> dict[Term, Term] | None:
@@ -91,12 +72,12 @@ def may_move(facts: Sequence[Term]) -> bool:
     )
 
 
-def _after(goal: Term, laws: Sequence[Step], prove: Callable[[Term], Step | None]) -> Step | None:
-    """The goal, from what it becomes when each law's right side is written for its left."""
-    pairs = {law.formula.arguments[0]: law.formula.arguments[1] for law in laws}
-    step = prove(replace(goal, pairs))
-    sides = [side for pair in pairs.items() for side in pair]
-    return axiom("substitution", goal, *sides, using=[*laws, step]) if step and laws else step
+def _entry(letter: Term, row: Term, column: Term) -> Term:
+    """The table's formula. Beside δᵢⱼ it is in j alone, as in index form."""
+    body, same = instantiate(letter.arguments[0], row, column), delta(row, column)
+    if row is ZERO or body.operator != "multiply" or same not in body.arguments:
+        return body
+    return product(x if x is same else replace(x, {row: column}) for x in body.arguments)
 
 
 class Follower:
@@ -143,7 +124,9 @@ class Follower:
     def _prove(self, goal: Term) -> Step | None:
         with self._context.ring.budget.share(0.3):
             for effort in (x for x in Effort if x <= self._effort):
-                if step := self._recurse(self._context.copy(), goal, effort):
+                inner = self._context.copy()
+                inner.structured.depth += goal.operator == "each"
+                if step := self._recurse(inner, goal, effort):
                     return step
         return None
 
@@ -184,7 +167,7 @@ class Follower:
         pairs: Mapping[Term, Term],
     ) -> Step | None:
         if not move:
-            return _after(equal(letter, other), laws, combine)
+            return after_laws(equal(letter, other), laws, combine)
         forms = [move.of(other)]
         if not move.proofs:
             forms = [other, *(move.of(other, power) for power in (*_SCALINGS, 3, -3, 4, -4))]
@@ -196,26 +179,28 @@ class Follower:
 
             def row(i: Term, form: Term = form) -> Term:
                 def entry(j: Term) -> Term:
-                    return equal(instantiate(letter.arguments[0], i, j), element(form, i, j))
+                    return equal(_entry(letter, i, j), element(form, i, j))
 
                 return each(entry, ZERO, last(letter.columns))
 
             goal = each(row, ZERO, last(letter.rows))
+            links, agree = self._context.structured.links, entries_agree(letter, form)
+            if links.words.form.key(goal) != links.words.form.key(agree):
+                return None
             if step := self._by_entries(goal, laws, move, [other, *pairs.values()]):
-                agree = self._context.structured.links.alike(entries_agree(letter, form), step)
-                return axiom("equal_entries", letter, form, using=[agree])
+                return axiom("equal_entries", letter, form, using=[links.alike(agree, step)])
         return None
 
     def _by_entries(
         self, goal: Term, laws: Sequence[Step], move: Move | None, plain: Iterable[Term]
     ) -> Step | None:
         if not move:
-            return _after(goal, laws, self._prove)
+            return after_laws(goal, laws, self._prove)
         if move.proofs:
             sources = {move.of(x): x for x in (*plain, eye(move.matrix.rows)) if x.shape}
-            reindex = _Reindexing(move, sources, self._effort, self._recurse)
-            return _after(goal, laws, lambda x: reindex.prove(self._context.copy(), x, {}))
-        return _after(goal, laws, lambda x: _after(x, self._inverse(move, x), self._prove))
+            reindex = Reindexing(move, sources, self._effort, self._recurse)
+            return after_laws(goal, laws, lambda x: reindex.prove(self._context.copy(), x, {}))
+        return after_laws(goal, laws, lambda x: after_laws(x, self._inverse(move, x), self._prove))
 
     def _inverse(self, move: Move, goal: Term) -> list[Step]:
         """The diagonal's inverse by entries, if the goal has it."""
@@ -223,84 +208,3 @@ class Follower:
         column = table(lambda i, j: element(matrix, i, i) ** -1, matrix.rows, ONE)
         law = inverse in subterms(goal) and self._prove(equal(inverse, diagonal_matrix(column)))
         return [law] if law else []
-
-
-class _Reindexing(NamedTuple):
-    """Proves a "for all" about entries of PᵀAP from those of A, which `sources` gives for it."""
-
-    move: Move
-    sources: Mapping[Term, Term]
-    effort: Effort
-    recurse: Prove
-
-    def prove(self, context: Context, goal: Term, images: Images) -> Step | None:
-        if goal.operator != "each":
-            return _after(
-                goal,
-                self._deltas(context, goal, images),
-                lambda plain: _after(
-                    plain,
-                    self._entries(context, plain, images),
-                    lambda moved: tidily(context, moved, self.effort, self.recurse),
-                ),
-            )
-        if goal.arguments[1:] != (ZERO, last(self.move.matrix.rows)):
-            return ranges.for_each(context, goal, lambda inner, x: self.prove(inner, x, images))
-        limits = goal.arguments[1:]
-        inner, index = ranges.opened(context, *limits)
-        inside = inner.structured.indices[-1][-1]
-        inner, image = ranges.opened(inner, *limits)
-        body, lands = instantiate(goal.arguments[0], index), self._lands(index, image)
-        if not (step := self.prove(inner, body, {**images, index: (image, assume(lands))})):
-            return None
-        nowhere = each(lambda k: negate(self._lands(index, k)), *limits)
-        permutation = self.move.proofs[0].formula.arguments[0]
-        law = axiom("permutation_columns", permutation, index, using=[*self.move.proofs, inside])
-        missed = by_contradiction(negate(lands), clash(step, assume(negate(body))))
-        absurdity = clash(ranges.closed(nowhere, image, missed), restate(negate(nowhere), law))
-        return ranges.closed(goal, index, by_contradiction(body, absurdity))
-
-    def _lands(self, index: Term, image: Term) -> Term:
-        matrix = self.move.matrix
-        return equal(matrix * _unit(matrix.rows, index), _unit(matrix.rows, image))
-
-    def _deltas(self, context: Context, goal: Term, images: Images) -> list[Step]:
-        """δᵢⱼ as an entry of PᵀIP."""
-        identity, laws = eye(self.move.matrix.rows), []
-        for term in subterms(goal):
-            place = sides_of_delta(term)
-            if place and all(index in images for index in place):
-                plain, moved = (element(x, *place) for x in (identity, self.move.of(identity)))
-                if same := self.recurse(context, equal(identity, moved.arguments[0]), self.effort):
-                    link = axiom("congruence", plain, moved, using=[same])
-                    alike = context.structured.links.alike(equal(term, plain))
-                    laws.append(chained(term, moved, alike, link))
-        return laws
-
-    def _entries(self, context: Context, goal: Term, images: Images) -> list[Step]:
-        """(PᵀAP)ᵢⱼ is (Peᵢ)ᵀA(Peⱼ), and so Aₖₗ."""
-        links, size, laws = context.structured.links, self.move.matrix.rows, []
-        for term in subterms(goal):
-            if term.loose or term.operator != "element" or term.arguments[0] not in self.sources:
-                continue
-            source, place = self.sources[term.arguments[0]], term.arguments[1:]
-            axes = list(zip(place, (source.rows, source.columns), strict=True))
-            if any((index in images) != (length is size) for index, length in axes):
-                continue
-            lands = [images[index][1] for index in place if index in images]
-            forms = []
-            for side in (0, 1):
-                left, right = (
-                    images[i][1].formula.arguments[side] if i in images else _unit(length, i)
-                    for i, length in axes
-                )
-                forms.append(trace(left.T * source * right))
-            entry = element(source, *(images[i][0] if i in images else i for i in place))
-            if lands and (middle := _after(equal(*forms), lands, combine)):
-                ends = (links.alike(equal(*x)) for x in ((term, forms[0]), (forms[1], entry)))
-                laws.append(chained(term, entry, middle, *ends))
-        return laws
-
-
-def _unit(size: Term, index: Term) -> Term:
-    return unit(size, ONE, index, ZERO)

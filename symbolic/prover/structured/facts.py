@@ -12,7 +12,7 @@ from ..base.steps import Step
 from ..indices.links import Links
 from ..matrix.completion import Rewriter
 from . import blocks, diagonals, functions, kronecker, norms, ranges, sums, tables
-from .arguments import link_to_others
+from .arguments import link_elements, link_to_others
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -34,7 +34,7 @@ class StructuredFacts:
         self.letters: dict[str, tuple[Term, ...]] = {}
         self.universals: list[Step] = []
         self.indices: list[tuple[Term, Term, Term, Step]] = []
-        self.depth = 0  # How many indices were opened only to learn about an atom or a letter.
+        self.depth = 0  # How many indices were opened only to learn about an atom or a table.
 
     def copy(self, context: Context) -> StructuredFacts:
         other = copy.copy(self)
@@ -73,6 +73,7 @@ class StructuredFacts:
         if self.letters:
             for each in self.met("mapping"):
                 link_to_others(self.context, each)
+            link_elements(self.context)
             for module in (functions, kronecker, blocks, norms):
                 module.refresh(self.context)
             for matrix in self.context.matrices.inverses[:]:
