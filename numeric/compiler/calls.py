@@ -121,9 +121,21 @@ class Lowering:
 def _children(term: Term) -> Sequence[Term]:
     if term.operator in NAMING:
         return operands_of(term)
+    if matrix := _under_a_determinant(term):
+        return [matrix]
     if term.operator == "multiply" and term.shape:
         return [_as_diagonal(factor)[0] for factor in term.arguments]
     return () if term.operator == "matrix_variable" else term.arguments
+
+
+def _under_a_determinant(term: Term) -> Term | None:
+    """The matrix A, if the term is sign(det A) or log|det A|."""
+    if term.operator == "log" and term.arguments[0].operator == "abs":
+        term = term.arguments[0]
+    elif term.operator != "sign":
+        return None
+    (inner,) = term.arguments
+    return inner.arguments[0] if inner.operator == "determinant" else None
 
 
 def _as_diagonal(factor: Term) -> tuple[Term, int | None]:
@@ -141,6 +153,9 @@ def _operation(term: Term) -> Callable[..., Array]:
     operator = term.operator
     if operator == "multiply":
         return partial(_multiply, [(x.sort, _as_diagonal(x)[1]) for x in term.arguments])
+    if _under_a_determinant(term):
+        part = 0 if operator == "sign" else 1
+        return partial(linear_algebra.where_finite, lambda x: np.linalg.slogdet(x)[part])
     if operator == "matrix":
         return partial(linear_algebra.assemble, term.data)
     if operator == "entry":

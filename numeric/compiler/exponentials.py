@@ -30,7 +30,7 @@ from ...symbolic.kernel.theories.elementary import exp, log
 from .ranges import LOWEST, largest
 
 Result = TypeVar("Result")
-_EXPONENTIALS = ("exp", "cosh", "sinh", "sigmoid")
+_EXPONENTIALS = ("exp", "cosh", "sinh", "sigmoid", "determinant")  # The last, in its size.
 _LOWEST = number(LOWEST)
 
 
@@ -152,6 +152,9 @@ def _scale(term: Term, parts: list[_Scaled]) -> _Scaled:
     operator = term.operator
     if operator == "exp":
         return _Scaled(ONE, parts[0].value)
+    if operator == "determinant":  # `calls` finds both parts without forming it.
+        whole = rebuild(term, [parts[0].value])
+        return _Scaled(make("sign", whole), log(make("abs", whole)))
     if operator == "power" and not term.shape and term.arguments[1].operator != "number":
         (base, shift), exponent = parts[0], parts[1].value
         positive = greater(base, 0)

@@ -161,3 +161,12 @@ def test_sizes_may_be_sums():
 def test_what_has_no_value_is_named(expression, message):
     with pytest.raises(ValueError, match=message):
         cv.lambdify([x], expression)
+
+
+@pytest.mark.parametrize("scale", [10.0, 0.1])
+def test_a_determinant_may_leave_the_floats_on_its_way_to_a_logarithm(scale):
+    size, log_det = 400, sp.log(sp.Determinant(S))
+    wanted = [log_det, cv.grad(log_det, S), sp.Determinant(S) ** Rational(1, size)]
+    value, slope, mean = cv.lambdify([S], wanted)(scale * np.eye(size))
+    np.testing.assert_allclose([value, mean], [size * np.log(scale), scale])
+    np.testing.assert_allclose(slope, np.eye(size) / scale)
