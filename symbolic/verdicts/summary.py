@@ -91,7 +91,8 @@ def _defined(application: Term, body: Term, values: dict[Term, Term]) -> tuple[T
         data = application.data[0], (0,) * len(slots), application.data[2]
         return make("apply", *names.values(), data=data), replace(body, names)
     head = make("mapping", body.rows, body.columns, *names.values(), data=(application.data[0], ()))
-    return head, replace(body, names)
+    is_scalar = body.operator == "matrix" and body.data == (1, 1)
+    return head, replace(body.arguments[0] if is_scalar else body, names)
 
 
 def point(statement: Statement, witness: Witness) -> str:

@@ -61,3 +61,8 @@ def test_a_witness_gives_a_function_of_a_matrix_by_its_formula():
 def test_advice_asks_for_nothing_about_a_bound_variable():
     tips = " ".join(advice.advice(read("sum(1/i, (i, 1, k)) > log(k)"), []))
     assert "only where k > 0." in tips
+
+
+def test_a_scalar_function_of_a_witness_is_shown_as_a_scalar():
+    witness = {"f": make("matrix", number(2), data=(1, 1))}
+    assert summary.point(read("f(z) = 0"), witness) == "f(u) = 2"
