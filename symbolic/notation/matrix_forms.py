@@ -18,6 +18,8 @@ from ..kernel.terms import (
 from .printer import ATOM, POWER, PRODUCT, RELATION, Call, Notation, Text
 from .spellings import SPELLINGS
 
+_LIKE_A_TRANSPOSE = ("T", "-T")
+
 
 class MatrixNotation(Notation):
     """Writes the operators whose spelling has the form "template"."""
@@ -70,7 +72,7 @@ class MatrixNotation(Notation):
                 ]
                 is_grid = len(set(map(len, rows))) == 1
                 return Text(self.blocks(rows if is_grid else [[text] for text in texts]))
-            case "power_of" if _is_plain_power(*arguments):
+            case "power_of" if _is_plain_power(*arguments) and texts[1] not in _LIKE_A_TRANSPOSE:
                 is_count = texts[1].isdecimal() and texts[1] != "1"
                 raised = self.raised(int(texts[1]) if is_count else parts[1])
                 return Text(self.within(parts[0], ATOM) + raised, POWER)

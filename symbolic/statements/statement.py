@@ -8,8 +8,10 @@ import sympy
 
 from ..kernel.terms import FALSE, TRUE, Statement, Term, dimensions, subterms
 from ..kernel.variables import free_variables
+from ..notation.plain import show
 from .errors import StatementError
 from .from_sympy import Reader
+from .text.exponents import unstated
 from .text.names import Names
 from .text.to_terms import plain_names, read_text, uncalled_names
 from .text.tokens import Source, tokens_of
@@ -113,7 +115,15 @@ def read_statement(goal: Any, given: Any = (), declared: Iterable[Any] = ()) -> 
     if texts:
         formulas |= _read_texts(reader, texts, formulas)
     first, *rest = (formulas[role] for role in sources)
-    return assemble(reader, first, rest)
+    reading = assemble(reader, first, rest)
+    for role in (text.role for text in texts if text.role != "the goal"):
+        if part := unstated(formulas[role], reading.statement):
+            raise StatementError(
+                f"in {role}, the power of a matrix must be a fraction or an integer, but "
+                f"{show(part, 40)} may be neither. Write a number, as in A^(1/2), or state that "
+                "it is whole, as in integer(k)"
+            )
+    return reading
 
 
 def _read_texts(reader: Reader, texts: list[Source], others: dict[str, Term]) -> dict[str, Term]:

@@ -1,7 +1,7 @@
 """Derivatives, sums, "for all" and entrywise maps: the forms of a text that name a variable."""
 
 from ...kernel.errors import Rejected
-from ...kernel.terms import VARIABLES, ZERO, Term, dimensions, make, whole_number
+from ...kernel.terms import ONE, VARIABLES, ZERO, Term, dimensions, make, whole_number
 from ..from_sympy import MOST_ORDER
 from .matrices import column, known
 from .shapes import DECLARE, describe, lowered, scalar, settled, value
@@ -58,8 +58,14 @@ def in_matrix(operator: str, body: Term, name: Term) -> Term:
         if not value(body).shape:
             raise Rejected("a Jacobian needs a column, not a scalar. Write grad(y, x)'")
         return make(operator, column(body, "a Jacobian", "Write vec(A) for its entries"), name)
-    fix = "Write jacobian(y, x) for a column, or take a trace or an entry"
-    return make(operator, scalar(body, fix), name)
+    if lowered(value(body)).shape:
+        has_jacobian = body.columns is name.columns is ONE
+        raise Rejected(
+            f"this derivative must be of a scalar, not of {describe(body)} in "
+            f"{describe(name)}. {'Write jacobian(y, x), or take' if has_jacobian else 'Take'} "
+            "a trace, an inner product or an entry"
+        )
+    return make(operator, lowered(body), name)
 
 
 def at_point(slope: Term, point: Term) -> Term:

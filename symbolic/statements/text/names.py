@@ -1,6 +1,7 @@
 """What each name in a text stands for: a variable, a constant, or a function."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from functools import partial
@@ -32,6 +33,7 @@ from .tokens import likeness, plain_name
 
 _CONSTANTS = {"pi": PI, "π": PI, "e": E, "ℯ": E, "ⅇ": E}
 _LONGEST_PRODUCT = 20
+_SUBSCRIPTED = re.compile(r"(.+?)(?:_?[0-9]+|_[a-z]{1,2})")
 _NOT_NUMBERS = ("inf", "infinity", "infty", "oo", "zoo", "nan", "true", "false", "none")
 _FOR_A_MATRIX = {
     "abs": "Write det(A), norm(v) or abs.(A), whichever is meant",
@@ -203,10 +205,19 @@ class Names:
         for cut in range(2, len(name)):
             if self._is_function(name[:cut]) and name[cut:] in self.in_use:
                 meant = f"{name[:cut]}({name[cut:]})"
+        if (entry := _SUBSCRIPTED.fullmatch(name)) and entry[1] in matrices - {"I"}:
+            is_vector = ONE in (self._variables[entry[1]].shape or ())
+            meant = meant or f"the entry {entry[1]}[{'i' if is_vector else 'i, j'}], from 0,"
         if meant:
             self.notes.append(f"{name} was read as one new scalar. Write {meant} if that is meant")
         elif any(each in name and not each.islower() for each in matrices - {"I"}):
             self.notes.append(f"{name} was read as a new scalar. Matrices take A*B, A' and inv(A)")
+
+    def is_scalar(self, name: str) -> bool:
+        """Whether the statement uses the name for a number."""
+        if name in self._variables:
+            return not self._variables[name].shape
+        return name in self.in_use and name not in self._functions
 
     def is_ours(self, name: str) -> bool:
         """Whether a call of this name is to a built-in function."""

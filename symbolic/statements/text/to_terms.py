@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
 
 from ...kernel.errors import Rejected
-from ...kernel.terms import ZERO, Term, make, number, total
+from ...kernel.terms import ZERO, Term, make, total
 from ...notation.plain import show
 from . import binders, matrices, shapes
 from .constants import Constants
@@ -46,6 +46,13 @@ def _letter_t(exponent: Node) -> int:
     negated = exponent.form == "prefix" and exponent.token.kind == "-"
     letter = exponent.parts[0] if negated else exponent
     return (-1 if negated else 1) * (letter.form == "leaf" and letter.token.text == "T")
+
+
+def _starts_with_t(exponent: Node) -> bool:
+    """As in A^T, A^-T and A^T^-1."""
+    while exponent.form in ("prefix", "mark", "chain"):
+        exponent = exponent.parts[0]
+    return _word(exponent) == "T"
 
 
 def _is_raised(node: Node) -> bool:
@@ -281,9 +288,11 @@ class _Walk:
 
     def _power(self, node: Node, parts: list[Term]) -> Term:
         base, sign = parts[0], _letter_t(node.parts[1])
-        if sign and base.shape:
-            if "T" in self._names.in_use and base.shape == (number(1), number(1)):
-                raise Rejected("write ' for the transpose, or ^(T) for a power")
+        if base.shape and _starts_with_t(node.parts[1]):
+            if not sign:
+                raise Rejected("bracket the transpose, as in (A^T)^2, or the whole exponent")
+            if base.rows is base.columns and self._names.is_scalar("T"):
+                raise Rejected("T is a number here. Write ' for the transpose, or ^(T) for a power")
             return (base if sign > 0 else make("inverse", base)).T
         if _is_raised(node.parts[0]):
             raise Rejected("bracket a power of a power: (x^2)^3 or x^(2^3)")

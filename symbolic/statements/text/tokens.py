@@ -119,8 +119,7 @@ def _scan(source: Source) -> Iterator[Token]:
                 end += 1
             name = plain_name(text[position:end])
             if not name.isidentifier():
-                is_method = text[position] == "." and text[position + 1 : position + 2].isalpha()
-                source.refuse(position, _METHOD if is_method else _advice(text[position]))
+                source.refuse(position, _advice(text[position], text[position + 1 : position + 2]))
             yield Token(_KINDS.get(name, "name"), name, position)
         position = end
 
@@ -134,7 +133,11 @@ def _in_name(character: str) -> bool:
     return letter and not apart
 
 
-def _advice(character: str) -> str:
+def _advice(character: str, following: str) -> str:
+    if character == "." and following.isalpha():
+        return _METHOD
+    if character == "." and following in ("*", "/", "^"):
+        return "entry by entry, write A ⊙ B or hadamard(A, B), and [u^2 for u in A]"
     known = (advice for characters, advice in _ADVICE.items() if character in characters)
     name = unicodedata.name(character, "this character").lower()
     return next(known, f"{name} has no meaning here. Write plain text, such as x^n/2 <= sqrt(x)")

@@ -142,3 +142,61 @@ def test_a_symbolic_power_of_a_matrix_gets_a_note():
 def test_what_is_ambiguous_is_refused_with_the_fix(text, message):
     with pytest.raises(cv.StatementError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        ["A^p*A^p = A"],
+        ["B = A^(-1/k)"],
+        ["B = A^(k/2)"],
+        ["forall(p, tr(A^p) > 0)"],
+        ["sum(x[p], (p, 0, n - 1)) = tr(A^p)"],
+        ["sum(A^(j + p), (j, 0, k)) = B"],
+    ],
+)
+def test_a_hypothesis_does_not_make_an_exponent_whole_unseen(given):
+    with pytest.raises(cv.StatementError, match=r"hypothesis 1.*may be neither.*integer\(k\)"):
+        read_statement("2*p != 1", given, DECLARED)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        ["A^p = B", "integer(p)"],
+        ["A^(k/2) = B and integer(k/2)"],
+        ["A^(2*k^2 - n) = B^(1/2)"],
+        ["sum(A^(k - j), (j, 0, k)) = B"],
+        ["forall(p, integer(p) => tr(A^p) > 0)"],
+    ],
+)
+def test_a_hypothesis_may_have_a_power_that_is_seen_to_be_whole(given):
+    assert read_statement("A = B", given, DECLARED)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("sum(A^j, (j, 0, T - 1))*(I - A) = I - A^T", r"' for the transpose, or \^\(T\)"),
+        ("A^-T = B and T > 0", r"' for the transpose, or \^\(T\)"),
+        ("A^T^-1 = B", "bracket the transpose"),
+        ("A^T² = B", "bracket the transpose"),
+        ("grad(X, A) = 0", "m×n matrix in a n×n matrix. Take a trace"),
+        ("A .* B = A", "⊙"),
+        ("A.^2 = A", "for u in A"),
+    ],
+)
+def test_the_habits_of_other_notations_are_refused_with_the_fix(text, message):
+    with pytest.raises(cv.StatementError, match=message):
+        read(text)
+
+
+def test_the_letter_t_is_a_transpose_only_where_it_can_be_no_power():
+    assert show(read("X^T*X = T*A")) == "Xᵀ·X = T·A"
+    assert show(read("T^T = A^T", [A, sympy.MatrixSymbol("T", n, n)])) == "Tᵀ = Aᵀ"
+    assert show(read("A^(T) = A^(-T)")) == "whole power(A, T) = whole power(A, -T)"
+
+
+@pytest.mark.parametrize("name", ["x_1", "x₁", "x_i", "A_ij"])
+def test_a_name_that_looks_like_an_entry_gets_a_note(name):
+    assert f"the entry {name[0]}[i" in read_statement(f"{name} > 0", (), DECLARED).notes[0]
