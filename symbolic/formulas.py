@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from .kernel.errors import Rejected
+from .kernel.evaluation import evaluate
+from .kernel.meaning import meaning
 from .kernel.terms import Term, fold, product, rebuild
 from .statements.errors import StatementError
 from .statements.from_sympy import Reader
@@ -41,7 +43,10 @@ def formula(derivative: Any) -> Any:
 
     reader = Reader()
     try:
-        return to_sympy(_tidy(formula_of(reader.read(derivative))), reader.symbols.originals)
+        term = reader.read(derivative)
+        if evaluate(meaning(term).defined, {}) is False:
+            raise Rejected("its expression is not smooth at that point")
+        return to_sympy(_tidy(formula_of(term)), reader.symbols.originals)
     except Rejected as error:
         raise StatementError(f"{derivative} has no formula here: {error}") from None
 

@@ -41,6 +41,7 @@ from .errors import StatementError
 from .partials import with_slot
 from .symbols import Symbols, in_words
 from .vocabulary.functions import Value, function
+from .vocabulary.nodes import refuse_misplaced_matrix
 
 MOST_NODES = 200_000
 MOST_ORDER = 50
@@ -159,6 +160,7 @@ class Reader:
                 try:
                     self._read[id(node)] = node, self._convert(node, parts)
                 except Rejected as error:
+                    refuse_misplaced_matrix(node)
                     raise StatementError(_in_users_words(error, node, parts)) from None
                 if len(self._read) > MOST_NODES:
                     raise StatementError(

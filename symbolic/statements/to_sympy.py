@@ -53,6 +53,9 @@ def _band(place: Any, *sizes: Any) -> Any:
 
 
 def _choice(condition: Any, then: Any, otherwise: Any) -> Any:
+    # Piecewise divides a relation by its coefficients, and raises on an unevaluated 0 ≥ 0.
+    settled = (x for x in condition.atoms(sympy.Rel) if x.lhs.is_Number and x.rhs.is_Number)
+    condition = condition.xreplace({x: x.func(*x.args) for x in settled})
     rest = [] if otherwise is sympy.nan else [(otherwise, True)]
     return sympy.Piecewise((then, condition), *rest)
 

@@ -53,7 +53,7 @@ class Differentiation(Binder):
         return super().__new__(cls, body, variable, point)
 
     def doit(self, **hints: Any) -> Any:
-        """The derivative as a formula, which holds where the derivative is defined."""
+        """The derivative as a formula. `cv.prove(cv.equal(d, d.doit()))` says where it holds."""
         # SymPy makes the same call inside each sum and product of matrices. There the claim must
         # stay as it was typed, and only the caller tells the two apart.
         caller = sys._getframe(1).f_globals.get("__name__", "")

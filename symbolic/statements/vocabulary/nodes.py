@@ -1,16 +1,20 @@
 """The bases of our SymPy nodes, and the checks on their arguments."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import sympy
+from sympy.core.function import AppliedUndef
 from sympy.core.kind import NumberKind
 from sympy.matrices.expressions.matexpr import MatrixElement, MatrixExpr
 from sympy.printing.pretty.stringpict import prettyForm
+from sympy.tensor.array.expressions.arrayexpr_derivatives import array_derive
 
 from ..errors import StatementError
 
 _MAY_HIDE_A_MATRIX = (sympy.Add, sympy.Mul, sympy.Derivative, sympy.Sum, sympy.Subs)
+_OF_A_WHOLE_MATRIX = {"exp": ", or cv.expm(X)", "log": ", or log(Determinant(X))"}
 
 
 def argument(value: Any, where: str) -> Any:
@@ -22,7 +26,22 @@ def argument(value: Any, where: str) -> Any:
         kind = type(value).__name__
         hint = ". Wrap it in sympy.Matrix" if kind in ("list", "ndarray") else ""
         raise StatementError(f"{where} takes SymPy expressions, not {kind}{hint}") from None
+    refuse_misplaced_matrix(converted)
     return converted.as_immutable() if isinstance(converted, sympy.MatrixBase) else converted
+
+
+def refuse_misplaced_matrix(node: Any) -> None:
+    """SymPy takes tanh(X) for a scalar, and the blocks in a `Matrix` for its entries."""
+    if isinstance(node, sympy.MatrixBase):
+        parts, name, fix = node.flat(), "Matrix", "Write BlockMatrix for blocks"
+    elif isinstance(node, sympy.Function) and not isinstance(node, AppliedUndef):
+        parts, name = node.args, type(node).__name__
+        fix = f"Write X.applyfunc({name}) for each entry{_OF_A_WHOLE_MATRIX.get(name, '')}"
+    else:
+        return
+    if matrix := [part for part in parts if isinstance(part, MatrixExpr)][:1]:
+        fix = "Use cv.scalar on it" if matrix[0].shape == (1, 1) else fix
+        raise StatementError(f"{name} takes scalars, not {in_words(matrix[0])}. {fix}")
 
 
 def value_argument(value: Any, where: str) -> Any:
@@ -129,6 +148,19 @@ class MatrixNode(Node, MatrixExpr):
         if self.has(symbol):
             raise StatementError(f"SymPy cannot differentiate {self}: use cv.diff")
         return sympy.ZeroMatrix(*self.shape)
+
+
+def _derived_by_sympy(usual: Callable[[Any, Any], Any], expression: Any, variable: Any) -> Any:
+    if moving := [node for node in expression.atoms(Node) if variable in node.free_symbols]:
+        node = min(moving, key=str)
+        raise StatementError(f"SymPy cannot differentiate {node} in a matrix: use cv.grad")
+    return usual(expression, variable)
+
+
+# In a matrix, SymPy gives 0 for any sum or function of scalars that it does not know, and does not
+# ask its parts. Expressions without a node of ours are left to it.
+for _kind in (sympy.Expr, MatrixExpr):
+    array_derive.register(_kind, partial(_derived_by_sympy, array_derive.dispatch(_kind)))
 
 
 class MatrixDummy(sympy.MatrixSymbol):

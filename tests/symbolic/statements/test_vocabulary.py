@@ -192,3 +192,41 @@ def test_doit_gives_a_formula_that_is_the_derivative(node):
     formula = node.doit()
     assert not formula.has(node)
     assert cv.prove(cv.equal(node, formula))
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [cv.norm(x) ** 2 / 2, cv.dot(x, y) + 1, sp.log(f(x)), 1 / f(x), sp.Trace(cv.inv(x.T * x))],
+    ids=str,
+)
+def test_sympy_does_not_give_0_for_the_gradient_of_a_node(loss):
+    with pytest.raises(cv.StatementError, match=r"cv\.grad"):
+        loss.diff(x)
+
+
+def test_sympy_still_differentiates_what_it_knows():
+    assert sp.Trace(x.T * y).diff(x) == y
+    assert (cv.norm(y) * sp.Trace(x.T * y)).diff(x) == cv.norm(y) * y
+
+
+@pytest.mark.parametrize(
+    ("state", "message"),
+    [
+        (lambda: cv.equal(sp.tanh(A * x), y), r"n×1 matrix. Write X\.applyfunc\(tanh\)"),
+        (lambda: cv.norm(sp.tanh(x)), r"applyfunc\(tanh\)"),
+        (lambda: read_statement(sp.Eq(2 * sp.exp(A), 1, evaluate=False)), r"cv\.expm"),
+        (lambda: cv.equal(sp.exp(x.T * y), 1), r"cv\.scalar"),
+        (lambda: cv.positive_definite(sp.Matrix([[A, A], [A, A]])), "BlockMatrix"),
+    ],
+)
+def test_a_matrix_in_the_place_of_a_scalar_is_refused_with_the_fix(state, message):
+    with pytest.raises(cv.StatementError, match=message):
+        state()
+
+
+def test_a_derivative_at_a_corner_has_no_formula():
+    for body in (sp.Abs(t), sp.Max(t, 0), 1 / t, sp.sqrt(t - 1)):
+        with pytest.raises(cv.StatementError, match="not smooth at that point"):
+            cv.diff(body, t, at=0).doit()
+    assert cv.grad(cv.norm(x, 1), x, at=0).doit().shape == x.shape
+    assert cv.diff(sp.Abs(t), t, at=-1).doit() == -1
