@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .errors import Rejected
 from .logic import negate
-from .terms import SCOPES, Term, equal, make, replace, subterms, whole_number
+from .terms import SCOPES, Term, equal, fold, make, rebuild, subterms, whole_number
 
 
 class Law(NamedTuple):
@@ -81,8 +81,13 @@ def congruence(old: Term, new: Term) -> Law:
 def substitution(formula: Term, *sides: Term) -> Law:
     """Equal terms may stand for each other, also under a binder."""
     require(all(term.operator not in ("defined", "smooth") for term in subterms(formula)))
+    require(not any(side.loose for side in sides), "a bound variable is outside its binder")
     pairs = dict(zip(sides[::2], sides[1::2], strict=True))
-    return Law([*(equal(*pair) for pair in pairs.items()), replace(formula, pairs)], formula)
+    changed = dict(pairs)
+    premise = fold(formula, rebuild, changed)
+    # With another size, a matrix of the same name is another variable.
+    require(all(old.shape == new.shape for old, new in changed.items()), "a size cannot change")
+    return Law([*(equal(*pair) for pair in pairs.items()), premise], formula)
 
 
 @axiom("s")

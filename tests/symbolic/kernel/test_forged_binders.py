@@ -77,6 +77,21 @@ def test_a_matrix_has_no_twin_whose_size_is_written_another_way(size):
     rejected("not arbitrary", goal, *steps)
 
 
+@pytest.mark.parametrize(("old", "new"), [(n, m), (n, ONE), (TWO, m)])
+def test_a_substitution_changes_no_size(old, new):
+    """Or a matrix would turn into its namesake, which is arbitrary."""
+    own, twin, other = matrix("X", old, old), matrix("X", new, new), matrix("Y", new, new)
+    same, alike = equal(old, new), equal(trace(own), trace(twin))
+    steps = (
+        step("assume", same),
+        step("combine", equal(trace(twin), trace(twin))),
+        step("substitution", alike, old, new, using=[0, 1]),
+        step("generalise", always(alike, twin), twin, using=[2]),
+        step("instance", always(alike, twin), other, using=[3]),
+    )
+    rejected("size cannot change", equal(trace(own), trace(other)), *steps, given=[same])
+
+
 def test_a_size_is_neither_generalised_nor_bound():
     size = make("and", make("integer", n), at_least(n, 1))
     last = step("generalise", always(at_least(x, 1), x), n, using=[0])
