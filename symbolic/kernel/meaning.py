@@ -234,15 +234,19 @@ def _derivative(
 
 
 def _sides(formula: Term) -> list[Term]:
-    """The scalars that the formula compares, summed over any range that they stand in."""
+    """Scalars whose smoothness keeps the formula true near a point where it holds."""
     seen: dict[Term, None] = {}
     fold(formula, lambda *_: None, seen, lambda x: () if x.operator in SCOPES else x.arguments)
     sides = []
     for term in seen:
         if term.operator == "each":
             sides.append(_chosen_sum(term, [_sum(_sides(term.arguments[0]))]))
+        elif term.operator in ("equal", "greater_equal", "not"):
+            # These choose a branch, and may fail arbitrarily near a point where they hold.
+            sides.append(make("if", term, ONE, ZERO))
         elif term.sort == "f":
-            sides += [side for side in term.arguments if side.sort == "s"]
+            about = (side for side in term.arguments if side.sort != "f")
+            sides += [make("trace", side.T * side) if side.shape else side for side in about]
     return sides
 
 

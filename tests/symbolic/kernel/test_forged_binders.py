@@ -4,6 +4,7 @@ from functools import reduce
 from itertools import permutations
 
 import pytest
+from sympy import S
 
 import covarify as cv
 from covarify.symbolic.kernel import evaluation, replay
@@ -220,6 +221,44 @@ def test_a_dropped_part_must_exist_near_the_point(dropped):
     for moving in (x, y, z):
         term = make("derivative", term, moving)
     assert not value(meaning(term).defined, {x: 0, y: 0, z: 0})
+
+
+JUMP = make("if", at_least(y, 0), ONE, ZERO)
+COLUMN = make("matrix", x, JUMP, data=(2, 1))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        make("if", equal(COLUMN, 0 * COLUMN), ONE, ZERO),
+        trace(pinv(make("matrix", x + JUMP, data=(1, 1)))),
+        element(pinv(COLUMN), ZERO, ZERO),
+        make("sum", element(pinv(z * COLUMN), ZERO, ZERO), z, ONE, TWO),
+        make("if", at_least(y, 0), ZERO, make("floor", x)),
+        make("if", greater(ZERO, y), make("abs", x), x),
+        make("if", equal(y, 0), x, make("abs", x * (y - 1) ** 2 + make("floor", y * y + HALF))),
+        make("sum", make("if", at_least(y, z), x, make("abs", x)), z, ZERO, ZERO),
+    ],
+    ids=[
+        "equation",
+        "invertible",
+        "rank",
+        "sum",
+        "first branch",
+        "second branch",
+        "point",
+        "range",
+    ],
+)
+def test_a_corner_must_stay_away_as_the_next_variable_moves(body):
+    """At x = 0 the first derivative exists for y = 0 and near y = 1, but not just below y = 0."""
+    for moving in (x, z, y):
+        body = make("derivative", body, moving)
+    defined = meaning(body).defined
+    assert [value(defined, {x: S.Zero, y: at, z: S.Zero}) for at in (S.Zero, S.One)] == [
+        False,
+        True,
+    ]
 
 
 def forking(body, high):
