@@ -49,6 +49,7 @@ C, D, E = SMALL[1], matrix("D", 2, 3), matrix("E", 3, 2)
 two, three, minus = number(2), number(3), number(-1)
 choice = make("if", greater(x, y), x, z)
 u, v, M, GRAM = matrix("u", n, 1), matrix("v", n, 1), matrix("M", m, m), R * R.T
+SCALED_GRAM = GRAM / (1 + trace(GRAM))  # Or its exponential outruns the oracle's digits.
 first, second = bands([n, m])
 BLOCKS = matrix("K", n + m, n + m)
 UPPER = BLOCKS - second * second.T * BLOCKS * first * first.T
@@ -101,6 +102,12 @@ INSTANCES = {
             (make("not", make("invertible", A)),),
         ],
         "congruence": [(x**y, z**y), (pinv(A), pinv(B)), (greater(x, y), greater(z, y))],
+        "substitution": [
+            (greater(x**y, y - 1), x, y, y, x),
+            (greater(trace(pinv(A) * P), x), A, A.T),
+            (each(lambda i: greater(i * x, element(v, i, ZERO)), ZERO, y), y, z),
+            (at_least(series(lambda i: element(A, i, i) - i, ZERO, n - 1), 0), A, A * A),
+        ],
         "if_true if_false": [(choice,)],
         "penrose pseudoinverse_transpose pseudoinverse_by_gram": [(R,), (A,)],
         "penrose_unique": [(R, W), (R, pinv(R)), (A, A.T), (A, pinv(A) + B - pinv(A) * A * B)],
@@ -134,7 +141,7 @@ INSTANCES = {
         "below_its_trace exponential_determinant": [(A,), (GRAM,)],
         "commuting_semidefinite schur_product exponential_sum exponential_commuting_slope": [
             (P, Q),
-            (GRAM, GRAM**2 + eye(n)),
+            (SCALED_GRAM, SCALED_GRAM**2 + eye(n)),
         ],
         "log_determinant_bound": [(P, Q), (GRAM + eye(n), x * pinv(GRAM + eye(n)))],
         "instance": [
@@ -171,6 +178,7 @@ INSTANCES = {
         "equal_entries": [(R, x * R), (A, A.T), (v, u)],
         "literal_element": [(element(D, ONE, two),), (element(R, ZERO, ZERO),)],
         "diagonal_semidefinite vec_column": [(v,)],
+        "permutation_columns": [(A, x), (A, n - 1), (SMALL[0], x), (SMALL[2], two)],
         "band_products": [(n,), (n, m), (ONE, n, n + m)],
         "determinant_triangular": [(UPPER, n, m), (BLOCKS, m, n), (SMALL[2], ONE, ONE, ONE)],
         "kronecker_linear": [(R, x, W), (v, x, R, y, S)],
@@ -229,6 +237,8 @@ def test_axiom(name):
         "semidefinite_trace",
         "whole_power_sum",
         "term_of_sum",
+        "substitution",
+        "permutation_columns",
     ],
 )
 def test_a_forgotten_premise_is_noticed(name):
