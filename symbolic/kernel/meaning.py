@@ -5,6 +5,7 @@ other operator gives 0. That never leaks out, because a verdict must also establ
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from .derivatives import differentiate, for_all_values, gradient, jacobian, smoothness
@@ -76,6 +77,7 @@ class Meaning(NamedTuple):
         return all_of([self.domain, self.smooth, self.nearby])
 
 
+@lru_cache(maxsize=64)
 def meaning(root: Term) -> Meaning:
     return fold(_unfold(root), _interpreter())
 

@@ -12,6 +12,7 @@ import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from itertools import product as product_of
 from typing import Any, TypeVar
@@ -130,24 +131,30 @@ def signature(operator: str) -> tuple[str, str]:
     return WRITTEN_OUT.get(operator) or OPERATORS[operator].signature
 
 
+@lru_cache(maxsize=1024)
+def _sort(operator: str, sorts: str) -> str:
+    pattern, result = signature(operator)
+    if not re.fullmatch(pattern, sorts):
+        raise Rejected(f"{operator} cannot take this mix of scalars, matrices and formulas")
+    return {"*": "m" if "m" in sorts else "s", "1": sorts[:1]}.get(result, result)
+
+
 def make(operator: str, *arguments: Term, data: Any = None) -> Term:
     """The one term with this operator, arguments and data. Raises `Rejected` if ill-formed."""
     key = (operator, arguments, (data.p, data.q) if isinstance(data, fmpq) else data)
     known = _interned.get(key)
     if known is not None:
         return known
-    pattern, result = signature(operator)
     sorts = "".join([argument.sort for argument in arguments])
-    if not re.fullmatch(pattern, sorts):
-        raise Rejected(f"{operator} cannot take this mix of scalars, matrices and formulas")
+    sort = _sort(operator, sorts)
     if not _data_fits(operator, arguments, data):
         raise Rejected(f"{operator} is malformed")
     if operator == "matrix_variable" and arguments != sized(*arguments):
         return make(operator, *sized(*arguments), data=data)  # Or one variable would be two terms.
     term = Term()
     term.operator, term.arguments, term.data = operator, arguments, data
-    term.sort = {"*": "m" if "m" in sorts else "s", "1": sorts[:1]}.get(result, result)
-    term.loose = data + 1 if operator in BOUND else max((x.loose for x in arguments), default=0)
+    term.sort = sort
+    term.loose = data + 1 if operator in BOUND else max([0, *[x.loose for x in arguments]])
     if operator in SCOPES:
         term.loose = max(
             0, *(x.loose - n for x, n in zip(arguments, SCOPES[operator], strict=True))
@@ -396,26 +403,30 @@ def fold(
 ) -> Result:
     """Call `visit(term, results of its children)` once for each distinct subterm, leaves first."""
     results = {} if memo is None else memo
-    stack = [root]
+    stack: list[tuple[Term, Sequence[Term] | None]] = [(root, None)]
     while stack:
-        term = stack[-1]
+        term, below = stack.pop()
         if term in results:
-            stack.pop()
             continue
-        below = children(term)
-        waiting = [child for child in below if child not in results]
-        if waiting:
-            stack.extend(reversed(waiting))
+        if below is None and (below := children(term)):
+            stack.append((term, below))
+            stack += [(child, None) for child in reversed(below) if child not in results]
         else:
-            results[stack.pop()] = visit(term, [results[child] for child in below])
+            results[term] = visit(term, [results[child] for child in below])
     return results[root]
 
 
 def subterms(*roots: Term) -> list[Term]:
     """Each distinct subterm once, after its arguments."""
     seen: dict[Term, None] = {}
-    for root in roots:
-        fold(root, lambda term, below: None, seen)
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        term, is_ready = stack.pop()
+        if is_ready or not term.arguments:
+            seen[term] = None
+        elif term not in seen:
+            stack.append((term, True))
+            stack += [(x, False) for x in reversed(term.arguments) if x not in seen]
     return list(seen)
 
 

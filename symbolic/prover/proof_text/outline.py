@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from ...kernel.axioms import AXIOMS, instantiate
@@ -63,6 +64,7 @@ class Outline:
         self._given = set(granted(statement))
         self._stated = {meaning(formula).value: formula for formula in statement.given}
         self._algebra = Algebra((), _WORK)
+        self._balanced = cache(balanced)
         self._normals: dict[Term, tuple[Any, Any]] = {}
         self._parts: dict[Step, dict[Term, Support]] = {}
         self._lines: dict[Any, list[Line]] = {}
@@ -85,7 +87,7 @@ class Outline:
 
     def _key(self, formula: Term) -> Any:
         if formula.operator not in RELATIONS:
-            return balanced(formula)
+            return self._balanced(formula)
         key, scale = self.normal(difference(formula))
         return formula.operator, key, formula.operator in ("greater", "greater_equal") and scale > 0
 

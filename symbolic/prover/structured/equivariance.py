@@ -121,11 +121,12 @@ class Follower:
                     return step
         return None
 
-    def _prove(self, goal: Term) -> Step | None:
+    def _prove(self, goal: Term, depth: int = 1) -> Step | None:
+        """Most of these goals are guesses. With a depth, one that is wrong fails soon."""
         with self._context.ring.budget.share(0.3):
             for effort in (x for x in Effort if x <= self._effort):
                 inner = self._context.copy()
-                inner.structured.depth += goal.operator == "each"
+                inner.structured.depth += depth
                 if step := self._recurse(inner, goal, effort):
                     return step
         return None
@@ -206,5 +207,5 @@ class Follower:
         """The diagonal's inverse by entries, if the goal has it."""
         matrix, inverse = move.matrix, make("inverse", move.matrix)
         column = table(lambda i, j: element(matrix, i, i) ** -1, matrix.rows, ONE)
-        law = inverse in subterms(goal) and self._prove(equal(inverse, diagonal_matrix(column)))
+        law = inverse in subterms(goal) and self._prove(equal(inverse, diagonal_matrix(column)), 0)
         return [law] if law else []

@@ -84,7 +84,8 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
         return None
     if step := _by_unique_root(context, goal):
         return step
-    if context.structured.met("table") and "entries" not in context.used:
+    structured = context.structured
+    if structured.met("table") and not structured.depth and "entries" not in context.used:
         inner = context.copy()
         inner.used.add("entries")
         step = for_all(inner, entries_agree(*goal.arguments), effort, recurse)
