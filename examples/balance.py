@@ -7,7 +7,7 @@ import covarify as cv
 a, b = symbols("a b", real=True)
 alpha = symbols("α", positive=True)
 theta = Matrix([a, b])
-field = -Function("L")(a * b).diff(theta)
+field = -Matrix([Function("L")(a * b).diff(each) for each in theta])
 stepped = theta + alpha * field
 
 

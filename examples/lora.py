@@ -3,7 +3,7 @@
 For an invertible R, the factors BR and R⁻¹A give the same W, and so the same gradient D in W.
 """
 
-from sympy import MatrixSymbol, Trace, symbols
+from sympy import MatrixSymbol, symbols
 
 import covarify as cv
 
@@ -14,8 +14,8 @@ D, R = MatrixSymbol("D", m, n), MatrixSymbol("R", k, k)
 full_rank = [cv.full_column_rank(B), cv.full_row_rank(A)]
 
 # A loss whose gradient in W is D has the same gradients in the factors as ⟨D, W⟩.
-loss = Trace(D.T * B * A)
-gradient_B, gradient_A = loss.diff(B), loss.diff(A)
+loss = cv.dot(D, B * A)
+gradient_B, gradient_A = cv.grad(loss, B), cv.grad(loss, A)
 
 plain = (B - alpha * gradient_B) * (A - alpha * gradient_A)
 preconditioned = (B - alpha * gradient_B * cv.inv(A * A.T)) * (

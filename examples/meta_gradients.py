@@ -8,22 +8,27 @@ from sympy import Function, Matrix, expand, hessian, symbols
 
 import covarify as cv
 
+
+def gradient(loss, variables):
+    return Matrix([loss.diff(each) for each in variables])
+
+
 theta = Matrix(symbols("x y", real=True))
 alpha = symbols("α", real=True)
 L0, L1 = Function("L0")(*theta), Function("L1")(*theta)
-g0, g1 = L0.diff(theta), L1.diff(theta)
+g0, g1 = gradient(L0, theta), gradient(L1, theta)
 H0, H1 = hessian(L0, theta), hessian(L1, theta)
 
 
 def gradient_of_L1(point):
     # Fresh symbols, because SymPy's subs would confuse the x in `point` with that of ∂/∂x.
     fresh = Matrix(symbols("u v", real=True))
-    return Function("L1")(*fresh).diff(fresh).subs(zip(fresh, point, strict=True))
+    return gradient(Function("L1")(*fresh), fresh).subs(zip(fresh, point, strict=True))
 
 
 adapted = theta - alpha * g0
 twice_adapted = adapted - alpha * gradient_of_L1(adapted)
-maml = Function("L1")(*adapted).diff(theta)
+maml = gradient(Function("L1")(*adapted), theta)
 reptile = expand((theta - twice_adapted) / alpha)
 
 
