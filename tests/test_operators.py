@@ -40,6 +40,7 @@ from covarify.symbolic.notation.plain import show
 from covarify.symbolic.notation.spellings import SPELLINGS
 from covarify.symbolic.prover.atoms import facts as scalar_facts
 from covarify.symbolic.prover.matrix import facts as matrix_facts
+from covarify.symbolic.prover.structured import facts as structured_facts
 from covarify.symbolic.statements.from_sympy import Reader
 from covarify.symbolic.statements.statement import read_statement
 from covarify.symbolic.statements.to_sympy import to_sympy
@@ -155,7 +156,8 @@ def test_each_class_of_ours_is_public():
 
 def test_the_search_has_facts_for_each_primitive():
     primitives = {name for name, record in OPERATORS.items() if isinstance(record, Operator)}
-    assert primitives <= {*scalar_facts.FACTS, *matrix_facts.FACTS, *KNOWN_TO_THE_SEARCH}
+    with_facts = {*scalar_facts.FACTS, *matrix_facts.FACTS, *structured_facts.FACTS}
+    assert primitives <= with_facts | KNOWN_TO_THE_SEARCH
 
 
 def test_a_record_needs_every_field_and_the_table_is_closed():
