@@ -6,7 +6,7 @@ from typing import Any
 from .kernel.errors import Rejected
 from .kernel.evaluation import evaluate
 from .kernel.meaning import meaning
-from .kernel.terms import Term, fold, product, rebuild
+from .kernel.terms import Term, conjuncts, fold, product, rebuild
 from .statements.errors import StatementError
 from .statements.from_sympy import Reader
 from .statements.to_sympy import to_sympy
@@ -17,12 +17,16 @@ __all__ = ["diff", "function", "grad", "hessian", "jacobian"]
 
 
 def _tidy(root: Term) -> Term:
-    """With no brackets in a product of matrices, and each transpose on a single factor."""
+    """With no brackets or x/x in a product of matrices, and each transpose on a single factor."""
 
     def factors(parts: Iterable[Term]) -> Term:
         flat = [
             x for part in parts for x in (part.arguments if part.operator == "multiply" else [part])
         ]
+        for factor in [x for x in flat if not x.shape]:
+            if factor in flat and factor**-1 in flat:
+                flat.remove(factor)
+                flat.remove(factor**-1)
         return product(sorted(flat, key=lambda factor: bool(factor.shape)))
 
     def visit(term: Term, below: list[tuple[Term, Term]]) -> tuple[Term, Term]:
@@ -46,7 +50,13 @@ def formula(derivative: Any) -> Any:
         term = reader.read(derivative)
         if evaluate(meaning(term).defined, {}) is False:
             raise Rejected("its expression is not smooth at that point")
-        return to_sympy(_tidy(formula_of(term)), reader.symbols.originals)
+        originals = reader.symbols.originals
+        # The formula for a power has a term for each factor, so it is wrong for A⁻¹.
+        for need in conjuncts(meaning(term).smooth):
+            count = need.operator == "greater_equal" and to_sympy(need.arguments[0], originals)
+            if count and count.is_integer and not count.is_nonnegative:
+                raise Rejected(f"{count} may be negative. Declare its sign, or use cv.inv")
+        return to_sympy(_tidy(formula_of(term)), originals)
     except Rejected as error:
         raise StatementError(f"{derivative} has no formula here: {error}") from None
 

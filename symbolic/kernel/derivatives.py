@@ -89,7 +89,7 @@ def _chain_rule(term: Term, slopes: Slopes) -> Term:
         return total(_along(term, slot - 2, slope) for slot, slope in moving)
     if operator not in WRITTEN_OUT and (derivative := primitive(operator).derivative):
         return derivative(term, slopes)
-    raise Rejected(f"a derivative cannot be taken through {operator}")
+    raise Rejected(f"a derivative cannot be taken through {operator.replace('_', ' ')}")
 
 
 def linear(term: Term, slopes: Slopes) -> Term:
@@ -186,4 +186,4 @@ def away_from_corners(term: Term) -> Term:
         return TRUE
     if operator not in WRITTEN_OUT and (smooth := primitive(operator).smooth):
         return smooth(*term.arguments)
-    raise Rejected(f"a derivative cannot be taken through {operator}")
+    raise Rejected(f"a derivative cannot be taken through {operator.replace('_', ' ')}")

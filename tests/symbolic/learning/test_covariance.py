@@ -108,7 +108,7 @@ def test_one_map():
 
 @pytest.mark.parametrize("under", ["permutation", "scaling"])
 @pytest.mark.parametrize("rule", [signs, multiplicative, marquardt])
-def test_a_proof_through_the_entrywise_laws_holds_in_numpy(rule, under):
+def test_a_proof_about_an_entrywise_rule_holds_in_numpy(rule, under):
     random, n = np.random.default_rng(0), 3
     P = np.diag([2, 3, 5]) if under == "scaling" else np.eye(n, dtype=int)[[1, 2, 0]]
     x, w, v = (sympy.symbols(f"{name}:{n}", real=True) for name in "xwv")
@@ -120,6 +120,23 @@ def test_a_proof_through_the_entrywise_laws_holds_in_numpy(rule, under):
     end_f = f.compile().run(rule, start, *data, 1, constants=constants)[1]
     end_g = g.compile().run(rule, P @ start, *data, 1, constants=constants)[1]
     assert bool(cv.covariance(rule, under, timeout=60)) == np.allclose(P @ end_f, end_g)
+
+
+def jacobi(at):
+    return -cv.inv(sympy.DiagMatrix(sympy.DiagonalOf(at.jacobian.T * at.jacobian))) * at.gradient
+
+
+def squared_weights(at):
+    return -sympy.DiagMatrix(sympy.HadamardProduct(at.theta, at.theta)) * at.gradient
+
+
+@pytest.mark.parametrize("under", ["permutation", "scaling"])
+@pytest.mark.parametrize("rule", [jacobi, squared_weights, multiplicative])
+def test_the_certificate_of_an_entrywise_rule_is_about_the_rule_itself(rule, under):
+    verdict = cv.covariance(rule, under, timeout=60)
+    replayed = cv.replay(verdict.certificate)
+    assert (replayed.status, verdict.trust) == ("proved", "certificate")
+    assert "diag(" in str(replayed) or "sign.(" in str(replayed)
 
 
 def test_same_rule():
@@ -200,7 +217,7 @@ def test_the_scope_of_sameness_has_the_limits_on_its_sizes():
     limited = cv.same_rule(descent, descent, given=lambda at: [at.theta.rows < 2])
     assert (limited.status, limited.scope) == ("proved", "dimensions with n < 2")
     measured = cv.same_rule(descent, descent, given=lambda at: [tr_identity(at) < 2])
-    assert measured.scope == "all dimensions"  # The hypothesis was not needed, and is not shown.
+    assert measured.scope == "dimensions with tr(I[n×n]) < 2"
     scaled = cv.same_rule(
         lambda at: at.theta.rows * descent(at), descent, given=lambda at: [tr_identity(at) < 2]
     )

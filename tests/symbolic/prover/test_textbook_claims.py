@@ -25,6 +25,11 @@ NAMES = {
     **{variable.name: variable for variable in VARIABLES},
     **{name: getattr(cv, name) for name in ("equal", "inv", "pinv", "invertible", "symmetric")},
     **{name: getattr(cv, name) for name in ("orthogonal", "full_row_rank", "full_column_rank")},
+    **{name: getattr(cv, name) for name in ("dot", "norm", "power", "expm", "vec", "softmax")},
+    **{name: getattr(cv, name) for name in ("grad", "jacobian", "hessian", "diff")},
+    **{"loss": cv.function("loss"), "chart": cv.function("chart", m)},
+    **{"kron": sympy.KroneckerProduct, "had": sympy.HadamardProduct, "diag": sympy.DiagMatrix},
+    **{"blocks": sympy.BlockMatrix, "ones": sympy.OneMatrix(n, 1), "half": sympy.Rational(1, 2)},
     **{"definite": cv.positive_definite, "semidefinite": cv.positive_semidefinite},
     **{"I": Identity(n), "Im": Identity(m), "tr": Trace, "det": sympy.Determinant},
     "sigmoid": lambda value: 1 / (1 + exp(-value)),
@@ -32,7 +37,8 @@ NAMES = {
     "norm2": lambda matrix: Trace(matrix.T * matrix),
     "nonzero": lambda matrix: sympy.Ne(matrix, sympy.ZeroMatrix(*matrix.shape)),
 }
-LINES = (Path(__file__).parent / "textbook_claims.txt").read_text().splitlines()[1:]
+FILES = sorted(Path(__file__).parent.glob("*_claims.txt"))
+LINES = [line for file in FILES for line in file.read_text().splitlines()[1:]]
 
 
 @pytest.mark.parametrize("line", LINES)

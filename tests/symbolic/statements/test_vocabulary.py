@@ -230,3 +230,13 @@ def test_a_derivative_at_a_corner_has_no_formula():
             cv.diff(body, t, at=0).doit()
     assert cv.grad(cv.norm(x, 1), x, at=0).doit().shape == x.shape
     assert cv.diff(sp.Abs(t), t, at=-1).doit() == -1
+
+
+def test_the_formula_for_a_power_needs_an_exponent_that_is_not_negative():
+    square, count = sp.MatrixSymbol("square", 2, 2), sp.Symbol("count", integer=True)
+    with pytest.raises(cv.StatementError, match="count may be negative"):
+        cv.diff(cv.power(t * square, count), t).doit()
+    natural = sp.Symbol("natural", integer=True, nonnegative=True)
+    slope = cv.diff(cv.power(t * square, natural), t).doit()
+    assert cv.lambdify([t, square, natural], slope)(3, [[2, 0], [0, 1]], 2)[0, 0] == 24
+    assert cv.grad(sp.log(sp.Determinant(square)), square).doit() == cv.inv(square).T
