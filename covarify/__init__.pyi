@@ -30,6 +30,12 @@ from .symbolic.statements.vocabulary.claims import orthogonal as orthogonal
 from .symbolic.statements.vocabulary.claims import positive_definite as positive_definite
 from .symbolic.statements.vocabulary.claims import positive_semidefinite as positive_semidefinite
 from .symbolic.statements.vocabulary.claims import symmetric as symmetric
+from .symbolic.statements.vocabulary.function_classes import convex as convex
+from .symbolic.statements.vocabulary.function_classes import lipschitz as lipschitz
+from .symbolic.statements.vocabulary.function_classes import (
+    lipschitz_gradient as lipschitz_gradient,
+)
+from .symbolic.statements.vocabulary.function_classes import strongly_convex as strongly_convex
 from .symbolic.statements.vocabulary.matrices import dot as dot
 from .symbolic.statements.vocabulary.matrices import expm as expm
 from .symbolic.statements.vocabulary.matrices import inv as inv
@@ -39,7 +45,10 @@ from .symbolic.statements.vocabulary.matrices import power as power
 from .symbolic.statements.vocabulary.matrices import scalar as scalar
 from .symbolic.statements.vocabulary.matrices import softmax as softmax
 from .symbolic.statements.vocabulary.matrices import vec as vec
+from .symbolic.statements.vocabulary.measures import integral as integral
+from .symbolic.statements.vocabulary.measures import mean as mean
 from .symbolic.statements.vocabulary.ranges import forall as forall
+from .symbolic.statements.vocabulary.ranges import product as product
 from .symbolic.statements.vocabulary.ranges import sum as sum
 from .symbolic.transfer.actions import Action as Action
 from .symbolic.transfer.actions import conserved as conserved

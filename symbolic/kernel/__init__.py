@@ -1,7 +1,8 @@
 """The trusted kernel. It imports the standard library and FLINT, and does no search.
 
 Read it in this order: `operators`, `terms`, `scopes`, `derivatives`, `meaning`, `normal_form`,
-`index_form`, `evaluation`, `axioms`, `theories`, `inference`, `certificate`, `replay`.
+`index_form`, `evaluation`, `axioms`, `theories`, `inference`, `lemmas`, `certificate`,
+`replay`.
 """
 
 import importlib

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from .errors import Rejected, TooLarge
 from .logic import guarded
 from .operators import primitive
-from .scopes import abstract, last, series, table, throughout, unit
+from .scopes import abstract, instantiate, last, over_range, series, table, throughout, unit
 from .terms import (
     ONE,
     TRUE,
@@ -13,6 +13,7 @@ from .terms import (
     ZERO,
     Term,
     all_of,
+    equal,
     fold,
     inputs_of,
     make,
@@ -85,11 +86,25 @@ def _chain_rule(term: Term, slopes: Slopes) -> Term:
         return linear(term, slopes)
     if operator in ("series", "table"):
         return linear_in_the_first(term, slopes)
+    if operator == "range_product":
+        return _product_rule(term, only_the_first(slopes))
     if operator == "mapping":
         return total(_along(term, slot - 2, slope) for slot, slope in moving)
     if operator not in WRITTEN_OUT and (derivative := primitive(operator).derivative):
         return derivative(term, slopes)
     raise Rejected(f"a derivative cannot be taken through {operator.replace('_', ' ')}")
+
+
+def _product_rule(whole: Term, slope: Term) -> Term:
+    body, *ends = whole.arguments
+
+    def moving(k: Term) -> Term:
+        def factor(i: Term) -> Term:
+            return make("if", equal(i, k), ONE, instantiate(body, i))
+
+        return instantiate(slope, k) * over_range("range_product", factor, *ends)
+
+    return series(moving, *ends)
 
 
 def linear(term: Term, slopes: Slopes) -> Term:
@@ -154,7 +169,7 @@ def smoothness(root: Term, variable: Term) -> Term:
         parts = [part or TRUE for part in below]
         if term.operator == "if":
             return guarded(term.arguments[0], *parts)
-        if term.operator in ("series", "table"):
+        if term.operator in ("series", "range_product", "table"):
             return throughout(term, parts[0])
         needs = away_from_corners(term)
         # No open set of matrices is symmetric, so one point says nothing of those near it.
@@ -168,7 +183,9 @@ def _count_of_whole_arguments(term: Term) -> int:
     """How many of the last arguments exist at whole numbers only, and so cannot move."""
     if term.operator == "mapping":
         return 2 * len(term.data[1])
-    return {"element": 2, "series": 2, "table": 2, "whole_power": 1}.get(term.operator, 0)
+    if term.operator in ("element", "series", "range_product", "table"):
+        return 2
+    return int(term.operator == "whole_power")
 
 
 def for_all_values(formula: Term, variable: Term) -> Term:

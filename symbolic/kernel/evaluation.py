@@ -68,8 +68,12 @@ def _unrolled(
     parts = [at(index) for index in range(int(ends[0].ceil()), int(ends[1].floor()) + 1)]
     if binder.operator == "each":
         return False if False in parts else None if None in parts else True
-    parts.append(of_size(fmpq_mat, *map(size, binder.shape)) if binder.shape else fmpq(0))
-    return None if any(x is None for x in parts) else tidy(reduce(operators.add, alike(parts)))
+    if any(part is None for part in parts):
+        return None
+    if binder.operator == "range_product":
+        return reduce(lambda x, y: None if x is None else tidy(x * y), parts, fmpq(1))
+    empty = of_size(fmpq_mat, *map(size, binder.shape)) if binder.shape else fmpq(0)
+    return None if empty is None else tidy(reduce(operators.add, alike([*parts, empty])))
 
 
 def of_size(build: Callable[..., Value], *sizes: Value) -> Value:

@@ -15,6 +15,7 @@ from .scopes import abstract, delta, fresh, instantiate, last
 from .terms import (
     BOUND,
     ONE,
+    OVER_A_RANGE,
     SCOPES,
     ZERO,
     Term,
@@ -120,7 +121,7 @@ class IndexForm:
         if operator == "trace":
             index = self.index_below(body.rows)
             return self._summed(index, self.entry(parts[0], index, index))
-        if operator in ("series", "each"):
+        if operator in OVER_A_RANGE:
             index = self.index(*parts)
             inside = self.flat(instantiate(body, index))
             is_sum = operator == "series"

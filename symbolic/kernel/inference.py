@@ -1,12 +1,13 @@
 """The rules of inference. Each takes terms and earlier theorems, and gives a theorem or raises."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
 from . import scopes
-from .axioms import AXIOMS, instantiate, require
+from .axioms import AXIOMS, Law, instantiate, require
 from .derivatives import differentiate, smoothness
 from .evaluation import evaluate
 from .index_form import IndexForm
@@ -227,9 +228,11 @@ VARYING = ("monotone", "generalise")  # Their second term is a variable that tak
 Rule = Callable[[Algebra, Terms, Theorems], Theorem]
 
 
-def _axiom_rule(name: str) -> Rule:
+def rule_of(law: Callable[[Terms], Law]) -> Rule:
+    """The rule of an axiom or a lemma, whose side conditions must be earlier steps."""
+
     def rule(algebra: Algebra, terms: Terms, premises: Theorems) -> Theorem:
-        needed, conclusion = instantiate(name, terms)
+        needed, conclusion = law(terms)
         require(follows(algebra, all_of(needed), premises), "a side condition is not established")
         return _conclude(conclusion, premises)
 
@@ -237,7 +240,7 @@ def _axiom_rule(name: str) -> Rule:
 
 
 RULES: dict[str, Rule] = {
-    **{name: _axiom_rule(name) for name in AXIOMS},
+    **{name: rule_of(partial(instantiate, name)) for name in AXIOMS},
     **{rule.__name__: rule for rule in (assume, restate, cases, combine, enclose, monotone)},
     **{rule.__name__: rule for rule in (generalise, by_indices)},
 }

@@ -191,7 +191,8 @@ def _dropping(part: Meaning) -> Term:
     def visit(term: Term, below: list[Term]) -> Term:
         if domain(term) is not TRUE:
             return make("trace", term) if term.shape else term
-        limits = make("series", ONE, *term.arguments[1:]) if term.operator == "series" else ZERO
+        has_limits = term.operator in ("series", "range_product")
+        limits = make("series", ONE, *term.arguments[1:]) if has_limits else ZERO
         return _sum([_chosen_sum(term, below), limits])
 
     return ZERO if part.defined is TRUE else _sum([part.dropped, fold(part.value, visit)])
@@ -368,25 +369,29 @@ def _at_point(formula: Term, statement: Statement, witness: Witness) -> Term:
     for size in values.keys() & dimensions(*statement.formulas):
         make("identity", values[size])  # Rejects a bad size, even if a derivative drops its matrix.
     for term, value in values.items():
-        if value.sort != term.sort or value.shape != _shape_at(term, values):
+        if value.sort != term.sort or value.shape != shape_at(term, values):
             raise Rejected(f"the witness for {term.data} has the wrong shape")
     return all_of([*duties, with_functions(replace(formula, values), witness)])
 
 
 def _duties(application: Term, witness: Witness) -> list[Term]:
-    """That the function's body is smooth, and keeps its sign."""
     sizes = {size: _chosen(witness, size, []) for size in dimensions(application)}
     slots = [replace(each, sizes) for each in slots_of(application)]
     name, body = application.data[0], _chosen(witness, application.data[0], slots)
-    if body.shape != _shape_at(application, sizes):
+    if body.shape != shape_at(application, sizes):
         raise Rejected(f"the witness for {name} has the wrong shape")
+    return duties_of_body(application, body, slots)
+
+
+def duties_of_body(application: Term, body: Term, slots: Sequence[Term]) -> list[Term]:
+    """That the body is smooth, and keeps the function's sign. The slots are free in these."""
     duties = [meaning(body).defined, *(smoothness(body, each) for each in slots)]
     if application.operator == "apply" and (sign := application.data[2]) != "real":
         duties.append(greater(body, 0) if sign == "positive" else at_least(body, 0))
     return duties
 
 
-def _shape_at(term: Term, values: Mapping[Term, Term]) -> tuple[Term, Term] | None:
+def shape_at(term: Term, values: Mapping[Term, Term]) -> tuple[Term, Term] | None:
     return sized(*(replace(size, values) for size in term.shape)) if term.shape else None
 
 

@@ -1,12 +1,14 @@
 """Checking a certificate from end to end."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from .axioms import require
+from .axioms import Law, require
 from .certificate import FORMAT, FORMATS, earlier, read_statement, read_table, read_witness
 from .errors import InvalidCertificate, Rejected
-from .inference import RULES, VARYING, Rule, Theorem, follows, holds_on
+from .inference import RULES, VARYING, Rule, Theorem, follows, holds_on, rule_of
+from .lemmas import applied
 from .meaning import Witness, assumed, meaning, refutation, satisfaction, slots_of
 from .normal_form import Algebra
 from .terms import (
@@ -22,7 +24,9 @@ from .terms import (
     dimensions,
     make,
     subterms,
+    whole_number,
 )
+from .theories.measures import require_measures
 
 # What may be multiplied out: some seconds' worth, and more for each row of a long certificate.
 MOST_WORK = 100_000_000
@@ -44,6 +48,27 @@ def granted(statement: Statement) -> list[Term]:
     sizes = dimensions(*statement.formulas)
     whole = [all_of([make("integer", size), at_least(size, 1)]) for size in sizes]
     return [*whole, *map(assumed, statement.given)]
+
+
+def as_a_law(statement: Statement) -> Law:
+    """What a proof of the statement shows, for all values of its variables and functions."""
+    claim = meaning(statement.goal)
+    return Law(granted(statement), all_of([claim.defined, claim.value]))
+
+
+def _lemma_at(lemmas: list[Law], sizes: Sequence[Term], terms: Sequence[Term]) -> Law:
+    """The rule `lemma`. Its first term is the lemma's place in the certificate."""
+    law = applied(earlier(lemmas, whole_number(terms[0])), terms[1:])
+    used = dimensions(*law.premises, law.conclusion)
+    require(set(used) <= set(sizes), "a lemma is used at a size of its own")
+    return law
+
+
+def _lemmas(certificate: dict[str, Any]) -> list[Law]:
+    stored = certificate.get("lemmas", []) if certificate["format"] > 1 else []
+    checked = [check(each) for each in stored]
+    require(all(each.status == "proved" for each in checked), "a lemma is not proved")
+    return [as_a_law(each.statement) for each in checked]
 
 
 def _require_distinct_names(statement: Statement) -> None:
@@ -81,13 +106,16 @@ def _check(certificate: dict[str, Any], rules: Mapping[str, Rule]) -> Establishe
 
     def replayed(rows: list[Any], allowed: Sequence[Term], sizes: Sequence[Term]) -> list[Theorem]:
         steps = [(rule, terms(used), premises) for rule, used, premises in rows]
-        theorems = _replay_steps(steps, rules, algebra, sizes)
+        lemma = rule_of(partial(_lemma_at, lemmas, sizes))
+        theorems = _replay_steps(steps, {**rules, "lemma": lemma}, algebra, sizes)
         assumes = theorems[-1].assumptions
         require(assumes <= set(allowed), "the proof assumes more than the hypotheses")
         return theorems
 
     statement, status = read_statement(certificate, table), certificate["status"]
     _require_distinct_names(statement)
+    require_measures(statement)
+    lemmas = _lemmas(certificate)
     conditions = tuple(terms(certificate.get("conditions", [])))
     require(bool(conditions) == (status == "conditional"), "the conditions do not fit the status")
     algebra = Algebra(terms(certificate.get("opaque", [])), MOST_WORK + WORK_PER_ROW * len(table))

@@ -3,6 +3,7 @@
 `bound` with the data k is the variable of the k-th binder around it, from 0. The binders:
 
 - `series(body, low, high)` is the sum over the integers from low to high, and 0 if there are none;
+- `range_product(body, low, high)` is the product over them, and 1 if there are none;
 - `each(formula, low, high)` says that the formula holds for each of them;
 - `table(body, rows, columns)` is the matrix of those entries. It binds a row, then a column;
 - `always(formula, guard)` says that the formula holds for all values that meet the guard.
@@ -10,6 +11,7 @@
 
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from .errors import Rejected
@@ -106,14 +108,18 @@ def fresh(like: Term = ZERO) -> Term:
     return make(operator, *like.shape or (), data=f"#{uuid.uuid4().hex}")
 
 
-def series(body: Callable[[Term], Term], low: Term, high: Term) -> Term:
+def over_range(operator: str, body: Callable[[Term], Term], low: Term, high: Term) -> Term:
     index = fresh()
-    return make("series", abstract(body(index), index), low, high)
+    return make(operator, abstract(body(index), index), low, high)
 
 
-def each(body: Callable[[Term], Term], low: Term, high: Term) -> Term:
-    index = fresh()
-    return make("each", abstract(body(index), index), low, high)
+series, each = partial(over_range, "series"), partial(over_range, "each")
+
+
+def always(body: Callable[[Term], Term], like: Term, inside: Callable[[Term], Term]) -> Term:
+    """For all values of this shape that are `inside`."""
+    value = fresh(like)
+    return make("always", abstract(body(value), value), abstract(inside(value), value))
 
 
 def table(body: Callable[[Term, Term], Term], rows: Term, columns: Term) -> Term:
@@ -133,7 +139,7 @@ def between(index: Term, low: Term, high: Term) -> Term:
 
 
 def guard(quantifier: Term, value: Term) -> Term:
-    """That the value is one of those that an `each`, a `series` or an `always` ranges over."""
+    """That the value is one of those that a binder, other than a table, ranges over."""
     if quantifier.operator == "always":
         return instantiate(quantifier.arguments[1], value)
     return between(value, *quantifier.arguments[1:])

@@ -35,6 +35,7 @@ WRITTEN_OUT: dict[str, tuple[str, str]] = {
     **{"gradient": ("sm", "m"), "jacobian": ("mm", "m"), "mapping": ("ss[sm]+", "m")},
     **{"bound": ("", "s"), "bound_matrix": ("ss", "m"), "table": ("sss", "m")},
     **{"series": ("[sm]ss", "1"), "each": ("fss", "f"), "always": ("ff", "f")},
+    "range_product": ("sss", "s"),
     **dict.fromkeys(("equal", "unequal"), ("ss|mm", "f")),
     **dict.fromkeys(("greater", "greater_equal"), ("ss", "f")),
     **{"and": ("f*", "f"), "or": ("f*", "f"), "not": ("f", "f")},
@@ -43,9 +44,13 @@ VARIABLES = ("variable", "matrix_variable")
 FUNCTIONS = ("apply", "mapping")
 # These name a variable of their body. Like definitions, they are gone from a core term.
 BINDERS = ("derivative", "substitute", "gradient", "jacobian")
-NAMING = ("sum", "for_range", "forall", "map", "tabulate")  # The definitions that name one.
+MEANS, MEASURES = ("mean", "integral"), ("distribution", "measure")
+CLASSES = ("convex", "strongly_convex", "lipschitz", "lipschitz_gradient")
+# The definitions that name one.
+NAMING = ("sum", "product", "for_range", "forall", "map", "tabulate", *MEANS, *MEASURES, *CLASSES)
 # The core's binders have no names: see `scopes`. Here, how many variables each argument is under.
-SCOPES = {"series": (1, 0, 0), "table": (2, 0, 0), "each": (1, 0, 0), "always": (1, 1)}
+OVER_A_RANGE = ("series", "range_product", "each")
+SCOPES = {**dict.fromkeys(OVER_A_RANGE, (1, 0, 0)), "table": (2, 0, 0), "always": (1, 1)}
 BOUND = ("bound", "bound_matrix")
 MOST_SIZE_PARTS = 64
 FUNCTION_SIGNS = ("real", "positive", "nonnegative")
@@ -201,6 +206,8 @@ def named_by(operator: str, arguments: Sequence[Term]) -> Sequence[Term]:
     """The variables that an operator of `BINDERS` or `NAMING` names."""
     if operator == "substitute":
         return arguments[1::2]
+    if operator in (*MEANS, *MEASURES):
+        return arguments[1:]
     return arguments[1 : 3 if operator == "tabulate" else 2]
 
 

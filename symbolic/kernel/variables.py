@@ -1,6 +1,6 @@
 """What a term is about: its free variables, sizes and functions, in order of appearance."""
 
-from .terms import FUNCTIONS, NAMING, VARIABLES, Term, fold, named_by, subterms
+from .terms import CLASSES, FUNCTIONS, NAMING, VARIABLES, Term, fold, named_by, subterms
 
 
 def _named(term: Term) -> set[Term]:
@@ -19,7 +19,7 @@ def free_variables(*roots: Term) -> list[Term]:
         if term.operator == "substitute":
             return (below[0] - _named(term)).union(*below[2::2])
         if named := _named(term):
-            inside = 3 if term.operator == "forall" else 1 + len(named)
+            inside = 3 if term.operator in ("forall", *CLASSES) else 1 + len(named)
             return (frozenset().union(*below[:inside]) - named).union(*below[inside:])
         return frozenset([term] if term in bound else []).union(*below)
 

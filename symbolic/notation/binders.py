@@ -22,7 +22,10 @@ from ..kernel.terms import (
     whole_number,
 )
 
-_NAMED = {"series": "sum", "each": "for_range", "table": "tabulate", "always": "forall"}
+_NAMED = {
+    **{"series": "sum", "range_product": "product", "each": "for_range"},
+    **{"table": "tabulate", "always": "forall"},
+}
 _LETTERS = {"index": "ijklpqrs", "value": "uvw", "matrix": "UVW", "slot": "ξζ"}
 
 

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from ..kernel.terms import CLASSES, MEANS, MEASURES
+
 
 class Spelling(NamedTuple):
     """One operator's row. `printer` writes the form "own", and `matrix_forms` "template"."""
@@ -97,6 +99,7 @@ SPELLINGS: dict[str, Spelling] = {
     **dict.fromkeys(("sum", "for_range", "forall", "matrix_root", "whole_power"), _template()),
     **dict.fromkeys(("bound", "bound_matrix", "series", "table", "each", "always"), _template()),
     **dict.fromkeys(("dot", "norm", "one_norm", "nuclear_norm", "spectral_norm"), _template()),
+    **dict.fromkeys(("product", "range_product", *MEANS, *MEASURES, *CLASSES), _template()),
     "power_of": _template(),
     "ones": _template("OneMatrix"),
     "delta": _call("KroneckerDelta", "delta KroneckerDelta"),

@@ -2,16 +2,11 @@
 
 from typing import NamedTuple
 
-from flint import ctx
-
 from ..kernel.entries import has_literal_size
-from ..kernel.evaluation import evaluate
-from ..kernel.inference import PRECISIONS, holds_on
 from ..kernel.meaning import meaning
 from ..kernel.replay import granted
 from ..kernel.terms import (
     FALSE,
-    TRUE,
     Statement,
     Term,
     all_of,
@@ -24,7 +19,7 @@ from ..kernel.terms import (
 from .base.effort import Budget, Effort
 from .base.polynomials import Polynomial, Ring
 from .base.samples import Samples
-from .base.steps import Step, assume, difference, evaluated, is_scalar_relation, restate
+from .base.steps import Step, assume, difference, is_scalar_relation, restate
 from .context import Context
 from .goals import prove_goal
 from .indices.words import Words, has_indices
@@ -94,7 +89,9 @@ def _large_sums(goal: Term) -> tuple[Term, ...]:
     return tuple([term for term in sums if term in shared] or [t for t in sums if sizes[t] < 20])
 
 
-def _context(statement: Statement, samples: Samples, budget: Budget, setting: Setting) -> Context:
+def opening_context(
+    statement: Statement, samples: Samples, budget: Budget, setting: Setting
+) -> Context:
     facts, sizes = granted(statement), dimensions(*statement.formulas)
     context = Context(
         Ring(budget, setting.opaque), samples, Words(budget, sizes, setting.keeps_tables)
@@ -113,7 +110,7 @@ def _context(statement: Statement, samples: Samples, budget: Budget, setting: Se
     return context
 
 
-def _within(context: Context, goal: Term, effort: Effort, least: int = 0) -> Step | None:
+def within(context: Context, goal: Term, effort: Effort, least: int = 0) -> Step | None:
     """By the least effort that does it, each on a copy so that a failure leaves nothing behind."""
     for each in Effort:
         if least <= each <= effort and (step := tidily(context.copy(), goal, each, prove_goal)):
@@ -141,7 +138,7 @@ def attempt(
 ) -> Proof | None:
     """Prove each part of the goal's domain, or keep it as a condition. Then prove the goal."""
     claim = meaning(statement.goal)
-    context = _context(statement, samples, budget, setting)
+    context = opening_context(statement, samples, budget, setting)
     followed = [claim.value] if setting.keeps_tables else []
     follower = equivariance.Follower(context, followed, effort, prove_goal)
     proofs, conditions = [], []
@@ -160,7 +157,7 @@ def attempt(
         if not step and not context.samples.refute(need):
             # One hard condition must not use up the work that the goal needs.
             with budget.share(0.5):
-                step = follower.prepare(need) or _within(context, need, effort)
+                step = follower.prepare(need) or within(context, need, effort)
         if not step:
             conditions.append(_tidy(context.ring, need))
             context.system.samples = context.samples.where(need)
@@ -175,7 +172,7 @@ def attempt(
     for goal in goals:
         # A lone goal without conditions has already failed at each lower effort.
         least = effort if len(goals) == 1 and not needs else 0
-        if not (step := follower.prepare(goal) or _within(context, goal, effort, least)):
+        if not (step := follower.prepare(goal) or within(context, goal, effort, least)):
             return None
         proofs.append(step)
         if goal.operator != "equal":
@@ -197,22 +194,5 @@ def multiplies_out(goal: Term, budget: Budget, setting: Setting) -> bool:
 def contradict(
     statement: Statement, budget: Budget, effort: Effort, setting: Setting
 ) -> Step | None:
-    context = _context(statement, Samples(), budget, setting)
+    context = opening_context(statement, Samples(), budget, setting)
     return prove_goal(context, FALSE, effort)
-
-
-def establish_closed(formula: Term, budget: Budget) -> Step | None:
-    """A formula about constants: by evaluation where that decides, and by steps where not."""
-    if holds_on(formula, {}):
-        return evaluated(formula)
-    with ctx.workprec(PRECISIONS[-1]):
-        if evaluate(formula, {}) is False:
-            return None
-    context = _context(Statement(TRUE), Samples(), budget, Setting(by_entries=True))
-    proofs = []
-    for part in conjuncts(formula):
-        step = evaluated(part) if holds_on(part, {}) else _within(context, part, Effort.LINEAR)
-        if not step:
-            return None
-        proofs.append(step)
-    return restate(formula, *proofs)

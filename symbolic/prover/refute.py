@@ -7,10 +7,10 @@ from ..kernel.evaluation import literal_term
 from ..kernel.logic import negate
 from ..kernel.meaning import Witness, holding, meaning, refutation, satisfaction, with_functions
 from ..kernel.terms import TRUE, Statement, Term, all_of, conjuncts, replace
-from .attempt import establish_closed
 from .base.effort import Budget, Effort
 from .base.samples import Sample, Samples
 from .certify import Confirmed
+from .confirm import establish_closed
 from .points.search import Hunt
 from .points.shrink import cost, shrink
 from .points.space import Recipe, Space

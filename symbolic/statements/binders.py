@@ -11,10 +11,10 @@ import sympy
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 
 from ..kernel.scopes import last
-from ..kernel.terms import ONE, Term, all_of, at_least, dimensions, make
+from ..kernel.terms import MEANS, ONE, Term, all_of, at_least, dimensions, make, subterms
 from .errors import StatementError
 from .symbols import Symbols, declared
-from .vocabulary import derivatives, ranges
+from .vocabulary import derivatives, function_classes, measures, ranges
 
 # For each sign that an index may be declared to have, the end of its range that must have it.
 _DECIDING_END = {"positive": 0, "nonnegative": 0, "negative": 1, "nonpositive": 1}
@@ -61,6 +61,47 @@ def _over_a_range(operator: str, limits: Any, body: Term, index: Term, *ends: Te
 
 def _sum(symbols: Symbols, node: Any, *parts: Term) -> Term:
     return _over_a_range("sum", node.args[1:], *parts)
+
+
+def _product(symbols: Symbols, node: Any, *parts: Term) -> Term:
+    return _over_a_range("product", node.args[1:], *parts)
+
+
+def _average(symbols: Symbols, node: Any, body: Term, *variables: Term) -> Term:
+    for symbol, variable in zip(node.args[1:], variables, strict=True):
+        _check(symbol, variable, body, lambda fact: True, f"cv.{node.operator} binds it")
+    return make(node.operator, body, *variables)
+
+
+def declared_measures(symbols: Symbols, *formulas: Term) -> list[Term]:
+    """The assumption for each measure. One that a mean uses is a distribution."""
+    groups: dict[Term, tuple[Term, ...]] = {}
+    averaged = set()
+    for term in (each for each in subterms(*formulas) if each.operator in MEANS):
+        variables = term.arguments[1:]
+        for each in variables:
+            if set(other := groups.setdefault(each, variables)) != set(variables):
+                one, two = (", ".join(x.data for x in group) for group in (other, variables))
+                raise StatementError(
+                    f"{each.data} has one measure, but is used in ({one}) and in ({two}). "
+                    "Use one tuple, with all of these, in each mean and integral"
+                )
+        averaged |= set(variables) if term.operator == "mean" else set()
+    return [
+        make(
+            "distribution" if group[0] in averaged else "measure",
+            all_of(symbols.assumptions(list(group))),
+            *group,
+        )
+        for group in dict.fromkeys(groups.values())
+    ]
+
+
+def _function_class(symbols: Symbols, node: Any, body: Term, variable: Term, *rest: Term) -> Term:
+    operator = type(node).__name__
+    why = f"cv.{operator} needs all the points between two of its values"
+    _check(node.args[1], variable, body, _DECIDING_END.__contains__, why)
+    return make(operator, body, variable, all_of(symbols.assumptions([variable])), *rest)
 
 
 def _sympys_sum(symbols: Symbols, node: Any, body: Term, *parts: Term) -> Term:
@@ -126,6 +167,10 @@ READERS: dict[type, Callable[..., Term]] = {
     **dict.fromkeys((ranges.ScalarSum, ranges.MatrixSum), _sum),
     **dict.fromkeys((derivatives.grad, derivatives.jacobian, derivatives.hessian), _derivative),
     **dict.fromkeys((derivatives.ScalarDerivative, derivatives.MatrixDerivative), _derivative),
+    **dict.fromkeys((measures.ScalarMean, measures.MatrixMean), _average),
+    **dict.fromkeys((measures.ScalarIntegral, measures.MatrixIntegral), _average),
+    **dict.fromkeys(function_classes.CLASSES, _function_class),
+    ranges.RangeProduct: _product,
     sympy.Sum: _sympys_sum,
     ranges.ForAll: _for_all,
     ElementwiseApplyFunction: _map,

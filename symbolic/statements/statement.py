@@ -9,6 +9,7 @@ import sympy
 from ..kernel.terms import FALSE, TRUE, Statement, Term, dimensions, subterms
 from ..kernel.variables import free_variables
 from ..notation.plain import show
+from .binders import declared_measures
 from .errors import StatementError
 from .from_sympy import Reader
 from .text.exponents import unstated
@@ -90,7 +91,9 @@ def assemble(reader: Reader, goal: Term, hypotheses: Iterable[Term]) -> Reading:
         if formula.arguments[0] not in sizes
         or formula.operator not in ("integer", "greater", "greater_equal", "unequal")
     )
-    statement = Statement(goal, kept, assumptions)
+    statement = Statement(
+        goal, kept, (*assumptions, *declared_measures(reader.symbols, goal, *kept))
+    )
     return Reading(statement, reader.symbols.originals, tuple(reader.notes))
 
 

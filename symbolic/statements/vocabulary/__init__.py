@@ -1,6 +1,7 @@
 """SymPy nodes for stating claims. SymPy never evaluates them, so the prover sees what was typed.
 
-Read `nodes` first. `claims`, `matrices`, `functions`, `derivatives` and `ranges` hold the names.
+Read `nodes` first. `claims`, `matrices`, `functions`, `derivatives`, `ranges`, `measures` and
+`function_classes` hold the names.
 """
 
 from typing import Any

@@ -1,4 +1,4 @@
-"""Sums over a range, and "for all"."""
+"""Sums and products over a range, and "for all"."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +7,16 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from ..errors import StatementError
-from .nodes import Binder, MatrixNode, ScalarNode, argument, shape_of, size_of, value_argument
+from .nodes import (
+    Binder,
+    MatrixNode,
+    ScalarNode,
+    argument,
+    in_words,
+    shape_of,
+    size_of,
+    value_argument,
+)
 
 
 def _range(limits: Any, where: str) -> list[Any]:
@@ -20,6 +29,12 @@ def _range(limits: Any, where: str) -> list[Any]:
     )
 
 
+def _typeset_over_range(sign: str, node: Any, write: Callable[[Any], str]) -> str:
+    body, index, low, high = map(write, node.args)
+    body = rf"\left({body}\right)" if node.args[0].is_Add else body
+    return rf"\left({sign}_{{{index}={low}}}^{{{high}}} {body}\right)"
+
+
 class Summation(Binder):
     """Its arguments are the summand, the index and the two ends."""
 
@@ -27,9 +42,7 @@ class Summation(Binder):
         return "sum({}, ({}, {}, {}))".format(*map(write, self.args))
 
     def _typeset(self, write: Callable[[Any], str]) -> str:
-        body, index, low, high = map(write, self.args)
-        body = rf"\left({body}\right)" if self.args[0].is_Add else body
-        return rf"\left(\sum_{{{index}={low}}}^{{{high}}} {body}\right)"
+        return _typeset_over_range(r"\sum", self, write)
 
 
 class ScalarSum(Summation, ScalarNode):
@@ -52,6 +65,33 @@ def sum(expression: Any, limits: Any) -> Any:
     """
     body = value_argument(expression, "cv.sum")
     return (MatrixSum if shape_of(body) else ScalarSum)(body, *_range(limits, "cv.sum"))
+
+
+class RangeProduct(Binder, ScalarNode):
+    """Its arguments are the factor, the index and the two ends."""
+
+    def _written(self, write: Callable[[Any], str]) -> str:
+        return "product({}, ({}, {}, {}))".format(*map(write, self.args))
+
+    def _typeset(self, write: Callable[[Any], str]) -> str:
+        return _typeset_over_range(r"\prod", self, write)
+
+
+def product(expression: Any, limits: Any) -> Any:
+    """The product of scalars over `(i, a, b)`, with both ends. It is 1 if b < a.
+
+    >>> import covarify as cv, sympy
+    >>> i, n = sympy.symbols("i n", integer=True)
+    >>> cv.product(1 + 1 / i, (i, 1, n))
+    product(1 + 1/i, (i, 1, n))
+    """
+    body = value_argument(expression, "cv.product")
+    if shape_of(body):
+        raise StatementError(
+            f"cv.product takes scalars, not {in_words(body)}. For matrices, give a sequence by its "
+            "recurrence, as in cv.forall((t, 0, T - 1), cv.equal(P(t + 1), A(t) * P(t)))"
+        )
+    return RangeProduct(body, *_range(limits, "cv.product"))
 
 
 class ForAll(Binder, Boolean):

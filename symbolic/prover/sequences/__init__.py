@@ -1,0 +1,1 @@
+"""Sequences: instances of recurrences, the ends of sums and products, and induction."""
