@@ -13,7 +13,10 @@ import numpy as np
 
 from ..symbolic.kernel.scopes import fresh
 from ..symbolic.kernel.terms import (
+    CLASSES,
     HALF,
+    MEANS,
+    MEASURES,
     ONE,
     PI,
     ZERO,
@@ -271,6 +274,9 @@ ROWS: dict[str, Row] = {
     # `binders` writes these out, or the compiler runs their bodies on whole arrays.
     **dict.fromkeys(("sum", "tabulate"), Row(None, None, _linear_in_first)),
     **dict.fromkeys(("map", "hessian", "for_range", "forall"), Row(None, None, None)),
+    "product": Row(None, None, None),
+    # These have no value. The cross-check draws atoms for a measure, and points for a class.
+    **dict.fromkeys((*MEANS, *MEASURES, *CLASSES), Row(None, None, None)),
     "defined": Row(lambda x: x == x, None, None),
     "integer": Row(lambda x: x == np.floor(x), None, None),
     "less": Row(np.less, None, None),
