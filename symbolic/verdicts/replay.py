@@ -10,7 +10,8 @@ from ..kernel.replay import check
 from ..kernel.terms import Statement
 from ..kernel.variables import free_variables, functions
 from ..notation.plain import Printer
-from .summary import UNCONFIRMED, point, readable
+from .points import point
+from .summary import UNCONFIRMED, readable
 from .verdict import Status
 
 

@@ -6,12 +6,12 @@ import hashlib
 from typing import TYPE_CHECKING
 
 from ..kernel.certificate import TableWriter
-from ..kernel.meaning import Witness, slots_of
-from ..kernel.terms import ONE, Statement, Term, dimensions, make, replace
+from ..kernel.terms import Statement, dimensions
 from ..kernel.variables import free_variables, functions
 from ..notation.escape import printable
 from ..notation.latex import latex, typeset_names
 from ..notation.plain import Printer, in_a_list
+from .points import assignments, point, typeset_point
 from .scope import SIGN_WORDS, shape_in_words, shapes_of, sign_of
 
 if TYPE_CHECKING:
@@ -67,40 +67,6 @@ def fingerprint(statement: Statement) -> str:
     return hashlib.sha256(stored.encode()).hexdigest()[:12]
 
 
-def assignments(statement: Statement, witness: Witness) -> list[tuple[Term, Term]]:
-    """A witness as pairs of terms, with each function applied to named arguments."""
-    applications = functions(*statement.formulas)
-    values = {key: value for key, value in witness.items() if isinstance(key, Term)}
-    pairs = []
-    for key, value in witness.items():
-        pairs.append(
-            _defined(applications[key], value, values) if isinstance(key, str) else (key, value)
-        )
-    return pairs
-
-
-def _defined(application: Term, body: Term, values: dict[Term, Term]) -> tuple[Term, Term]:
-    sizes = {size: values[size] for size in dimensions(application) if size in values}
-    slots = [replace(each, sizes) for each in slots_of(application)]
-    names = {}
-    for place, each in enumerate(slots, start=1):
-        letter = "U" if each.shape and each.columns is not ONE else "u"
-        name = f"{letter}{place}" if slots[1:] else letter
-        names[each] = make(each.operator, *each.arguments, data=name)
-    if application.operator == "apply":
-        data = application.data[0], (0,) * len(slots), application.data[2]
-        return make("apply", *names.values(), data=data), replace(body, names)
-    head = make("mapping", body.rows, body.columns, *names.values(), data=(application.data[0], ()))
-    is_scalar = body.operator == "matrix" and body.data == (1, 1)
-    return head, replace(body.arguments[0] if is_scalar else body, names)
-
-
-def point(statement: Statement, witness: Witness) -> str:
-    pairs = assignments(statement, witness)
-    brief = Printer(*statement.formulas, *(value for _, value in pairs)).brief
-    return ", ".join(f"{brief(key)} = {brief(value)}" for key, value in pairs)
-
-
 def rows(finding: Finding, shortened: bool = False) -> list[tuple[str, str]]:
     """The labelled lines of a finding: claim, given, then where it fails or what it needs.
 
@@ -127,17 +93,13 @@ def typeset_rows(finding: Finding) -> list[tuple[str, list[str]]]:
     statement = finding.statement
     pairs = assignments(statement, finding.witness or {})
     names = typeset_names(*statement.formulas, *finding.conditions, *(key for key, _ in pairs))
-    lines: dict[str, list[tuple[Term, ...]]] = {
-        "claim": [(statement.goal,)],
-        "given": [(term,) for term in statement.given],
-        "needs": [(term,) for term in finding.conditions],
-        "at": [*pairs],
+    lines = {
+        "claim": [latex(statement.goal, names=names)],
+        "given": [latex(term, names=names) for term in statement.given],
+        "needs": [latex(term, names=names) for term in finding.conditions],
+        "at": typeset_point(statement, finding.witness or {}, names),
     }
-    return [
-        (label, [" = ".join(latex(term, names=names) for term in sides) for sides in items])
-        for label, items in lines.items()
-        if items
-    ]
+    return [(label, items) for label, items in lines.items() if items]
 
 
 def summary(finding: Finding) -> str:

@@ -13,8 +13,8 @@ from typing import Any, NoReturn
 from ..kernel.certificate import TableWriter, read_table
 from ..kernel.meaning import Witness
 from ..kernel.terms import Statement, Term
-from ..kernel.variables import functions
-from . import notebook, summary
+from ..kernel.variables import free_variables, functions
+from . import notebook, points, summary
 from .scope import merged_scope
 
 
@@ -129,15 +129,19 @@ class Verdict:
 
     @property
     def counterexample(self) -> Mapping[Any, Any] | None:
-        """An exact value for each symbol, size and function, if the claim is refuted."""
+        """An exact value for each symbol, size and function, if the claim is refuted.
+
+        A measure is a list of `(weight, value)`, under its variable or tuple. If that variable
+        is also free in the claim, it keeps its own value, and the measure's key is `(z,)`.
+        """
         from ..statements.to_sympy import function_and_lambda, to_sympy
 
         finding = self._finding
         if finding.witness is None:
             return None
         applications = functions(*finding.statement.formulas)
-        values = {}
-        for key, value in finding.witness.items():
+        values: dict[Any, Any] = {}
+        for key, value in points.own_part(finding.statement, finding.witness).items():
             if isinstance(key, str):
                 function, body = function_and_lambda(
                     applications[key], finding.witness, finding.originals
@@ -145,6 +149,14 @@ class Verdict:
                 values[function] = body
             else:
                 values[to_sympy(key, finding.originals)] = to_sympy(value, {})
+        free = free_variables(*finding.statement.formulas)
+        for variables, atoms, _ in points.measures(finding.statement, finding.witness):
+            symbols = tuple(to_sympy(each, finding.originals) for each in variables)
+            part = slice(None) if variables[1:] else 0
+            values[symbols if variables[0] in free else symbols[part]] = [
+                (to_sympy(weight, {}), tuple(to_sympy(each, {}) for each in place)[part])
+                for weight, place in atoms
+            ]
         return MappingProxyType(values)
 
     @property

@@ -5,7 +5,7 @@ import covarify as cv
 from covarify.symbolic.kernel.meaning import slot
 from covarify.symbolic.kernel.terms import ONE, make, number, variable
 from covarify.symbolic.statements.statement import read_statement
-from covarify.symbolic.verdicts import advice, summary, witness_values
+from covarify.symbolic.verdicts import advice, points, summary, witness_values
 from covarify.symbolic.verdicts.scope import scope
 
 m, n = sympy.symbols("m n", integer=True, positive=True)
@@ -51,7 +51,7 @@ def test_a_witness_gives_a_function_of_a_matrix_by_its_formula():
     u, size = slot(0, (number(2), ONE)), variable("n")
     x = make("matrix_variable", size, ONE, data="x")
     witness = {size: number(2), x: make("matrix", ONE, number(2), data=(2, 1)), "f": u.T * u}
-    assert summary.point(statement, witness) == "n = 2, x = (1, 2), f(u) = uᵀ·u"
+    assert points.point(statement, witness) == "n = 2, x = (1, 2), f(u) = uᵀ·u"
     assert witness_values.lines(statement, witness)[1:] == [
         "  f(x) < 0   [false: left 5, right 0]",
         "  for all i = 0..n - 1: x[i] > 1   [false]",
@@ -65,4 +65,4 @@ def test_advice_asks_for_nothing_about_a_bound_variable():
 
 def test_a_scalar_function_of_a_witness_is_shown_as_a_scalar():
     witness = {"f": make("matrix", number(2), data=(1, 1))}
-    assert summary.point(read("f(z) = 0"), witness) == "f(u) = 2"
+    assert points.point(read("f(z) = 0"), witness) == "f(u) = 2"

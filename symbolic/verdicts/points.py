@@ -1,0 +1,195 @@
+"""A witness in the statement's own terms: a measure by its atoms, and a sequence by its values."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ..kernel.evaluation import evaluate, literal_term
+from ..kernel.meaning import Witness, meaning, slots_of, with_functions
+from ..kernel.scopes import instantiate
+from ..kernel.terms import (
+    FUNCTIONS,
+    MEASURES,
+    ONE,
+    OVER_A_RANGE,
+    Statement,
+    Term,
+    dimensions,
+    inputs_of,
+    make,
+    number,
+    rebuild,
+    replace,
+    subterms,
+    whole_number,
+    zero_like,
+)
+from ..kernel.theories.measures import Atoms
+from ..kernel.variables import functions
+from ..notation.latex import latex
+from ..notation.plain import Printer
+
+MOST_SHOWN = 12  # Atoms of a measure, or values of a sequence.
+_MOST_VISITS = 20_000
+_SHORT_FORMULA = 5
+
+
+class Measure(NamedTuple):
+    """Each atom has a weight, and a value for each variable. `is_whole` if none is left out."""
+
+    variables: tuple[Term, ...]
+    atoms: list[tuple[Term, tuple[Term, ...]]]
+    is_whole: bool
+
+
+def _variables(witness: Witness) -> dict[Term, Term]:
+    return {key: value for key, value in witness.items() if isinstance(key, Term)}
+
+
+def _at(term: Term, witness: Witness) -> Term:
+    """A core term's value: as a literal, if it is rational."""
+    closed = with_functions(replace(term, _variables(witness)), witness)
+    return literal_term(evaluate(closed, {})) or closed
+
+
+def measures(statement: Statement, witness: Witness, most: int | None = None) -> list[Measure]:
+    """The witness leaves out weights or values that nothing depends on. Any will do for those."""
+
+    def chosen(part: Term, otherwise: Term) -> Term:
+        return _at(part if part.data[0] in witness else otherwise, witness)
+
+    found = []
+    for formula in statement.assumptions:
+        if formula.operator not in MEASURES:
+            continue
+        variables = formula.arguments[1:]
+        hidden = Atoms(variables)
+        if hidden.count not in witness:
+            continue
+        count = whole_number(_at(hidden.count, witness))
+        atoms = [
+            (
+                chosen(hidden.weight(place), ONE),
+                tuple(chosen(hidden.value(each, place), zero_like(each)) for each in variables),
+            )
+            for place in map(number, range(1, (count or 0) + 1)[:most])
+        ]
+        found.append(Measure(variables, atoms, len(atoms) == count))
+    return found
+
+
+def own_part(statement: Statement, witness: Witness) -> Witness:
+    """Without the hidden parts of the measures."""
+    own = {*subterms(*statement.formulas), *functions(*statement.formulas)}
+    return {key: value for key, value in witness.items() if key in own}
+
+
+def assignments(statement: Statement, witness: Witness) -> list[tuple[Term, Term]]:
+    """Pairs of terms, with each function applied to named arguments, or at its few integers."""
+    if not witness:
+        return []
+    applications, values = functions(*statement.formulas), _variables(witness)
+    sequences, pairs = _sequences(statement, witness), []
+    for key, value in own_part(statement, witness).items():
+        if isinstance(key, Term):
+            pairs.append((key, value))
+        elif key in sequences and len(subterms(value)) > _SHORT_FORMULA:
+            pairs += [(each, _plain(_at(each, witness))) for each in sequences[key]]
+        else:
+            pairs.append(_defined(applications[key], value, values))
+    return pairs
+
+
+def _plain(value: Term) -> Term:
+    return value.arguments[0] if value.operator == "matrix" and value.data == (1, 1) else value
+
+
+def _defined(application: Term, body: Term, values: dict[Term, Term]) -> tuple[Term, Term]:
+    sizes = {size: values[size] for size in dimensions(application) if size in values}
+    slots = [replace(each, sizes) for each in slots_of(application)]
+    names = {}
+    for place, each in enumerate(slots, start=1):
+        letter = "U" if each.shape and each.columns is not ONE else "u"
+        name = f"{letter}{place}" if slots[1:] else letter
+        names[each] = make(each.operator, *each.arguments, data=name)
+    if application.operator == "apply":
+        data = application.data[0], (0,) * len(slots), application.data[2]
+        return make("apply", *names.values(), data=data), replace(body, names)
+    head = make("mapping", body.rows, body.columns, *names.values(), data=(application.data[0], ()))
+    return head, replace(_plain(body), names)
+
+
+def _sequences(statement: Statement, witness: Witness) -> dict[str, list[Term]]:
+    """Each function that is used only by its values at a few integers, with those uses in order."""
+    if not any(
+        x.operator in ("sum", "product", "for_range") for x in subterms(*statement.formulas)
+    ):
+        return {}
+    uses: dict[str, dict[tuple[int, ...], Term]] = {}
+    others = set()
+    for visits, term in enumerate(_unrolled(statement, witness)):
+        if visits > _MOST_VISITS:
+            return {}
+        if term.operator not in FUNCTIONS:
+            continue
+        is_mapping = term.operator == "mapping"
+        inputs = inputs_of(term) if is_mapping else term.arguments
+        is_slope = bool(term.data[1]) if is_mapping else any(term.data[1])
+        is_plain = not is_slope and not term.loose and not any(each.shape for each in inputs)
+        place = [whole_number(_at(each, witness)) for each in inputs if is_plain]
+        integers = tuple(each for each in place if each is not None)
+        if len(integers) < len(inputs):
+            others.add(term.data[0])
+        else:
+            applied = rebuild(term, [*term.arguments[: 2 * is_mapping], *map(number, integers)])
+            uses.setdefault(term.data[0], {})[integers] = applied
+    return {
+        name: [places[each] for each in sorted(places)]
+        for name, places in uses.items()
+        if name not in others and len(places) <= MOST_SHOWN
+    }
+
+
+def _unrolled(statement: Statement, witness: Witness) -> Iterator[Term]:
+    """The subterms at the witness's variables, with each short range written out."""
+    values = _variables(witness)
+    waiting, seen = [replace(meaning(x).value, values) for x in statement.formulas], set()
+    while waiting:
+        if (term := waiting.pop()) in seen:
+            continue
+        seen.add(term)
+        yield term
+        parts = list(term.arguments)
+        if term.operator in OVER_A_RANGE and not term.loose:
+            low, high = (whole_number(_at(end, witness)) for end in parts[1:])
+            if low is not None and high is not None and high - low < MOST_SHOWN:
+                parts[:1] = [instantiate(parts[0], number(i)) for i in range(low, high + 1)]
+        waiting += parts
+
+
+def _written(
+    statement: Statement, witness: Witness, write: Callable[[Term], str], signs: tuple[str, ...]
+) -> list[str]:
+    several, whole, atom, more = signs
+
+    def together(terms: tuple[Term, ...]) -> str:
+        return several % ", ".join(map(write, terms)) if terms[1:] else write(terms[0])
+
+    texts = [f"{write(key)} = {write(value)}" for key, value in assignments(statement, witness)]
+    for variables, atoms, is_whole in measures(statement, witness, MOST_SHOWN):
+        listed = [atom % (write(weight), together(values)) for weight, values in atoms]
+        texts.append(
+            whole % (together(variables), ", ".join(listed + ([] if is_whole else [more])))
+        )
+    return texts
+
+
+def point(statement: Statement, witness: Witness) -> str:
+    brief = Printer(*statement.formulas, *witness.values()).brief
+    signs = "(%s)", "%s ~ {%s}", "weight %s at %s", "…"
+    return ", ".join(_written(statement, witness, brief, signs))
+
+
+def typeset_point(statement: Statement, witness: Witness, names: dict[str, str]) -> list[str]:
+    whole, atom = r"%s \sim \left\{%s\right\}", r"\text{weight } %s \text{ at } %s"
+    signs = r"\left(%s\right)", whole, atom, r"\cdots"
+    return _written(statement, witness, lambda term: latex(term, names=names), signs)
