@@ -20,6 +20,7 @@ from .base.steps import (
     restate,
 )
 from .context import Context
+from .convexity import class_goals
 from .inequalities import function_bounds, methods
 from .matrix import goals as matrix_goals
 from .scalar import factor_signs, products_of_facts, signs_as_typed
@@ -40,6 +41,8 @@ def prove_goal(context: Context, goal: Term, effort: Effort) -> Step | None:
         return _conjunction(context, goal, effort)
     if goal.operator == "or" and goal is not FALSE:
         return _disjunction(context, goal, effort)
+    if goal.operator == "always" and (step := class_goals.prove(context, goal, effort, prove_goal)):
+        return step
     if goal.operator in ("each", "always"):
         return structured_goals.for_all(context, goal, effort, prove_goal)
     if is_scalar_relation(goal):
