@@ -123,6 +123,8 @@ class Context:
         if term.operator in ("series", "element", "spectral_norm"):
             self.structured.add_facts(term)
             return
+        if term.operator == "apply":
+            self.structured.meet(term)
         if any(argument.shape for argument in term.arguments):
             self.matrices.add_facts(atom)
             return

@@ -1,9 +1,11 @@
 """Steps that take a formula to another that is alike in index form."""
 
+import contextlib
 from itertools import count
 
-from ...kernel.scopes import between
-from ...kernel.terms import Term, variable
+from ...kernel.errors import Rejected
+from ...kernel.scopes import between, guard, instantiate
+from ...kernel.terms import ZERO, Term, make, variable
 from ...kernel.theories.matrices import eye
 from ..base.steps import Step, assume
 from ..base.values import cached_subterms
@@ -21,6 +23,20 @@ class Links:
     def name(self) -> str:
         """For an arbitrary variable. No user's name starts like this."""
         return f"#any{next(self._numbers)}"
+
+    def arbitrary(self, like: Term) -> Term:
+        operator = "matrix_variable" if like.shape else "variable"
+        return make(operator, *like.shape or (), data=self.name())
+
+    def variable_of(self, quantifier: Term) -> Term:
+        """An arbitrary variable of the shape that a "for all" binds."""
+        bound = (x for x in cached_subterms(quantifier) if x.operator == "bound_matrix")
+        for like in {x.shape: x for x in bound}.values():
+            with contextlib.suppress(Rejected):
+                instantiate(quantifier.arguments[0], like)
+                guard(quantifier, like)
+                return self.arbitrary(like)
+        return self.arbitrary(ZERO)
 
     def new_index(self, low: Term, high: Term) -> tuple[Term, Step]:
         index = variable(self.name())

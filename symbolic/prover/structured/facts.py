@@ -11,7 +11,7 @@ from ...kernel.terms import Term
 from ..base.steps import Step
 from ..indices.links import Links
 from ..matrix.completion import Rewriter
-from . import blocks, diagonals, functions, kronecker, norms, ranges, sums, tables
+from . import blocks, diagonals, functions, identities, kronecker, norms, ranges, sums, tables
 from .arguments import link_elements, link_to_others
 
 if TYPE_CHECKING:
@@ -34,23 +34,31 @@ class StructuredFacts:
         self.letters: dict[str, tuple[Term, ...]] = {}
         self.universals: list[Step] = []
         self.indices: list[tuple[Term, Term, Term, Step]] = []
+        self.instances = identities.Instances()
+        self.stated: tuple[Term, ...] = ()  # The goal and the plain hypotheses, as they were typed.
         self.depth = 0  # How many indices were opened only to learn about an atom or a table.
 
     def copy(self, context: Context) -> StructuredFacts:
         other = copy.copy(self)
         other.context, other.letters = context, self.letters.copy()
         other.universals, other.indices = self.universals[:], self.indices[:]
+        other.instances = self.instances.copy()
         return other
 
     def met(self, operator: str) -> tuple[Term, ...]:
         return self.letters.get(operator, ())
 
     def add_facts(self, term: Term) -> None:
+        self.meet(term)
         if term.operator in FACTS:
             self.letters[term.operator] = (*self.met(term.operator), term)
             FACTS[term.operator](self.context, term)
 
+    def meet(self, term: Term) -> None:
+        identities.meet(self.context, term)
+
     def add_universal(self, step: Step) -> None:
+        identities.add_universal(self.context, step)
         ranges.add_universal(self.context, step)
 
     def add_trace_facts(self, term: Term, word: Word) -> None:

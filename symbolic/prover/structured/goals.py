@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...kernel.errors import Rejected
 from ...kernel.scopes import guard, instantiate
-from ...kernel.terms import BOUND, Term, make, subterms
+from ...kernel.terms import Term
 from ...kernel.theories.definiteness import semidefinite
 from ...kernel.theories.tables import entries_agree
 from ..base.effort import Effort
@@ -41,23 +40,11 @@ def for_all(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Ste
         return ranges.for_each(
             context, goal, lambda inner, body: tidily(inner, body, effort, recurse)
         )
-    for like in dict.fromkeys(
-        x.shape for x in (*subterms(goal), goal) if x.operator in BOUND or x is goal
-    ):
-        free = make(
-            "matrix_variable" if like else "variable",
-            *like or (),
-            data=context.structured.links.name(),
-        )
-        try:
-            body, inside = instantiate(goal.arguments[0], free), assume(guard(goal, free))
-        except Rejected:
-            continue
-        inner = context.copy()
-        inner.add(inside)
-        step = tidily(inner, body, effort, recurse)
-        return ranges.closed(goal, free, step) if step else None
-    return None
+    free = context.structured.links.variable_of(goal)
+    inner = context.copy()
+    inner.add(assume(guard(goal, free)))
+    step = tidily(inner, instantiate(goal.arguments[0], free), effort, recurse)
+    return ranges.closed(goal, free, step) if step else None
 
 
 def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:

@@ -1,119 +1,217 @@
-"""Hypotheses for all values: the instances that speak of what the goal does, and their slopes."""
+"""Hypotheses for all values: their instances at the points where their functions are met.
+
+A point may be met at any time, also under an open index. An instance that brings in a new point is
+taken only if no instance of the same hypothesis led to it, so that the instances come to an end.
+"""
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+import copy
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice, product
+from typing import TYPE_CHECKING, NamedTuple
 
-from ...kernel.axioms import instantiate as law_of
-from ...kernel.errors import Rejected
-from ...kernel.scopes import abstract, guard, instantiate
-from ...kernel.terms import (
-    FUNCTIONS,
-    ONE,
-    VARIABLES,
-    ZERO,
-    Term,
-    conjuncts,
-    dimensions,
-    inputs_of,
-    make,
-    subterms,
-)
-from ..base.effort import Effort
-from ..base.steps import Step, assume, axiom, restate
-from . import ranges
-from .goals import tidily
+from ...kernel.scopes import instantiate
+from ...kernel.terms import ONE, VARIABLES, ZERO, Term, dimensions, replace, subterms
+from ..base.steps import Step
+from ..indices.networks import mentioned
+from . import slopes
+from .matching import Binding, applications, inputs, matches, order_of, point_key, value_key
 
 if TYPE_CHECKING:
     from ..context import Context
     from ..goals import Prove
 
-MOST_TRIED, MOST_KEPT = 300, 12
+MOST_TRIED, MOST_KEPT, MOST_UNMATCHED = 200, 24, 12
+MOST_CHAINED = 4  # Hypotheses, of which each is used at a point that the last brought in.
+MOST_ORDER = 3
 
 
-def _inputs(application: Term) -> Sequence[Term]:
-    return application.arguments if application.operator == "apply" else inputs_of(application)
+class Hypothesis(NamedTuple):
+    """Nested "for all"s, opened at the `unknowns`. `patterns` are the applications with those."""
+
+    step: Step
+    unknowns: tuple[Term, ...]
+    body: Term
+    patterns: tuple[Term, ...]
 
 
-def _applications(context: Context, *formulas: Term) -> set[Any]:
-    key = context.structured.links.words.form.key
-    found = [x for x in subterms(*formulas) if x.operator in FUNCTIONS]
-    return {
-        (x.data[0], *map(key, _inputs(x))) for x in found if not any(y.loose for y in _inputs(x))
-    }
+class Point(NamedTuple):
+    """An application, and the hypotheses whose instances led to it."""
+
+    application: Term
+    sources: frozenset[Hypothesis]
+
+
+class Instances:
+    """The hypotheses and the points of one branch, and which instances were tried there."""
+
+    def __init__(self) -> None:
+        self.hypotheses: dict[Hypothesis, int] = {}  # With how many instances were kept.
+        self.points: dict[tuple[Hashable, ...], Point] = {}
+        self.orders: dict[str, int] = {}  # The highest derivative of each function that was met.
+        self.values: list[Term] = []  # For a variable that no application fixes.
+        self.tried: set[Hashable] = set()
+        self.recurse: Prove | None = None  # None until the statement has been read.
+        self.is_busy = False
+
+    def copy(self) -> Instances:
+        other = copy.copy(self)
+        other.hypotheses, other.points = self.hypotheses.copy(), self.points.copy()
+        other.orders, other.tried = self.orders.copy(), self.tried.copy()
+        return other
 
 
 def add_instances(context: Context, formulas: Sequence[Term], recurse: Prove) -> None:
     """`formulas` are the goal and the plain hypotheses."""
-    universals = [x for x in context.structured.universals if x.formula.operator == "always"]
-    terms = subterms(*formulas) if universals else []
-    points = [each for x in terms if x.operator in FUNCTIONS for each in _inputs(x)]
-    points += [x for x in terms if x.operator in VARIABLES and x not in dimensions(*formulas)]
-    values = [x for x in dict.fromkeys([*points, ONE, ZERO]) if not x.loose]
-    wanted = _applications(context, *terms)
-    for universal in universals:
-        kept = 0
-        for chosen, body in _choices(universal.formula, values):
-            context.ring.budget.spend(20)
-            if kept < MOST_KEPT and _applications(context, body) <= wanted:
-                kept += _add_instance(context, universal, chosen, recurse)
+    context.structured.stated = tuple(formulas)
+    if context.structured.instances.hypotheses:
+        context.settle()
+    context.structured.instances.recurse = recurse
+    if context.structured.instances.hypotheses:
+        _start(context)
 
 
-def _choices(formula: Term, values: Sequence[Term]) -> Iterator[tuple[list[Term], Term]]:
-    stack: list[tuple[list[Term], Term]] = [([], formula)]
-    for _ in range(MOST_TRIED):
-        if not stack:
-            return
-        chosen, body = stack.pop()
-        if body.operator != "always":
-            yield chosen, body
+def add_universal(context: Context, step: Step) -> None:
+    instances = context.structured.instances
+    unknowns: list[Term] = []
+    body = step.formula
+    while _has_always(body):
+        unknowns.append(context.structured.links.variable_of(body))
+        body = instantiate(body.arguments[0], unknowns[-1])
+    if not unknowns:
+        return
+    patterns = {(x.data[0], *inputs(x)): x for x in applications(body) if mentioned(x, unknowns)}
+    instances.hypotheses[Hypothesis(step, tuple(unknowns), body, tuple(patterns.values()))] = 0
+    if instances.recurse:
+        _start(context)
+
+
+def _has_always(formula: Term) -> bool:
+    while formula.operator == "each":
+        formula = formula.arguments[0]
+    return formula.operator == "always"
+
+
+def _start(context: Context) -> None:
+    structured, instances = context.structured, context.structured.instances
+    terms, sizes = subterms(*structured.stated), dimensions(*structured.stated)
+    points = [each for x in structured.stated for y in applications(x) for each in inputs(y)]
+    points += [x for x in terms if x.operator in VARIABLES and x not in sizes]
+    instances.values = [x for x in dict.fromkeys([*points, ONE, ZERO]) if not x.loose]
+    met = [*(context.ring.atoms[atom] for atom in context.described), *context.matrices.met]
+    for term in (*structured.stated, *met):
+        _note(context, applications(term), frozenset())
+    for each in instances.hypotheses:
+        fixed = [x for x in applications(each.body) if not mentioned(x, each.unknowns)]
+        _note(context, fixed, frozenset())
+    _saturate(context)
+
+
+def meet(context: Context, term: Term) -> None:
+    """Add the instances that speak of the applications in this term."""
+    instances = context.structured.instances
+    if (
+        instances.hypotheses
+        and instances.recurse
+        and _note(context, applications(term), frozenset())
+    ):
+        _saturate(context)
+
+
+def _note(context: Context, found: Sequence[Term], sources: frozenset[Hypothesis]) -> bool:
+    """Whether there is a new point among them."""
+    instances = context.structured.instances
+    before = len(instances.points)
+    for each in found:
+        if not sources:
+            name = each.data[0]
+            instances.orders[name] = max(order_of(each), instances.orders.get(name, 0))
+        instances.points.setdefault(point_key(context, each), Point(each, sources))
+    return len(instances.points) > before
+
+
+def _saturate(context: Context) -> None:
+    instances = context.structured.instances
+    if instances.is_busy:  # A guard or a slope is being proved. The outer call will see to it.
+        return
+    instances.is_busy = True
+    try:
+        before = None
+        while before != (before := (len(instances.points), len(instances.hypotheses))):
+            for hypothesis in list(instances.hypotheses):
+                _instantiate(context, hypothesis)
+    finally:
+        instances.is_busy = False
+
+
+def _instantiate(context: Context, hypothesis: Hypothesis) -> None:
+    instances = context.structured.instances
+    names = {pattern.data[0] for pattern in hypothesis.patterns}
+    targets = [x.application for key, x in instances.points.items() if key[0] in names]
+    values = [*instances.values, *_terms_of_sequences(context)]
+    if not context.matrices.once("matched", hypothesis, len(targets), len(values)):
+        return
+    choices = []
+    for binding, is_matched in islice(_bindings(context, hypothesis, targets, values), MOST_TRIED):
+        context.ring.budget.spend(10)
+        key = hypothesis, *(value_key(context, binding[x]) for x in hypothesis.unknowns)
+        if key in instances.tried:
             continue
-        for value in reversed(values):
-            with contextlib.suppress(Rejected):
-                guard(body, value)
-                stack.append(([*chosen, value], instantiate(body.arguments[0], value)))
+        found = [replace(pattern, binding) for pattern in hypothesis.patterns]
+        known = [_known(context, each) for each in found]
+        sources = frozenset().union(*(point.sources for point in known if point))
+        may_grow = is_matched and hypothesis not in sources and len(sources) < MOST_CHAINED
+        if all(known) or may_grow:
+            choices.append((known.count(None), key, binding, is_matched, found, sources))
+    for _, key, binding, is_matched, found, sources in sorted(choices, key=lambda x: x[0]):
+        most = MOST_KEPT if is_matched else MOST_UNMATCHED * (1 + len(context.structured.indices))
+        if key not in instances.tried and instances.hypotheses[hypothesis] < most:
+            instances.tried.add(key)
+            if _add_instance(context, hypothesis, [binding[x] for x in hypothesis.unknowns]):
+                instances.hypotheses[hypothesis] += 1
+                _note(context, found, sources | {hypothesis})
 
 
-def _instance(
-    context: Context, step: Step, values: Sequence[Term], free: Term | None
-) -> Step | None:
-    """The guard of the `free` value is assumed."""
-    for value in values:
-        needed = guard(step.formula, value)
-        if not (inside := assume(needed) if value is free else context.side_condition(needed)):
-            return None
-        step = axiom("instance", step.formula, value, using=[step, inside])
-    return step
+def _known(context: Context, application: Term) -> Point | None:
+    """An input that moves with a binder of the hypothesis may have been met with any value."""
+    points, key = context.structured.instances.points, point_key(context, application)
+    if key in points or None not in key:
+        return points.get(key)
+    for other, point in points.items():
+        if all(own is None or own == each for own, each in zip(key, other, strict=False)):
+            return point
+    return None
 
 
-def _add_instance(context: Context, universal: Step, values: list[Term], recurse: Prove) -> bool:
-    links = context.structured.links
-    if not (step := _instance(context, universal, values, None)):
+def _terms_of_sequences(context: Context) -> list[Term]:
+    """Such as the value of a random variable at the open index."""
+    indices = [index for index, *_ in context.structured.indices]
+    found = (point.application for point in context.structured.instances.points.values())
+    return [x for x in found if not x.loose and not order_of(x) and set(inputs(x)) <= set(indices)]
+
+
+def _bindings(
+    context: Context, hypothesis: Hypothesis, targets: Sequence[Term], values: Sequence[Term]
+) -> Iterator[tuple[Binding, bool]]:
+    """Values for all the unknowns, and whether matching alone gave them."""
+    unknowns, patterns = hypothesis.unknowns, hypothesis.patterns
+    for binding in matches(context, patterns, targets, unknowns, {}):
+        left = [each for each in unknowns if each not in binding]
+        is_inside = any(mentioned(pattern, left) for pattern in patterns)
+        if is_inside and (len(unknowns) > 2 or not targets):
+            continue
+        for chosen in product(*([x for x in values if x.shape == each.shape] for each in left)):
+            yield {**binding, **dict(zip(left, chosen, strict=True))}, not left
+
+
+def _add_instance(context: Context, hypothesis: Hypothesis, values: list[Term]) -> bool:
+    instances = context.structured.instances
+    if not instances.recurse or not (step := slopes.instance(context, hypothesis.step, values)):
         return False
-    context.add(links.tidied(step))
-    quantifier = universal.formula
-    for place, value in enumerate(values):
-        free = make(
-            "matrix_variable" if value.shape else "variable", *value.shape or (), data=links.name()
-        )
-        moving = _instance(context, universal, [*values[:place], free, *values[place + 1 :]], free)
-        for part in conjuncts(moving.formula) if moving else ():
-            if moving and part.operator == "equal" and free in subterms(part):
-                bodies = (abstract(x, free) for x in (part, guard(quantifier, free)))
-                identity = ranges.closed(make("always", *bodies), free, restate(part, moving))
-                _add_slope(context, identity, value, recurse)
-        quantifier = instantiate(quantifier.arguments[0], value)
+    context.add(context.structured.links.tidied(step))
+    order = max((instances.orders.get(x.data[0], 0) for x in hypothesis.patterns), default=0)
+    if hypothesis.body.operator != "greater_equal" and not context.structured.indices:
+        order = max(order, 1)
+    slopes.add_slopes(context, hypothesis.step, values, min(order, MOST_ORDER), instances.recurse)
     return True
-
-
-def _add_slope(context: Context, identity: Step, point: Term, recurse: Prove) -> None:
-    links = context.structured.links
-    with contextlib.suppress(Rejected):  # The guard is not open, or a side has no derivative.
-        needed = law_of("slope_of_identity", (identity.formula, point)).premises[1]
-        if smooth := tidily(context.copy(), needed, Effort.ALGEBRA, recurse):
-            using = [identity, smooth]
-            context.add(
-                links.tidied(axiom("slope_of_identity", identity.formula, point, using=using))
-            )

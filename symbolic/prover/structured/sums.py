@@ -18,6 +18,7 @@ from ...kernel.terms import (
     product,
     total,
 )
+from ...kernel.theories.matrices import trace
 from ..base.effort import Effort
 from ..base.steps import Step, assume, axiom, combine, difference, weakened
 from ..indices.networks import mentioned
@@ -45,6 +46,8 @@ def add_facts(context: Context, term: Term) -> None:
             context.define(axiom("count_of_range", low, high, using=[step]), term)
     elif term.shape:
         _of_matrices(context, term)
+        if term.rows is term.columns:  # Its trace is written as a sum of scalars.
+            context.introduce(trace(term))
     else:
         _link(context, term)
         _of_scalars(context, term, term)
@@ -67,7 +70,10 @@ def _link(context: Context, term: Term) -> bool:
 
 def add_trace_facts(context: Context, term: Term, word: Word) -> None:
     """A trace is a sum too, which says more than its word if a letter has a formula."""
-    if not any(has_a_formula(context.ring.atoms[letter >> 1]) for letter in word):
+    letters = [context.ring.atoms[letter >> 1] for letter in word]
+    if not any(map(has_a_formula, letters)):
+        if any(letter.operator == "series" for letter in letters):
+            _link(context, term)
         return
     form = context.structured.links.words.form
     if not _link(context, term):
@@ -99,6 +105,7 @@ def _of_scalars(context: Context, term: Term, whole: Term) -> None:
     inner.structured.depth += 1
     typed = instantiate(whole.arguments[0], index)
     body = links.tidy(typed)
+    inner.structured.meet(body)
     inner.settle()
     inner.introduce(body)
     if (link := rewritten_at(inner, body, [index])) and (
