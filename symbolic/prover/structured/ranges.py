@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ...kernel.scopes import between, instantiate, last
-from ...kernel.terms import ONE, ZERO, Term, number, subterms, whole_number
-from ..base.steps import Step, axiom, evaluated
+from ...kernel.scopes import between, guard, instantiate, last
+from ...kernel.terms import ONE, ZERO, Term, conjuncts, make, number, subterms, whole_number
+from ..base.steps import Step, assume, axiom, evaluated
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -15,13 +15,25 @@ if TYPE_CHECKING:
 MOST_WRITTEN_OUT = 16
 
 
-def opened(context: Context, low: Term, high: Term) -> tuple[Context, Term]:
+def is_over_integers(formula: Term) -> bool:
+    """Whether a "for all" has a range, or a variable that is declared an integer."""
+    whole = make("integer", make("bound", data=0))
+    return formula.operator == "each" or whole in conjuncts(formula.arguments[1])
+
+
+def opened_bare(context: Context, low: Term, high: Term) -> tuple[Context, Term]:
     """A copy of the context, with an arbitrary index in this range."""
     index, inside = context.structured.links.new_index(low, high)
     inner = context.copy()
     inner.system.samples = context.samples.at_an_index(index, low, high)
     inner.add(inside)
-    _enter(inner, index, low, high, inside)
+    return inner, index
+
+
+def opened(context: Context, low: Term, high: Term) -> tuple[Context, Term]:
+    """Like `opened_bare`, with the instances of the known "for all"s at that index."""
+    inner, index = opened_bare(context, low, high)
+    _enter(inner, index, low, high, assume(between(index, low, high)))
     return inner, index
 
 
@@ -79,14 +91,11 @@ def _instantiate(
     context: Context, universal: Step, index: Term, low: Term, high: Term, inside: Step
 ) -> None:
     formula, ring = universal.formula, context.ring
-    if formula.operator != "each" or not context.matrices.once("instance", formula, index):
+    if not is_over_integers(formula) or not context.matrices.once("instance", formula, index):
         return
-    is_same = [*map(ring.of, formula.arguments[1:])] == [ring.of(low), ring.of(high)]
-    if (
-        step := inside
-        if is_same
-        else context.side_condition(between(index, *formula.arguments[1:]), 1)
-    ):
+    ends = formula.arguments[1:] if formula.operator == "each" else ()
+    is_same = [*map(ring.of, ends)] == [ring.of(low), ring.of(high)]
+    if step := inside if is_same else context.side_condition(guard(formula, index), 1):
         instance = axiom("instance", formula, index, using=[universal, step])
         context.add(context.structured.links.tidied(instance))
 

@@ -1,0 +1,128 @@
+"""The instances of hypotheses over integers: at given indices, or at those that terms call for."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from enum import IntEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...kernel.scopes import guard, instantiate
+from ...kernel.terms import OVER_A_RANGE, Term, inputs_of, subterms, variable
+from ..base.polynomials import Polynomial
+from ..base.steps import Step, axiom
+from ..structured.ranges import is_over_integers
+from .limits import gap, plain, shown
+
+if TYPE_CHECKING:
+    from ..context import Context
+
+MOST_ROUNDS, MOST_INSTANCES = 6, 32
+PROBE = variable("#index")
+
+
+class Reach(IntEnum):
+    """Which members of a sequence an instance may bring in, beside those that are spoken of."""
+
+    BETWEEN = 0
+    EARLIER = 1
+    NEXT = 2  # Earlier ones, and the next.
+
+
+class Place(NamedTuple):
+    """An index at which a sequence is taken. A sum is a sequence in each of its limits."""
+
+    sequence: Hashable
+    at: Term
+
+
+def ranged(context: Context) -> list[Step]:
+    """The known "for all"s over integers."""
+    return [step for step in context.structured.universals if is_over_integers(step.formula)]
+
+
+def instance_at(context: Context, universal: Step, index: Term) -> Step | None:
+    """None unless the index can be shown to lie in the range."""
+    inside = shown(context, guard(universal.formula, index))
+    if inside is None:
+        return None
+    return axiom("instance", universal.formula, index, using=[universal, *inside])
+
+
+def add_instances_at(context: Context, indices: Sequence[Term]) -> list[Step]:
+    """Add each ranged hypothesis at each of the indices in its range, and return those steps."""
+    found = [instance_at(context, each, index) for each in ranged(context) for index in indices]
+    steps = [step for step in found if step]
+    for step in steps:
+        context.add(context.structured.links.tidied(step))
+    return steps
+
+
+def places(*terms: Term) -> list[Place]:
+    found = []
+    for term in subterms(*terms):
+        if term.operator in ("apply", "mapping"):
+            name = term.data[0]
+            inputs = term.arguments if term.operator == "apply" else inputs_of(term)
+        elif term.operator == "element":
+            name, inputs = term.arguments[0], term.arguments[1:]
+        elif term.operator in OVER_A_RANGE and term.sort != "f":
+            name, inputs = None, term.arguments[1:]
+        else:
+            continue
+        found += [
+            Place((name, slot), at) for slot, at in enumerate(inputs) if not (at.loose or at.shape)
+        ]
+    return list(dict.fromkeys(found))
+
+
+def patterns(context: Context, body: Term) -> Iterator[tuple[Hashable, int, Term]]:
+    """Each sequence that a binder's body takes at ±index + offset, with that sign and offset."""
+    ring = context.ring
+    for sequence, at in places(instantiate(body, PROBE)):
+        for sign in (1, -1) if PROBE in subterms(at) else ():
+            offset = ring.term(ring.of(at) - Polynomial.of(ring.atom(PROBE), times=sign))
+            if PROBE not in subterms(offset):
+                yield sequence, sign, offset
+
+
+def add_needed_instances(context: Context, terms: Sequence[Term], reach: Reach) -> list[Step]:
+    """Add the instances that speak of what the terms do, then of what those do, and so on."""
+    spoken = places(*terms)
+    waiting, added = spoken, list[Step]()
+    tried: set[tuple[Term, Term]] = set()
+    seen: list[Step] = []
+    for _ in range(MOST_ROUNDS):
+        before = len(added)
+        for universal in ranged(context):
+            formula = universal.formula
+            for index in _matches(context, formula, waiting if universal in seen else spoken):
+                if (formula, index) in tried or len(added) >= MOST_INSTANCES:
+                    continue
+                tried.add((formula, index))
+                context.ring.budget.spend(20)
+                fits = _is_within(context, instantiate(formula.arguments[0], index), spoken, reach)
+                if fits and (step := instance_at(context, universal, index)):
+                    context.add(context.structured.links.tidied(step))
+                    added.append(step)
+            seen.append(universal)
+        if len(added) == before:
+            break
+        waiting = [x for x in places(*(step.formula for step in added[before:])) if x not in spoken]
+        spoken, reach = [*spoken, *waiting], min(reach, Reach.EARLIER)
+    return added
+
+
+def _matches(context: Context, formula: Term, wanted: Sequence[Place]) -> Iterator[Term]:
+    for sequence, sign, offset in patterns(context, formula.arguments[0]):
+        for place in wanted:
+            if place.sequence == sequence:
+                yield plain(context, sign * (place.at - offset))
+
+
+def _is_within(context: Context, instance: Term, spoken: Sequence[Place], reach: Reach) -> bool:
+    for sequence, at in places(instance) if reach < Reach.NEXT else ():
+        gaps = [gap(context, at, other.at) for other in spoken if other.sequence == sequence]
+        near = [each for each in gaps if each is not None]
+        if near and (min(near) > 0 or (reach is Reach.BETWEEN and max(near) < 0)):
+            return False
+    return True
