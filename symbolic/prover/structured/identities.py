@@ -82,7 +82,8 @@ def add_universal(context: Context, step: Step) -> None:
     if not unknowns:
         return
     patterns = {(x.data[0], *inputs(x)): x for x in applications(body) if mentioned(x, unknowns)}
-    instances.hypotheses[Hypothesis(step, tuple(unknowns), body, tuple(patterns.values()))] = 0
+    plain_first = sorted(patterns.values(), key=lambda pattern: len(subterms(*inputs(pattern))))
+    instances.hypotheses[Hypothesis(step, tuple(unknowns), body, tuple(plain_first))] = 0
     if instances.recurse:
         _start(context)
 
@@ -199,9 +200,12 @@ def _bindings(
     for binding in matches(context, patterns, targets, unknowns, {}):
         left = [each for each in unknowns if each not in binding]
         is_inside = any(mentioned(pattern, left) for pattern in patterns)
-        if is_inside and (len(unknowns) > 2 or not targets):
+        # With many unknowns, only the identity of a symmetry is tried, for the sake of its slope.
+        is_costly = is_inside and len(unknowns) > 2
+        if is_costly and hypothesis.body.operator == "greater_equal":
             continue
-        for chosen in product(*([x for x in values if x.shape == each.shape] for each in left)):
+        options = [ONE, ZERO] if is_costly else values
+        for chosen in product(*([x for x in options if x.shape == each.shape] for each in left)):
             yield {**binding, **dict(zip(left, chosen, strict=True))}, not left
 
 

@@ -26,7 +26,8 @@ def inputs(application: Term) -> Sequence[Term]:
 
 def order_of(application: Term) -> int:
     """How often it is differentiated."""
-    return (sum if application.operator == "apply" else len)(application.data[1])  # type: ignore[no-any-return,operator]
+    orders: tuple[int, ...] = application.data[1]
+    return sum(orders) if application.operator == "apply" else len(orders)
 
 
 def value_key(context: Context, value: Term) -> Hashable:
