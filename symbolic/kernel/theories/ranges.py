@@ -11,6 +11,7 @@ from ..meaning import meaning
 from ..operators import Definition
 from ..scopes import always, each, fresh, guard, instantiate, over_range, series
 from ..terms import (
+    NAMING,
     ONE,
     OVER_A_RANGE,
     Term,
@@ -22,6 +23,7 @@ from ..terms import (
     fold,
     greater,
     make,
+    named_by,
     number,
     product,
     rebuild,
@@ -29,6 +31,7 @@ from ..terms import (
     subterms,
     total,
     whole_number,
+    written_as_defined,
     zero_like,
 )
 
@@ -41,14 +44,23 @@ def renamed(root: Term, old: Term, new: Term) -> Term:
     if old in dimensions(root):
         raise Rejected(f"{old.data} is the size of a matrix, so it cannot be bound")
 
+    def clashes(term: Term) -> bool:
+        names = named_by(term.operator, term.arguments) if term.operator in NAMING else ()
+        return bool(names) and not set(names).isdisjoint(subterms(old, new))
+
+    def children(term: Term) -> Sequence[Term]:
+        if term.sort != "f":
+            return ()
+        return [written_as_defined(term)] if clashes(term) else term.arguments
+
     def visit(term: Term, parts: list[Term]) -> Term:
         if term.sort == "f":
-            return rebuild(term, parts)
+            return parts[0] if clashes(term) else rebuild(term, parts)
         if term.is_core or old not in subterms(term):
             return replace(term, {old: new})
         return make("substitute", term, old, new)
 
-    return fold(root, visit, children=lambda term: term.arguments if term.sort == "f" else ())
+    return fold(root, visit, children=children)
 
 
 def _for_all(body: Term, variable: Term, condition: Term) -> Term:
