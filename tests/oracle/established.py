@@ -1,10 +1,12 @@
 """Whether what a certificate establishes is true, at its own points and at random ones."""
 
+from sympy import S
+
 from covarify.symbolic.kernel.terms import subterms
 from covarify.symbolic.notation.plain import show
 
-from .sampling import random_point
-from .terms import holds, value
+from .sampling import measures_in, random_point, stored_names
+from .terms import holds, measure_key, value
 
 
 class Slots(dict):
@@ -14,6 +16,13 @@ class Slots(dict):
 
 def _order(term):
     return {"apply": sum, "mapping": len}[term.operator](term.data[1])
+
+
+def _stored_atoms(point, variables, values):
+    count, weight = stored_names(variables)
+    assert values[count].is_Integer and values[count] >= 0
+    indices = map(S, range(1, values[count] + 1))
+    return [(point[weight](k), {each: point[each.data](k) for each in variables}) for k in indices]
 
 
 def assert_true(established, random, points=6):
@@ -27,6 +36,8 @@ def assert_true(established, random, points=6):
         for name, term in chosen.items():
             if isinstance(name, str):
                 point[name] = lambda *at, body=term: value(body, Slots(enumerate(at)), total=False)
+        for variables in measures_in(*statement.formulas):
+            point[measure_key(variables)] = _stored_atoms(point, variables, values)
         assert all(holds(formula, point) for formula in statement.given)
         assert value(statement.goal, point, total=False) == (status != "refuted")
     if status == "refuted":

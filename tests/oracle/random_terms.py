@@ -9,11 +9,14 @@ SIZES = [n, n, m, ONE, number(2)]
 
 
 class Terms:
-    """`derivatives` is how many may stand inside one another. `rough` allows irrational parts."""
+    """`derivatives` is how many may stand inside one another. `rough` allows irrational parts.
 
-    def __init__(self, random, derivatives=0, rough=True):
+    `measures` allows products and means.
+    """
+
+    def __init__(self, random, derivatives=0, rough=True, measures=False):
         self.random, self.derivatives, self.rough = random, derivatives, rough
-        self.pick = random.choice
+        self.pick, self.measures = random.choice, measures
 
     def any(self, depth):
         if self.random.random() < 0.6:
@@ -29,6 +32,12 @@ class Terms:
     def limits(self):
         whole = [(ZERO, n - 1)] * 5 + [(ZERO, m - 1), (ONE, n - 1), (ZERO, ONE), (ONE, ZERO)]
         return self.pick([*whole, (ZERO, i), (j, n - 1), (i, i), (i, j), (number(2), n)])
+
+    def averaged(self, body):
+        joint = [y, matrix("An1", n, ONE)]
+        return make(
+            self.pick(["mean", "integral"]), body, *self.pick([[x], [i], joint, joint[::-1]])
+        )
 
     def differentiated(self, build):
         self.derivatives -= 1
@@ -66,6 +75,9 @@ class Terms:
             lambda: make("substitute", a(), self.letter(rows, columns), grid()),
             lambda: function("f", a()),
         ]
+        if self.measures:
+            choices += [lambda: make("product", a(), pick([i, j]), *self.limits())] * 2
+            choices += [lambda: self.averaged(a())] * 2
         if self.rough:
             choices += [
                 lambda: make(pick(["norm", "norm", "nuclear_norm", "spectral_norm"]), grid()),
@@ -107,6 +119,8 @@ class Terms:
             lambda: make("kronecker", a(rows, ONE), a(ONE, columns)),
             lambda: mapping(name, rows, columns, a(inner, ONE), s()),
         ]
+        if self.measures:
+            choices.append(lambda: self.averaged(a()))
         if columns is ONE:
             choices += [lambda: make("diagonal", a(rows, rows)), lambda: make("vec", a(ONE, rows))]
             if self.rough:

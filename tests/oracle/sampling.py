@@ -4,12 +4,12 @@ import os
 
 import sympy
 from flint import fmpq
-from sympy import Matrix, Rational
+from sympy import Matrix, Rational, S
 
 from covarify.symbolic.kernel.operators import OPERATORS, Operator
 from covarify.symbolic.kernel.terms import make, number, subterms, variable
 
-from .terms import value
+from .terms import measure_key, value
 
 # Set COVARIFY_TEST_EFFORT=20 for a long run.
 EFFORT = int(os.environ.get("COVARIFY_TEST_EFFORT", "1"))
@@ -75,8 +75,47 @@ def _random_mapping(random, rows, columns):
     return body
 
 
+def measures_in(*roots):
+    """The variables of each measure, and whether it is a distribution."""
+    measures = {}
+    for term in subterms(*roots):
+        if term.operator in ("mean", "distribution", "integral", "measure"):
+            variables = tuple(sorted(term.arguments[1:], key=lambda each: each.data))
+            is_normalised = term.operator in ("mean", "distribution")
+            measures[variables] = measures.get(variables, False) or is_normalised
+    return measures
+
+
+def stored_names(variables):
+    """What a core term and a witness call the number of atoms, and their weights."""
+    names = ",".join(each.data for each in variables)
+    return variable(f"N[{names}]"), f"w[{names}]"
+
+
+def _random_measure(random, point, variables, is_normalised):
+    """Its atoms, and the same under the stored names."""
+
+    def drawn(each):
+        sizes = [int(value(size, point)) for size in each.shape or ()]
+        return random_matrix(random, *sizes) if sizes else random.choice(NUMBERS)
+
+    weights = random.choices(NUMBERS, k=random.randint(int(is_normalised), 3))
+    if is_normalised:
+        weights = [(abs(each) + 1) / sum(abs(x) + 1 for x in weights) for each in weights]
+    atoms = [(weight, {each: drawn(each) for each in variables}) for weight in weights]
+    beyond = S.One, {each: drawn(each) for each in variables}
+
+    def atom(index):
+        return atoms[index - 1] if index in range(1, len(atoms) + 1) else beyond
+
+    count, weight = stored_names(variables)
+    values = {each.data: lambda k, each=each: atom(k)[1][each] for each in variables}
+    stored = {count: S(len(atoms)), weight: lambda k: atom(k)[0], **values}
+    return {measure_key(variables): atoms, **stored}
+
+
 def random_point(random, *roots, fixed=()):
-    """A value for each variable and function in these terms, but for those that are `fixed`."""
+    """A value for each variable, function and measure in these terms, but for those that are `fixed`."""
     terms = subterms(*roots)
     sizes = subterms(*(size for term in terms for size in term.shape or ()))
     point = {x: sympy.Integer(random.randint(1, 3)) for x in sizes if x.operator == "variable"}
@@ -90,6 +129,8 @@ def random_point(random, *roots, fixed=()):
             point[term.data[0]] = _random_mapping(random, *(value(x, point) for x in term.shape))
         elif term.operator == "apply":
             point[term.data[0]] = _random_function(random, term.data[2])
+    for variables, is_normalised in measures_in(*roots).items():
+        point |= _random_measure(random, point, variables, is_normalised)
     return point
 
 

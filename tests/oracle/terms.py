@@ -1,12 +1,13 @@
 """An evaluator of the kernel's terms that shares no code with the kernel.
 
-Derivatives are difference quotients, and binders are unrolled. A "for all" over all values is only
-tried at a few, so it may be true here and false in fact.
+Derivatives are difference quotients, binders are unrolled, and a mean is summed over a list of atoms.
+A "for all" over all values, or a class of function, is only tried at a few, so it may be true here
+and false in fact.
 """
 
 import operator
 from functools import partial, reduce
-from itertools import product
+from itertools import combinations, product
 
 import sympy
 from sympy import Matrix, Rational, S
@@ -14,7 +15,7 @@ from sympy import Matrix, Rational, S
 from .operators import DIGITS, REFERENCES, Undefined, compare, inexact, pseudoinverse, same
 
 STEP = Rational(1, 10**25)
-TRIED = [Rational(text) for text in ("0", "1", "-1", "2", "-1/2", "7/3")]
+TRIED = [Rational(text) for text in ("0", "1", "-1", "2", "-1/2", "7/3", "1/3")]
 WRITTEN_OUT = {
     "number": lambda data: Rational(int(data.p), int(data.q)),
     "pi": lambda _: sympy.pi.evalf(DIGITS),
@@ -30,6 +31,11 @@ WRITTEN_OUT = {
     "greater": lambda _, a, b: compare(a, b) > 0,
     "greater_equal": lambda _, a, b: compare(a, b) >= 0,
 }
+
+
+def measure_key(variables):
+    """Under this, a point has the measure's atoms: pairs of a weight and a value for each variable."""
+    return "atoms of " + ",".join(sorted(each.data for each in variables))
 
 
 def value(term, point, total=True):
@@ -97,15 +103,68 @@ class Place:
     def grid(self, at, rows, columns):
         return Matrix(self(rows), self(columns), lambda i, j: at(S(i), S(j)))
 
+    def tried(self, variable):
+        if variable is None or not variable.shape:
+            return TRIED
+        rows, columns = map(self, variable.shape)
+        cells = (TRIED * rows * columns * 2)[:: len(TRIED) - 1] * 2
+        values = [0 * sympy.eye(rows, columns), sympy.eye(rows, columns)]
+        return values + [Matrix(rows, columns, cells[k : k + rows * columns]) for k in range(2)]
+
     def for_all(self, at, formula, guard, variable):
-        values = TRIED
-        if variable is not None and variable.shape:
-            rows, columns = map(self, variable.shape)
-            cells = (TRIED * rows * columns * 2)[:: len(TRIED) - 1] * 2
-            values = [0 * sympy.eye(rows, columns), sympy.eye(rows, columns)]
-            values += [Matrix(rows, columns, cells[k : k + rows * columns]) for k in range(2)]
-        truths = [at(formula, each) for each in values if at(guard, each)]
-        return all(truths)
+        truths = (at(formula, each) for each in self.tried(variable) if at(guard, each))
+        return all(truths if self.total else list(truths))  # A later one may be undefined.
+
+    def at_atoms(self, body, variables):
+        """Each atom's weight, and the body's value there."""
+        atoms = self.point[measure_key(variables)]
+        return [(weight, self.named(body, atom, *atom.values())) for weight, atom in atoms]
+
+    def integral(self, body, *variables):
+        return sum((weight * x for weight, x in self.at_atoms(body, variables)), self.zero(body))
+
+    def measure(self, inside, *variables):
+        return all(truth for _, truth in self.at_atoms(inside, variables))
+
+    def distribution(self, inside, *variables):
+        weights = [weight for weight, _ in self.point[measure_key(variables)]]
+        is_inside = self.measure(inside, *variables)
+        return is_inside and sum(weights) == 1 and all(weight > 0 for weight in weights)
+
+    def pairs(self, variable, region):
+        inside = [x for x in self.tried(variable) if self.named(region, [variable], x)]
+        return list(combinations(inside, 2))
+
+    def strongly_convex(self, body, variable, region, modulus=None):
+        f, share = partial(self.named, body, [variable]), Rational(1, 3)
+        slack = share * (1 - share) / 2 * (self(modulus) if modulus else 0)
+        gaps = [
+            share * f(a)
+            + (1 - share) * f(b)
+            - f(share * a + (1 - share) * b)
+            - slack * _squared(a - b)
+            for pair in self.pairs(variable, region)
+            for a, b in (pair, pair[::-1])
+        ]
+        return all(compare(gap, S.Zero) >= 0 for gap in gaps)
+
+    def stretches(self, f, variable, region, most):
+        most, pairs = self(most), self.pairs(variable, region)
+        signs = [compare(most**2 * _squared(a - b), _squared(f(a) - f(b))) for a, b in pairs]
+        return min([compare(most, S.Zero), *signs]) >= 0
+
+    def lipschitz(self, body, variable, *rest):
+        return self.stretches(partial(self.named, body, [variable]), variable, *rest)
+
+    def lipschitz_gradient(self, body, variable, *rest):
+        f = partial(self.named, body, [variable])
+
+        def gradient(at):
+            f(at)
+            places = product(*map(range, at.shape if variable.shape else (1, 1)))
+            return Matrix([_along(f, at, *place) for place in places])
+
+        return self.stretches(gradient, variable, *rest)
 
     def slopes(self, body, variable):
         """The derivative in each entry of a matrix, row by row."""
@@ -126,6 +185,13 @@ class Place:
         return Matrix(at.rows, at.rows, lambda i, j: _along(partial(first, i), at, j, 0))
 
 
+def _squared(x):
+    return sum(each**2 for each in (x if x.is_Matrix else [x]))
+
+
+_DEEPER = {"series": [1], "range_product": [1], "each": [1], "table": [2], "always": [1, 1]}
+
+
 def _own_variable(*bodies):
     """The variable of an `always`, if it occurs."""
     waiting, seen = [(body, 0) for body in bodies], set()
@@ -135,9 +201,9 @@ def _own_variable(*bodies):
             return term
         if place not in seen:
             seen.add(place)
-            more = {"series": [1], "each": [1], "table": [2], "always": [1, 1]}.get(term.operator)
+            more = _DEEPER.get(term.operator, [])
             for index, part in enumerate(term.arguments):
-                waiting.append((part, depth + sum((more or [])[index : index + 1])))
+                waiting.append((part, depth + sum(more[index : index + 1])))
     return None
 
 
@@ -149,6 +215,18 @@ BINDERS = {
     "hessian": Place.hessian,
     "sum": lambda at, x, i, *ends: sum(at.over(partial(at.named, x, [i]), *ends), at.zero(x)),
     "series": lambda at, x, *ends: sum(at.over(partial(at.nameless, x), *ends), at.zero(x)),
+    "product": lambda at, x, i, *ends: sympy.prod(at.over(partial(at.named, x, [i]), *ends), S.One),
+    "range_product": lambda at, x, *ends: sympy.prod(
+        at.over(partial(at.nameless, x), *ends), S.One
+    ),
+    "mean": Place.integral,
+    "integral": Place.integral,
+    "measure": Place.measure,
+    "distribution": Place.distribution,
+    "convex": Place.strongly_convex,
+    "strongly_convex": Place.strongly_convex,
+    "lipschitz": Place.lipschitz,
+    "lipschitz_gradient": Place.lipschitz_gradient,
     "for_range": lambda at, x, i, *ends: all(at.over(partial(at.named, x, [i]), *ends)),
     "each": lambda at, x, *ends: all(at.over(partial(at.nameless, x), *ends)),
     "tabulate": lambda at, x, i, j, *sizes: at.grid(partial(at.named, x, [i, j]), *sizes),

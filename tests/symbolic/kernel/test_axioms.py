@@ -1,11 +1,13 @@
 """Every axiom holds wherever its premises do, also outside the domains of its terms."""
 
+from functools import partial
+from itertools import takewhile
 from random import Random
 
 import pytest
 
 from covarify.symbolic.kernel.axioms import AXIOMS, Law, instantiate
-from covarify.symbolic.kernel.scopes import abstract, each, series, table
+from covarify.symbolic.kernel.scopes import abstract, each, over_range, series, table
 from covarify.symbolic.kernel.terms import (
     ONE,
     PI,
@@ -17,7 +19,9 @@ from covarify.symbolic.kernel.terms import (
     make,
     number,
     rebuild,
+    subterms,
     unequal,
+    variable,
 )
 from covarify.symbolic.kernel.theories.blocks import bands
 from covarify.symbolic.kernel.theories.determinants import det
@@ -70,6 +74,37 @@ def related(relation):
 
 def applied(*names):
     return [(make(name, x),) for name in names]
+
+
+range_product = partial(over_range, "range_product")
+BINDERS = [
+    partial(series, lambda i: series(lambda j: i * j + z, ONE, i) + 1),
+    partial(series, lambda i: (i * i + 1) * C),
+    partial(range_product, lambda i: 2 * i + 7),
+    partial(each, lambda i: unequal(i, z)),
+]
+OVER_RANGES = [binder(x, y) for binder in BINDERS]
+
+# Functions of y, or of v, with a region. The oracle's few points tell each one's class.
+a, b, most, size_of_v = variable("a"), variable("b"), variable("L"), trace(v.T * v)
+CORNER = make("if", at_least(y, 0), x * y, z * y)
+PARABOLAS = [
+    (x * y**2 + z * y, y, TRUE),
+    (make("if", equal(y, 0), z * y, x * y**2), y, TRUE),  # At 0 the formula for its slope is wrong.
+    (make("if", greater(4 * y, 1), x, z) * y**2, y, at_least(ZERO, y)),
+    (make("if", at_least(y, 0), x, z) * y**2, y, greater(y, 0)),
+    (x * size_of_v + trace(u.T * v), v, TRUE),
+]
+# These jump at the closed end of their region, or have a corner inside it.
+EDGES = [(make("if", greater(y, 0), x * y, z - y**2), y, at_least(y, 0)), (CORNER, y, TRUE)]
+CUBIC = x * y**3, y, at_least(y, 0)
+STAIRS = make("if", greater(z, 0), make("floor", y), x * y), y, TRUE
+LINES = [(CORNER, y, greater(y, 0)), (y * x * u, y, TRUE), (x * v + u, v, TRUE)]
+
+
+def at_two_points(functions, *constants):
+    points = {y: (a, b), v: (matrix("a", n, 1), matrix("b", n, 1))}
+    return [(*f, *constants, *points[f[1]]) for f in functions]
 
 
 # The terms that each axiom is tried on. A converse shares those of its axiom.
@@ -166,8 +201,32 @@ INSTANCES = {
                 (series, lambda i: series(lambda j: element(A, i, j), ZERO, i)),
                 (series, lambda i: i * R),
                 (each, lambda i: greater(i, x)),
+                (range_product, lambda i: i + x),
             )
         ],
+        "empty_range last_term": [(binder,) for binder in OVER_RANGES],
+        "range_split": [(binder, a) for binder in OVER_RANGES],
+        "change_of_index": [(binder, a, sign) for binder in OVER_RANGES for sign in (ONE, minus)],
+        "induction": [
+            (each(lambda i: unequal(i, z), x, y),),
+            (each(lambda i: make("or", greater(i, z), at_least(a, i)), x, y),),
+            (each(lambda i: each(lambda j: greater(i + j, z), ZERO, i), x, y),),
+        ],
+        "product_by_logarithms": [(range_product(lambda i: i * z + 1, x, y),)],
+        "slope_at_minimum": [
+            (always(at_least(x**2, 3 * y * x), x), z),
+            (always(at_least(absolute, y * x), x), z),
+            (always(at_least((x - y) ** 2 * x, 0), x, greater(x, 0)), a),
+            (always(at_least(size_of_v, trace((2 * v - u).T * u)), v), y * u),
+        ],
+        "convex_tangent convex_curvature": at_two_points([*EDGES, CUBIC, *PARABOLAS[3:]]),
+        "convex_by_curvature convex_by_slopes": [PARABOLAS[0], STAIRS, CUBIC, PARABOLAS[-1]],
+        "interpolation": at_two_points(PARABOLAS, most),
+        "lipschitz_slope": at_two_points(
+            [*LINES, (make("if", equal(y, 0), 5 * y, x * y), y, TRUE)], most
+        ),
+        "lipschitz_by_slopes": [(*f, most) for f in (STAIRS, *LINES)],
+        "semidefinite_by_forms": [(x * GRAM,), (x * eye(n) + y * (A - A.T),)],
         "slope_of_identity": [
             (always(equal(absolute, x), x, greater(x, 0)), y),
             (always(equal(absolute * x**2, y * absolute**3), x, unequal(x, 0)), z),
@@ -209,11 +268,15 @@ INSTANCES = {
 }
 
 
+def cheapest_first(formulas):
+    return sorted(formulas, key=lambda formula: len(subterms(formula)))
+
+
 def check(law, random):
-    hits = 0
+    hits, premises = 0, cheapest_first(law.premises)
     for _ in range(400 * EFFORT):
         point = random_point(random, *law.premises, law.conclusion)
-        if all(value(premise, point) for premise in law.premises):
+        if all(value(premise, point) for premise in premises):
             assert value(law.conclusion, point), {getattr(k, "data", k): point[k] for k in point}
             hits += 1
             if hits == LEAST_HITS * EFFORT:
@@ -239,6 +302,7 @@ def test_axiom(name):
         "term_of_sum",
         "substitution",
         "permutation_columns",
+        "convex_curvature",
     ],
 )
 def test_a_forgotten_premise_is_noticed(name):
@@ -246,3 +310,39 @@ def test_a_forgotten_premise_is_noticed(name):
     with pytest.raises(AssertionError):
         for seed in range(5):
             check(Law([], law.conclusion), Random(seed))
+
+
+def fails_alone(premises, point):
+    """The place of the one premise that is false, if the others are true."""
+    false = (premises.index(x) for x in cheapest_first(premises) if not value(x, point))
+    first = next(false, None)
+    return first if next(false, None) is None else None
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "empty_range",
+        "last_term",
+        "range_split",
+        "change_of_index",
+        "induction",
+        "product_by_logarithms",
+        "slope_at_minimum",
+        "convex_tangent",
+        "convex_by_curvature",
+        "convex_by_slopes",
+        "interpolation",
+        "lipschitz_slope",
+        "lipschitz_by_slopes",
+        "semidefinite_by_forms",
+    ],
+)
+def test_each_premise_is_needed(name):
+    laws, random = [instantiate(name, terms) for terms in INSTANCES[name]], Random(name)
+    waiting = set(range(max(len(law.premises) for law in laws)))
+    for law in takewhile(lambda _: waiting, laws * 300):
+        point = random_point(random, *law.premises, law.conclusion)
+        if not value(law.conclusion, point):
+            waiting.discard(fails_alone(law.premises, point))
+    assert not waiting

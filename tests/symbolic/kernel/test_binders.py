@@ -31,7 +31,19 @@ from covarify.symbolic.kernel.variables import free_variables
 
 from ...oracle.operators import Undefined, same
 from ...oracle.random_terms import SIZES, Terms, i, j
-from ...oracle.sampling import EFFORT, m, mapping, matrix, n, random_point, x, y, z
+from ...oracle.sampling import (
+    EFFORT,
+    m,
+    mapping,
+    matrix,
+    measures_in,
+    n,
+    random_point,
+    stored_names,
+    x,
+    y,
+    z,
+)
 from ...oracle.terms import STEP, value
 from .test_semantics import in_flint
 
@@ -57,11 +69,12 @@ def true_value(term, point):
 def test_a_meaning_has_the_value_and_exactly_the_domain_of_its_term():
     seen = Counter()
     for seed in range(300 * EFFORT):
-        terms = Terms(random := Random(seed))
+        terms = Terms(random := Random(seed), measures=True)
         term = terms.any(3) if seed % 4 else terms.formula(3)
         core, point = meaning(term), point_for(random, term)
         assert all(part.is_core and not part.loose for part in core), seed
-        assert set(free_variables(*core[:4])) <= set(free_variables(term)), seed
+        counts = [stored_names(variables)[0] for variables in measures_in(term)]
+        assert set(free_variables(*core[:4])) <= {*free_variables(term), *counts}, seed
         true = true_value(term, point)
         assert value(core.defined, point) == (true is not None), seed
         assert true is None or agree(value(core.value, point), true), seed
@@ -87,7 +100,7 @@ def is_defined_and_right(term, point):
 def test_a_derivative_is_right_wherever_it_is_said_to_exist():
     seen = Counter()
     for seed in range(200 * EFFORT):
-        terms = Terms(random := Random(seed), derivatives=1)
+        terms = Terms(random := Random(seed), derivatives=1, measures=True)
         term = terms.any(2)
         if seed % 3 == 0:
             term = make("derivative", term, random.choice([x, y]))
@@ -160,7 +173,7 @@ def test_a_hessian_is_the_oracles():
 def test_evaluation_encloses_the_value():
     decided = 0
     for seed in range(250 * EFFORT):
-        terms = Terms(random := Random(seed))
+        terms = Terms(random := Random(seed), measures=True)
         term = meaning(terms.any(3) if seed % 4 else terms.formula(2)).value
         point = point_for(random, term)
         with ctx.workprec(64):
@@ -207,7 +220,7 @@ def form_for(*terms):
 
 def test_a_flat_term_has_the_value_of_its_term():
     for seed in range(200 * EFFORT):
-        terms = Terms(random := Random(seed), derivatives=seed % 2, rough=False)
+        terms = Terms(random := Random(seed), derivatives=seed % 2, rough=False, measures=True)
         try:
             term = meaning(terms.any(3 - seed % 2) if seed % 5 else terms.formula(2)).value
         except Rejected:
