@@ -24,8 +24,11 @@ from covarify.symbolic.kernel.evaluation import evaluate
 from covarify.symbolic.kernel.meaning import meaning
 from covarify.symbolic.kernel.operators import OPERATORS, Definition, Operator
 from covarify.symbolic.kernel.terms import (
+    CLASSES,
     FALSE,
     HALF,
+    MEANS,
+    MEASURES,
     ONE,
     TRUE,
     WRITTEN_OUT,
@@ -56,6 +59,7 @@ WITH_THEIR_OWN_SYNTAX = {
     *("band", "above", "beside", "power_of", "matrix_root", "whole_power", "element", "ones"),
     *("dot", "norm", "one_norm", "nuclear_norm", "spectral_norm"),
     *("sum", "for_range", "forall", "map", "tabulate", "hessian"),
+    *("product", *MEANS, *MEASURES, *CLASSES),
 }
 WITHOUT_A_NAME_IN_TEXT = {*CONDITIONS, *WITH_THEIR_OWN_SYNTAX, "undefined", "power", "iff"}
 # The search needs no entry for what the normal form multiplies out, or an axiom defines.
@@ -64,9 +68,10 @@ KNOWN_TO_THE_SEARCH = {
     *("invertible", "full_row_rank", "full_column_rank"),
     *("positive_definite", "positive_semidefinite"),
 }
-each_operator = pytest.mark.parametrize(
-    "name", [name for name in OPERATORS if name not in CONDITIONS]
-)
+WITH_A_VALUE = [
+    name for name in OPERATORS if name not in {*CONDITIONS, *MEANS, *MEASURES, *CLASSES}
+]
+each_operator = pytest.mark.parametrize("name", WITH_A_VALUE)
 
 
 def literal(thing):
@@ -82,11 +87,28 @@ ENDS = [(ONE, TWO), (ZERO, ONE), (TWO, ONE), (HALF, TWO), (TWO, TWO)]
 # The operators that bind a variable, which the oracle unrolls.
 NAMING = {
     "sum": [(body, y, *ends) for body in (y * GRID, y**-1) for ends in ENDS],
+    "product": [(body, y, *ends) for body in (y + 2, y**-1) for ends in ENDS],
     "for_range": [(greater(y**-1, HALF), y, *ends) for ends in ENDS],
     "forall": [(greater(y, 0), y, greater(y, 1))],
     "map": [(make("log", y - low), y, GRID) for low in (1, 0)],
     "tabulate": [((y + 2 * z + low) ** -1, y, z, TWO, number(3)) for low in (0, 1)],
     "hessian": [(make("log", make("dot", w, w)), w)],
+}
+# These are about a measure or a whole function, so the cross-check has no one value for them.
+INTEGRANDS = [(make("log", y + 1), y), (y * z * GRID, z, y), (x * w * w.T, w), (x * y**2, y)]
+REGIONS = [(x * y**2, y, TRUE), (x * y**3, y, greater(y, 0)), (x * make("dot", w, w), w, TRUE)]
+LINES = [
+    (x * w, w, TRUE),
+    (make("abs", y) + x * y, y, greater(ZERO, y)),
+    (x * make("abs", y), y, TRUE),
+]
+AT_A_POINT = {
+    **dict.fromkeys(MEANS, INTEGRANDS),
+    **dict.fromkeys(MEASURES, ((greater(y, z), y, z), (greater(y, 0), y))),
+    "convex": REGIONS,
+    "strongly_convex": [(*f, constant) for f in (REGIONS[0], REGIONS[2]) for constant in (y, z)],
+    "lipschitz": [(*f, constant) for f in LINES for constant in (y, z)],
+    "lipschitz_gradient": [(*f, constant) for f in (REGIONS[0], REGIONS[2]) for constant in (y, z)],
 }
 # These arguments stay literal.
 KEPT = {"band": range(4), **dict.fromkeys(("matrix_root", "whole_power", "power_of"), (1,))}
@@ -102,8 +124,8 @@ def samples(name):
 
 def generic(name):
     """The operator on variables, of the sorts and shapes of its last sample."""
-    if name in NAMING:
-        return make(name, *NAMING[name][-1])
+    if name in NAMING | AT_A_POINT:
+        return make(name, *(NAMING | AT_A_POINT)[name][-1])
     arguments = list(samples(name)[-1].arguments)
     for index, each in enumerate(arguments):
         if index not in KEPT.get(name, ()):
@@ -146,7 +168,7 @@ def assert_agree(found, expected, term):
 
 def test_the_tables_have_the_same_operators():
     assert set(SPELLINGS) == {*OPERATORS, *WRITTEN_OUT}
-    assert set(ROWS) == set(OPERATORS) == {*REFERENCES, *NAMING, *CONDITIONS}
+    assert set(ROWS) == set(OPERATORS) == {*REFERENCES, *NAMING, *AT_A_POINT, *CONDITIONS}
 
 
 def test_each_class_of_ours_is_public():
@@ -184,6 +206,20 @@ def test_the_values_and_the_domains_agree(name):
         if ROWS[name].floats and expected is not None:
             assert_agree(generate([], [term])()[0], expected, term)
     assert told or name in ("undefined", "forall")
+
+
+@pytest.mark.parametrize("name", AT_A_POINT)
+def test_its_definition_has_the_oracles_value_and_domain(name):
+    random, seen = Random(name), set()
+    for arguments in list(AT_A_POINT[name]) * 8:
+        term = make(name, *arguments)
+        # A signed measure is seldom a distribution, but must be told from one.
+        drawn = random.choice([term, make("measure", *arguments)]) if name in MEASURES else term
+        core, point = meaning(term), random_point(random, drawn, x, y, z)
+        found = by_the_oracle(core.value, point) if value(core.defined, point) else None
+        assert_agree(found, by_the_oracle(term, point), term)
+        seen.add(str(found))
+    assert len(seen) > 1
 
 
 def moved(argument):
@@ -229,11 +265,11 @@ def test_its_shape_and_its_entries_are_those_of_its_value(name):
             make(name, matrix("A", 2, 3))
 
 
-@each_operator
+@pytest.mark.parametrize("name", [*WITH_A_VALUE, *AT_A_POINT])
 def test_it_is_printed_and_survives_sympy_and_text(name):
     term = generic(name)
     assert show(term) and latex(term)
-    if name != "undefined":
+    if name not in ("undefined", *MEASURES):  # A measure's assumption is never written by a user.
         back = Reader().read(to_sympy(term, {}))
         assert back is term or name == "iff" or not sympy_classes(name)
         for seed in range(3 if name in WITH_THEIR_OWN_SYNTAX else 0):

@@ -115,7 +115,7 @@ def _random_measure(random, point, variables, is_normalised):
 
 
 def random_point(random, *roots, fixed=()):
-    """A value for each variable, function and measure in these terms, but for those that are `fixed`."""
+    """A value for each variable, function and measure in these terms, unless it is `fixed`."""
     terms = subterms(*roots)
     sizes = subterms(*(size for term in terms for size in term.shape or ()))
     point = {x: sympy.Integer(random.randint(1, 3)) for x in sizes if x.operator == "variable"}

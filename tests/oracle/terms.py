@@ -1,6 +1,6 @@
 """An evaluator of the kernel's terms that shares no code with the kernel.
 
-Derivatives are difference quotients, binders are unrolled, and a mean is summed over a list of atoms.
+Derivatives are difference quotients, binders are unrolled, and a mean is summed over its atoms.
 A "for all" over all values, or a class of function, is only tried at a few, so it may be true here
 and false in fact.
 """
@@ -34,7 +34,7 @@ WRITTEN_OUT = {
 
 
 def measure_key(variables):
-    """Under this, a point has the measure's atoms: pairs of a weight and a value for each variable."""
+    """A point has the measure's atoms here. Each is a weight, and a value for each variable."""
     return "atoms of " + ",".join(sorted(each.data for each in variables))
 
 

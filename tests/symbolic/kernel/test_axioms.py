@@ -209,7 +209,7 @@ INSTANCES = {
         "change_of_index": [(binder, a, sign) for binder in OVER_RANGES for sign in (ONE, minus)],
         "induction": [
             (each(lambda i: unequal(i, z), x, y),),
-            (each(lambda i: make("or", greater(i, z), at_least(a, i)), x, y),),
+            (each(lambda i: make("or", greater(i, z), at_least(most, i)), x, y),),
             (each(lambda i: each(lambda j: greater(i + j, z), ZERO, i), x, y),),
         ],
         "product_by_logarithms": [(range_product(lambda i: i * z + 1, x, y),)],
