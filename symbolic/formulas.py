@@ -7,6 +7,7 @@ from .kernel.errors import Rejected
 from .kernel.evaluation import evaluate
 from .kernel.meaning import meaning
 from .kernel.terms import Term, conjuncts, fold, product, rebuild
+from .notation.measures import Measures
 from .statements.errors import StatementError
 from .statements.from_sympy import Reader
 from .statements.to_sympy import to_sympy
@@ -56,7 +57,11 @@ def formula(derivative: Any) -> Any:
             count = need.operator == "greater_equal" and to_sympy(need.arguments[0], originals)
             if count and count.is_integer and not count.is_nonnegative:
                 raise Rejected(f"{count} may be negative. Declare its sign, or use cv.inv")
-        return to_sympy(_tidy(formula_of(term)), originals)
+        measures = Measures(term)
+        found = measures.restored(_tidy(formula_of(term)))
+        if measures.shows_in(found):
+            raise Rejected("it is no mean or integral. Take the derivative inside")
+        return to_sympy(found, originals)
     except Rejected as error:
         raise StatementError(f"{derivative} has no formula here: {error}") from None
 

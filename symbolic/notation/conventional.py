@@ -16,6 +16,7 @@ from ..kernel.terms import (
     written_as_defined,
 )
 from .binders import Binders
+from .chords import convexity
 from .slopes import hessian, named_slope, single_term
 from .tables import SAME, blocks, factors_of, looked_up, whole_matrix
 
@@ -51,6 +52,8 @@ def conventional(root: Term, taken: Collection[str] = ()) -> Term:
                 return single_term(term, binders)
             case "tabulate" if binders.is_new(arguments[1]):
                 return whole_matrix(term, binders)
+            case "forall":
+                return convexity(term, binders)
             case "add" if term.shape:
                 return blocks(term)
             case "matrix_root":

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..kernel.terms import FUNCTIONS, VARIABLES, Term, fold, subterms
 from .conventional import conventional, hides_a_size
-from .lettering import latex_known, latex_name, latex_quoted
+from .lettering import latex_known, latex_name, latex_quoted, part_of_a_measure
 from .matrix_forms import MatrixNotation
 from .printer import ATOM, LOGIC, PRODUCT, RELATION, SUM, Notation, Text
 from .spellings import Spelling
@@ -31,18 +31,18 @@ _TEMPLATES = {
     "product": (r"\prod_{$1 = $2}^{$3} $4", SUM),
     "mean": (r"\mathbb{E}_{$1}\left[$0\right]", ATOM),
     "integral": (r"\int_{$1}\left[$0\right]", ATOM),
-    "distribution": (r"$1 \text{ has a distribution on } $0", LOGIC),
-    "measure": (r"$1 \text{ has a measure on } $0", LOGIC),
+    "distribution": (r"$0 \text{ has a distribution of finite support}", LOGIC),
+    "measure": (r"$0 \text{ has a signed measure of finite support}", LOGIC),
     "convex": (r"$0 \text{ is convex in } $1", LOGIC),
-    "strongly_convex": (r"$0 \text{ is } $3\text{-strongly convex in } $1", LOGIC),
-    "lipschitz": (r"$0 \text{ is } $3\text{-Lipschitz in } $1", LOGIC),
-    "lipschitz_gradient": (r"$0 \text{ has a } $3\text{-Lipschitz gradient in } $1", LOGIC),
+    "strongly_convex": (r"$0 \text{ is } $2\text{-strongly convex in } $1", LOGIC),
+    "lipschitz": (r"$0 \text{ is } $2\text{-Lipschitz in } $1", LOGIC),
+    "lipschitz_gradient": (r"$0 \text{ has } $2\text{-Lipschitz gradient in } $1", LOGIC),
     "map": (r"\left[$0 \text{ for } $1 \text{ in } $2\right]", ATOM),
     "column": (r"\left[$0\right]_{$1 < $3}", PRODUCT),
     "tabulate": (r"\left[$0\right]_{$1 < $3,\, $2 < $4}", PRODUCT),
     "for_range": (r"\forall $1 = $2, \ldots, $3 :\; $0", LOGIC),
     "forall": (r"\forall $1 :\; $0", LOGIC),
-    "forall_with": (r"\forall $1 \text{ with } $2 :\; $0", LOGIC),
+    "guarded": (r"$0 \text{ with } $1", LOGIC),
     "shaped": (r"$0 \in \mathbb{R}^{$1 \times $2}", ATOM),
     "gradient": (r"\nabla_{$1}\left[$0\right]", PRODUCT),
     "hessian": (r"\nabla^{2}_{$1}\left[$0\right]", PRODUCT),
@@ -172,5 +172,9 @@ def typeset_names(*roots: Term) -> dict[str, str]:
             usual[term.data] = latex_name(term.data)
         elif term.operator in FUNCTIONS:
             usual[term.data[0]] = latex_name(term.data[0], is_function=True)
+    for term in subterms(*roots):
+        if (variables := part_of_a_measure(term)) and "N" not in usual:
+            name = term.data if term.operator in VARIABLES else term.data[0]
+            usual[name] = rf"{name[0]}\left[{', '.join(map(latex_name, variables))}\right]"
     counts = Counter(usual.values())
     return {name: text if counts[text] == 1 else latex_quoted(name) for name, text in usual.items()}

@@ -6,6 +6,7 @@ A name must never pass for a formula, a built-in function, a word of the printer
 import re
 import unicodedata
 
+from ..kernel.terms import Term
 from .escape import printable
 from .spellings import SPELLINGS
 
@@ -37,6 +38,7 @@ _WORDS = {"true", "false", "undefined", "and", "or", "not", "implies", "if", "el
 _WORDS |= {"given", "where", "Identity", "for", "with", "of"}
 _BUILT_IN = {name.lower() for row in SPELLINGS.values() for name in row.text} - {"delta"}
 _BUILT_IN |= {"sqrt", "norm", "diff", "log2", "log10", "log1p"}
+_LIKE_A_MEAN = re.compile(r"𝔼_|\\mathbb ?\{?E\}?[_0-9₀-₉]")
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 # The renderers share no escapes inside \text, so markup characters become their full-width twins.
 _INERT = {ord(each): ord(each) + 0xFEE0 for each in '\\{}$%#&_^~<>`*[]|"@'}
@@ -47,6 +49,14 @@ def text_name(name: str, is_function: bool = False) -> str:
     if not _misleads(name, is_function) and (_is_identifier(name) or _typeset(name)):
         return name
     return quoted(name)
+
+
+def part_of_a_measure(term: Term) -> list[str]:
+    """The names x and y, if this is the count N[x,y] or a weight w[x,y](k) of their measure."""
+    letter = {"variable": "N", "apply": "w"}.get(term.operator)
+    name = "" if not letter else term.data if letter == "N" else term.data[0]
+    names = name[2:-1].split(",") if name.startswith(f"{letter}[") and name.endswith("]") else []
+    return names if all(map(_is_identifier, names)) else []
 
 
 def quoted(name: str) -> str:
@@ -75,6 +85,8 @@ def _bracketed(name: str) -> str:
 
 def _misleads(name: str, is_function: bool) -> bool:
     """On a function, a prime, a raised bracket or ∇ would read as a derivative."""
+    if _LIKE_A_MEAN.match(name):
+        return True
     if not is_function:
         return name in _WORDS
     return (

@@ -5,6 +5,9 @@ from abc import abstractmethod
 from collections.abc import Sequence
 
 from ..kernel.terms import (
+    CLASSES,
+    MEANS,
+    MEASURES,
     NAMING,
     ONE,
     TRUE,
@@ -86,12 +89,14 @@ class MatrixNotation(Notation):
 
     def _binder(self, term: Term, parts: Sequence[Text], texts: list[str]) -> Text:
         operator, (body, variable, *rest) = term.operator, term.arguments
-        if operator == "forall":
-            name = (
-                self.fill("shaped", texts[1], *parts[1].inner).text if parts[1].inner else texts[1]
-            )
-            guard = self.within(parts[2], RELATION)
-            return self.fill(operator if rest[0] is TRUE else "forall_with", texts[0], name, guard)
+        if operator in MEANS:
+            return self.fill(operator, texts[0], self._together(texts[1:]))
+        if operator in MEASURES:
+            return self.fill(operator, self._ranging(parts[1:], body, parts[0]))
+        if operator in ("forall", *CLASSES):
+            constants = (self.within(part, ATOM) for part in parts[3:])
+            over = self._ranging(parts[1:2], rest[0], parts[2])
+            return self.fill(operator, texts[0], over, *constants)
         if operator == "map" and body.arguments == (variable,):
             bracketed = self.brackets % texts[1]
             if texts[0].endswith(bracketed) and parts[0].binding == ATOM:
@@ -102,6 +107,21 @@ class MatrixNotation(Notation):
                 return self.fill("unit", parts[0].inner[1], texts[3])
             return self.fill("column", *texts)
         return self.fill(operator, *texts, self.within(parts[0], PRODUCT))
+
+    def _together(self, names: Sequence[str]) -> str:
+        return self.brackets % ", ".join(names) if names[1:] else names[0]
+
+    def _ranging(self, variables: Sequence[Text], guard: Term, written: Text) -> str:
+        """Bound variables with their sizes and their guard, which no other line shows."""
+        names = [
+            self.fill("shaped", x.text, *x.inner).text if x.inner else x.text for x in variables
+        ]
+        over = self._together(names)
+        return (
+            over
+            if guard is TRUE
+            else self.fill("guarded", over, self.within(written, RELATION)).text
+        )
 
     def _call(self, term: Term, parts: Sequence[Text]) -> Call | None:
         """A function of matrices, its derivative in a whole input, or either at a point."""

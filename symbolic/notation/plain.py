@@ -5,7 +5,7 @@ from typing import Any
 
 from ..kernel.terms import FUNCTIONS, VARIABLES, Term, fold, subterms
 from .conventional import conventional, hides_a_size
-from .lettering import quoted, text_name
+from .lettering import part_of_a_measure, quoted, text_name
 from .matrix_forms import MatrixNotation
 from .printer import ATOM, LOGIC, MOST_DIGITS, PRODUCT, Text
 from .spellings import Spelling
@@ -30,18 +30,18 @@ _TEMPLATES = {
     "product": ("Π($0 for $1 = $2..$3)", ATOM),
     "mean": ("𝔼_$1[$0]", ATOM),
     "integral": ("∫_$1[$0]", ATOM),
-    "distribution": ("$1 has a distribution on $0", LOGIC),
-    "measure": ("$1 has a measure on $0", LOGIC),
+    "distribution": ("$0 has a distribution of finite support", LOGIC),
+    "measure": ("$0 has a signed measure of finite support", LOGIC),
     "convex": ("$0 is convex in $1", LOGIC),
-    "strongly_convex": ("$0 is $3-strongly convex in $1", LOGIC),
-    "lipschitz": ("$0 is $3-Lipschitz in $1", LOGIC),
-    "lipschitz_gradient": ("$0 has a $3-Lipschitz gradient in $1", LOGIC),
+    "strongly_convex": ("$0 is $2-strongly convex in $1", LOGIC),
+    "lipschitz": ("$0 is $2-Lipschitz in $1", LOGIC),
+    "lipschitz_gradient": ("$0 has $2-Lipschitz gradient in $1", LOGIC),
     "map": ("[$0 for $1 in $2]", ATOM),
     "column": ("[$0 for $1 < $3]", ATOM),
     "tabulate": ("[$0 for $1 < $3, $2 < $4]", ATOM),
     "for_range": ("for all $1 = $2..$3: $0", LOGIC),
     "forall": ("for all $1: $0", LOGIC),
-    "forall_with": ("for all $1 with $2: $0", LOGIC),
+    "guarded": ("$0 with $1", LOGIC),
     "shaped": ("$0 of size $1×$2", ATOM),
     "gradient": ("∇_$1[$0]", PRODUCT),
     "hessian": ("∇²_$1[$0]", PRODUCT),
@@ -105,6 +105,9 @@ class Printer(MatrixNotation):
         return fold(root, visit).text
 
     def name(self, term: Term) -> str:
+        name = term.data if term.operator in VARIABLES else term.data[0]
+        if part_of_a_measure(term) and not (name[0] == "N" and self.is_taken("N")):
+            return str(name)
         if term.operator in VARIABLES:
             return text_name(term.data)
         clashes = term.operator in FUNCTIONS and term.data[0] in self._unknown

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 from ..kernel.terms import CLASSES, MEANS, MEASURES
 
+RANGES = ("sum", "product", "for_range")  # Each has a body, an index and two limits.
+
 
 class Spelling(NamedTuple):
     """One operator's row. `printer` writes the form "own", and `matrix_forms` "template"."""

@@ -11,9 +11,9 @@ import sympy
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 
 from ..kernel.scopes import last
-from ..kernel.terms import MEANS, ONE, Term, all_of, at_least, dimensions, make, subterms
+from ..kernel.terms import ONE, Term, all_of, at_least, dimensions, make
 from .errors import StatementError
-from .symbols import Symbols, declared
+from .symbols import Symbols, declared, in_words
 from .vocabulary import derivatives, function_classes, measures, ranges
 
 # For each sign that an index may be declared to have, the end of its range that must have it.
@@ -27,9 +27,11 @@ def children(symbols: Symbols, node: Any) -> list[Any]:
         return [node.function.expr, *node.function.variables, node.expr]
     if isinstance(node, sympy.FunctionMatrix):
         return [node.lamda.expr, *node.lamda.variables, *node.shape]
-    if isinstance(node, sympy.Sum):
+    if isinstance(node, sympy.Sum | sympy.Product):
         if any(len(each) != 3 or each.has(sympy.oo, -sympy.oo) for each in node.limits):
-            raise StatementError("a Sum needs two finite ends. Work this one out with .doit()")
+            raise StatementError(
+                f"a {type(node).__name__} needs two finite ends. Work this one out with .doit()"
+            )
         return [node.function, *(part for limits in node.limits for part in limits)]
     return list(node.args)
 
@@ -73,30 +75,6 @@ def _average(symbols: Symbols, node: Any, body: Term, *variables: Term) -> Term:
     return make(node.operator, body, *variables)
 
 
-def declared_measures(symbols: Symbols, *formulas: Term) -> list[Term]:
-    """The assumption for each measure. One that a mean uses is a distribution."""
-    groups: dict[Term, tuple[Term, ...]] = {}
-    averaged = set()
-    for term in (each for each in subterms(*formulas) if each.operator in MEANS):
-        variables = term.arguments[1:]
-        for each in variables:
-            if set(other := groups.setdefault(each, variables)) != set(variables):
-                one, two = (", ".join(x.data for x in group) for group in (other, variables))
-                raise StatementError(
-                    f"{each.data} has one measure, but is used in ({one}) and in ({two}). "
-                    "Use one tuple, with all of these, in each mean and integral"
-                )
-        averaged |= set(variables) if term.operator == "mean" else set()
-    return [
-        make(
-            "distribution" if group[0] in averaged else "measure",
-            all_of(symbols.assumptions(list(group))),
-            *group,
-        )
-        for group in dict.fromkeys(groups.values())
-    ]
-
-
 def _function_class(symbols: Symbols, node: Any, body: Term, variable: Term, *rest: Term) -> Term:
     operator = type(node).__name__
     why = f"cv.{operator} needs all the points between two of its values"
@@ -104,14 +82,19 @@ def _function_class(symbols: Symbols, node: Any, body: Term, variable: Term, *re
     return make(operator, body, variable, all_of(symbols.assumptions([variable])), *rest)
 
 
-def _sympys_sum(symbols: Symbols, node: Any, body: Term, *parts: Term) -> Term:
-    """SymPy negates a sum that runs backwards, where ours is 0. There it is read as undefined."""
+def _sympys_range(symbols: Symbols, node: Any, body: Term, *parts: Term) -> Term:
+    """SymPy negates a sum that runs backwards, and inverts a product. There each is undefined."""
+    operator = "sum" if isinstance(node, sympy.Sum) else "product"
+    if operator == "product" and body.shape:
+        raise StatementError(
+            f"a Product takes scalars, not {in_words(body)}. {ranges.BY_RECURRENCE}"
+        )
     for place, limits in enumerate(node.limits):
         index, low, high = parts[3 * place : 3 * place + 3]
         sizes = {symbols.originals.get(size) for size in dimensions(body)}
         positive = {size: sympy.Dummy(integer=True, positive=True) for size in sizes}
         count = (limits[2] - limits[1] + 1).xreplace(positive)
-        body = _over_a_range("sum", limits, body, index, low, high)
+        body = _over_a_range(operator, limits, body, index, low, high)
         if not count.is_nonnegative:
             value = make(
                 "if", at_least(high, last(low)), ONE if body.shape else body, make("undefined")
@@ -171,7 +154,7 @@ READERS: dict[type, Callable[..., Term]] = {
     **dict.fromkeys((measures.ScalarIntegral, measures.MatrixIntegral), _average),
     **dict.fromkeys(function_classes.CLASSES, _function_class),
     ranges.RangeProduct: _product,
-    sympy.Sum: _sympys_sum,
+    **dict.fromkeys((sympy.Sum, sympy.Product), _sympys_range),
     ranges.ForAll: _for_all,
     ElementwiseApplyFunction: _map,
     sympy.FunctionMatrix: _tabulate,

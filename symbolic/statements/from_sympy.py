@@ -38,6 +38,7 @@ from ..kernel.terms import (
 from ..notation.spellings import SPELLINGS
 from . import binders, structures, vocabulary
 from .errors import StatementError
+from .measures import refuse_measured
 from .partials import with_slot
 from .symbols import Symbols, in_words
 from .vocabulary.functions import Value, function
@@ -58,7 +59,7 @@ _OTHER_NODES = (
 _FUNCTION_MODULES = ("sympy.functions.", "sympy.core.", "sympy.codegen.")
 _FIXES = (
     (
-        (sympy.Integral, sympy.Product, sympy.Limit, IntegralTransform),
+        (sympy.Integral, sympy.Limit, IntegralTransform),
         "work it out with .doit(), or use cv.scalar for the entry of a 1×1 product",
     ),
     ((function,), "apply it to an argument"),
@@ -229,6 +230,7 @@ class Reader:
         if isinstance(node, sympy.Subs):
             return self._substitution(parts)
         if isinstance(node, vocabulary.Substitution):
+            refuse_measured(parts[0], parts[1::2])
             # New names, since "at a = a + w" would be hard to read.
             slots = {name: self.symbols.bound(name.data) for name in parts[1::2]}
             pairs = zip(slots.values(), parts[2::2], strict=True)

@@ -9,13 +9,15 @@ import sympy
 from ..kernel.terms import FALSE, TRUE, Statement, Term, dimensions, subterms
 from ..kernel.variables import free_variables
 from ..notation.plain import show
-from .binders import declared_measures
+from ..notation.spellings import RANGES
 from .errors import StatementError
 from .from_sympy import Reader
+from .measures import declared_measures
 from .text.exponents import unstated
 from .text.names import Names
 from .text.to_terms import plain_names, read_text, uncalled_names
 from .text.tokens import Source, tokens_of
+from .to_sympy import to_sympy
 from .vocabulary.functions import function
 
 _MOST_NOTES = 5
@@ -78,12 +80,24 @@ def _check_parts_of_sizes(reader: Reader, sizes: list[Term], *formulas: Term) ->
             )
 
 
+def _check_limits(reader: Reader, *formulas: Term) -> None:
+    """A limit that may be whole is left to the verdict, which is conditional on that."""
+    for term in (each for each in subterms(*formulas) if each.operator in RANGES):
+        for limit in term.arguments[2:]:
+            if to_sympy(limit, reader.symbols.originals).is_integer is False:
+                raise StatementError(
+                    f"{show(term.arguments[1])} runs over integers, but its limit "
+                    f"{show(limit, 60)} is not one. Use an integer, or take the floor"
+                )
+
+
 def assemble(reader: Reader, goal: Term, hypotheses: Iterable[Term]) -> Reading:
     """Add the assumptions of the symbols that the formulas use."""
     kept = tuple(dict.fromkeys(formula for formula in hypotheses if formula is not TRUE))
     variables = free_variables(goal, *kept)
     sizes = dimensions(goal, *kept)
     _check_parts_of_sizes(reader, sizes, goal, *kept)
+    _check_limits(reader, goal, *kept)
     # A size is a positive integer whatever its symbol says.
     assumptions = tuple(
         formula

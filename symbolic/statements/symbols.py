@@ -102,6 +102,7 @@ class Symbols:
         self._is_taken = is_taken
         self.originals: dict[Term | str, Any] = {}
         self.entries: set[Any] = set()  # The variables that SymPy made for `applyfunc`.
+        self.supports: dict[Term, Term] = {}  # The signs that a text gives a measure's variables.
         self._owners: dict[str, Any] = {}
         self._names: dict[Any, str] = {}
         self._sizes: dict[str, tuple[Term, ...]] = {}

@@ -8,8 +8,9 @@ import sympy
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from ..kernel.meaning import Witness, slots_of
+from ..kernel.meaning import Witness, meaning, slots_of
 from ..kernel.terms import (
+    CLASSES,
     ONE,
     SCOPES,
     TRUE,
@@ -27,9 +28,10 @@ from ..kernel.terms import (
 )
 from ..kernel.variables import free_variables
 from ..notation.conventional import conventional
+from ..notation.spellings import RANGES
 from . import vocabulary
 from .symbols import assumptions_of
-from .vocabulary import derivatives, matrices, ranges
+from .vocabulary import derivatives, function_classes, matrices, measures, ranges
 from .vocabulary.functions import Value, function
 from .vocabulary.nodes import MatrixDummy
 
@@ -104,6 +106,9 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "hessian": partial(_slope, derivatives.hessian),
     "substitute": _substitute,
     "sum": lambda body, *limits: ranges.sum(body, limits),
+    "product": lambda body, *limits: ranges.product(body, limits),
+    "mean": lambda body, *variables: measures.mean(body, variables),
+    "integral": lambda body, *variables: measures.integral(body, variables),
     "for_range": ranges.ForAll,
     **{"map": _map, "tabulate": _tabulate, "element": MatrixElement, "trace": _trace},
     **{"above": _above, "beside": lambda *row: _blocks([row]), "band": _band},
@@ -149,6 +154,8 @@ def to_sympy(root: Term, originals: Originals) -> Any:
                 all_of(assumptions_of(symbol, term.arguments[1])),
             )
             return ranges.ForAll(body if is_declared else sympy.Implies(guard, body), symbol)
+        if operator in CLASSES:
+            return _function_class(term, *parts)
         if operator in _OF_MATRICES and term.shape:
             return _OF_MATRICES[operator](*parts)
         if operator in _BUILDERS:
@@ -160,6 +167,15 @@ def to_sympy(root: Term, originals: Originals) -> Any:
         return fold(body, visit, dict(zip(term.arguments, parts, strict=True)))
 
     return fold(root, visit)
+
+
+def _function_class(term: Term, body: Any, symbol: Any, region: Any, *constants: Any) -> Any:
+    """In SymPy, the region is the sign that the symbol is declared to have."""
+    variable, wanted = term.arguments[1], meaning(term.arguments[2]).value
+    signs = ("real", "positive", "nonnegative", "negative", "nonpositive")
+    options = (symbol, *(sympy.Dummy(symbol.name, **{sign: True}) for sign in signs))
+    own = next(x for x in options if meaning(all_of(assumptions_of(x, variable))).value is wanted)
+    return getattr(function_classes, term.operator)(body.xreplace({symbol: own}), own, *constants)
 
 
 def _at_own_variables(term: Term, parts: list[Term]) -> Term:
@@ -174,7 +190,7 @@ def _at_own_variables(term: Term, parts: list[Term]) -> Term:
 
 def _integers(root: Term) -> set[Term]:
     """The variables that occur only as the index of a range."""
-    over_ranges = (x for x in subterms(root) if x.operator in ("sum", "for_range", "tabulate"))
+    over_ranges = (x for x in subterms(root) if x.operator in (*RANGES, "tabulate"))
     indices = {index for term in over_ranges for index in named_by(term.operator, term.arguments)}
     return indices - set(free_variables(root)) if indices else indices
 

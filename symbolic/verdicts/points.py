@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..kernel.evaluation import evaluate, literal_term
+from ..kernel.evaluation import Value, evaluate, literal_term
 from ..kernel.meaning import Witness, meaning, slots_of, with_functions
 from ..kernel.scopes import instantiate
 from ..kernel.terms import (
@@ -11,15 +11,19 @@ from ..kernel.terms import (
     MEASURES,
     ONE,
     OVER_A_RANGE,
+    ZERO,
     Statement,
     Term,
     dimensions,
+    fold,
     inputs_of,
     make,
     number,
+    product,
     rebuild,
     replace,
     subterms,
+    total,
     whole_number,
     zero_like,
 )
@@ -27,6 +31,7 @@ from ..kernel.theories.measures import Atoms
 from ..kernel.variables import functions
 from ..notation.latex import latex
 from ..notation.plain import Printer
+from ..notation.spellings import RANGES
 
 MOST_SHOWN = 12  # Atoms of a measure, or values of a sequence.
 _MOST_VISITS = 20_000
@@ -46,9 +51,22 @@ def _variables(witness: Witness) -> dict[Term, Term]:
 
 
 def _at(term: Term, witness: Witness) -> Term:
-    """A core term's value: as a literal, if it is rational."""
+    """A core term's value, with its rational parts worked out."""
     closed = with_functions(replace(term, _variables(witness)), witness)
-    return literal_term(evaluate(closed, {})) or closed
+    values: dict[Term, Value] = {}
+    if literal := literal_term(evaluate(closed, values)):
+        return literal
+
+    def visit(part: Term, below: list[Term]) -> Term:
+        zero = zero_like(part)
+        if part.operator == "add":
+            return total((each for each in below if each is not zero), zero)
+        if part.operator == "multiply":
+            return zero if ZERO in below else product(each for each in below if each is not ONE)
+        return rebuild(part, below)
+
+    literals = {part: literal_term(value) for part, value in values.items()}
+    return fold(closed, visit, {part: each for part, each in literals.items() if each})
 
 
 def measures(statement: Statement, witness: Witness, most: int | None = None) -> list[Measure]:
@@ -120,9 +138,8 @@ def _defined(application: Term, body: Term, values: dict[Term, Term]) -> tuple[T
 
 def _sequences(statement: Statement, witness: Witness) -> dict[str, list[Term]]:
     """Each function that is used only by its values at a few integers, with those uses in order."""
-    if not any(
-        x.operator in ("sum", "product", "for_range") for x in subterms(*statement.formulas)
-    ):
+    operators = {term.operator for term in subterms(*statement.formulas)}
+    if operators.isdisjoint(RANGES):
         return {}
     uses: dict[str, dict[tuple[int, ...], Term]] = {}
     others = set()
@@ -177,9 +194,8 @@ def _written(
     texts = [f"{write(key)} = {write(value)}" for key, value in assignments(statement, witness)]
     for variables, atoms, is_whole in measures(statement, witness, MOST_SHOWN):
         listed = [atom % (write(weight), together(values)) for weight, values in atoms]
-        texts.append(
-            whole % (together(variables), ", ".join(listed + ([] if is_whole else [more])))
-        )
+        listed += [] if is_whole else [more]
+        texts.append(whole % (together(variables), ", ".join(listed)))
     return texts
 
 

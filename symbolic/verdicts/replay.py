@@ -9,9 +9,8 @@ from ..kernel.meaning import failure, holding
 from ..kernel.replay import check
 from ..kernel.terms import Statement
 from ..kernel.variables import free_variables, functions
-from ..notation.plain import Printer
 from .points import point
-from .summary import UNCONFIRMED, readable
+from .summary import UNCONFIRMED, needs, readable
 from .verdict import Status
 
 
@@ -62,7 +61,7 @@ def _replay_one(certificate: Any) -> Replay:
     return Replay(
         Status(status),
         readable(statement),
-        tuple(map(Printer(*statement.formulas, *conditions).brief, conditions)),
+        tuple(needs(statement, conditions)),
         point=point(statement, {key: values[key] for key in values if key in named}) or None,
         notes=(UNCONFIRMED,) if conditions and instance is None else (),
     )

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from ..kernel.meaning import Witness
 from ..kernel.scopes import last
 from ..kernel.terms import (
+    CLASSES,
+    MEASURES,
     ONE,
     ZERO,
     Statement,
@@ -12,12 +14,14 @@ from ..kernel.terms import (
     dimensions,
     fold,
     inputs_of,
+    named_by,
     subterms,
     whole_number,
 )
 from ..kernel.variables import free_variables, functions
 from ..notation.conventional import conventional, hides_a_size
 from ..notation.plain import Printer, in_a_list, show
+from ..notation.spellings import RANGES
 
 SIGN_WORDS = {"real": "", "positive": "positive ", "nonnegative": "non-negative "}
 
@@ -25,6 +29,11 @@ SIGN_WORDS = {"real": "", "positive": "positive ", "nonnegative": "non-negative 
 def listed(terms: Sequence[Term], most: int = 20) -> str:
     more = [f"and {len(terms) - most} more"] if len(terms) > most else []
     return in_a_list([*(show(term) for term in terms[:most]), *more])
+
+
+def together(variables: Sequence[Term]) -> str:
+    names = ", ".join(map(show, variables))
+    return f"({names})" if variables[1:] else names
 
 
 def sign_of(function: Term) -> str:
@@ -60,12 +69,13 @@ def scope(statement: Statement, witness: Witness | None = None, sizes: Sequence[
     quantifiers = [
         term
         for term in subterms(*map(conventional, statement.formulas))
-        if term.operator in ("forall", "for_range")
+        if term.operator in ("forall", "for_range", *CLASSES, *MEASURES)
     ]
+    bound = [x for each in quantifiers for x in named_by(each.operator, each.arguments)]
     applied = functions(*statement.formulas).values()
     fixed = [
         f"{show(term)} of size {shape_in_words(term, printer)}"
-        for term in dict.fromkeys([*variables, *(each.arguments[1] for each in quantifiers)])
+        for term in dict.fromkeys([*variables, *bound])
         if term.shape == (ONE, ONE) or _has_special_size(term)
     ]
     fixed += [
@@ -81,6 +91,10 @@ def scope(statement: Statement, witness: Witness | None = None, sizes: Sequence[
             covered.append(f"any smooth {word}{', '.join(names)}")
     if not covered and variables:
         covered.append(f"all {listed(variables, 8)}")
+    for kind in MEASURES:
+        declared = (each for each in statement.assumptions if each.operator == kind)
+        if names := [together(each.arguments[1:]) for each in declared]:
+            covered.append(f"any {kind} of finite support for {' and for '.join(names)}")
     return "; ".join(covered) or ("as stated" if quantifiers else "constants")
 
 
@@ -122,7 +136,7 @@ def _mentions_size(formula: Term, sizes: Sequence[Term]) -> bool:
 
 def _covers_a_matrix(term: Term) -> bool:
     """Whether it is a sum or a "for all" whose index only runs along whole rows or columns."""
-    if term.operator not in ("sum", "for_range") or term.arguments[2] is not ZERO:
+    if term.operator not in RANGES or term.arguments[2] is not ZERO:
         return False
     body, index, _, high = term.arguments
     uses = [

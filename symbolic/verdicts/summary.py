@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..kernel.certificate import TableWriter
-from ..kernel.terms import Statement, dimensions
+from ..kernel.terms import Statement, Term, dimensions
 from ..kernel.variables import free_variables, functions
 from ..notation.escape import printable
 from ..notation.latex import latex, typeset_names
+from ..notation.measures import Measures
 from ..notation.plain import Printer, in_a_list
+from . import missing_forall
 from .points import assignments, point, typeset_point
 from .scope import SIGN_WORDS, shape_in_words, shapes_of, sign_of
 
@@ -67,6 +71,22 @@ def fingerprint(statement: Statement) -> str:
     return hashlib.sha256(stored.encode()).hexdigest()[:12]
 
 
+def needs(
+    statement: Statement,
+    conditions: Sequence[Term],
+    write: Callable[[Term], str] | None = None,
+    prose: str = "%s",
+) -> list[str]:
+    """The conditions, with those on a measure in terms of its variables."""
+    write = write or Printer(*statement.formulas, *conditions).brief
+    measures, texts = Measures(*statement.formulas), []
+    for condition in conditions:
+        formula, groups = measures.at_each_atom(measures.restored(condition))
+        names = (write(group[0]) for group in groups)
+        texts.append(write(formula) + "".join(prose % " at each atom of " + x for x in names))
+    return texts
+
+
 def rows(finding: Finding, shortened: bool = False) -> list[tuple[str, str]]:
     """The labelled lines of a finding: claim, given, then where it fails or what it needs.
 
@@ -78,14 +98,20 @@ def rows(finding: Finding, shortened: bool = False) -> list[tuple[str, str]]:
     lines.append(("where", declarations(statement)))
     if shortened or any("…" in text or "≈" in text for _, text in lines):
         lines.append(("whole", f"see .statement, whose fingerprint is {fingerprint(statement)}"))
-    lines.append(("needs", in_a_list(map(brief, finding.conditions))))
+    lines.append(("needs", in_a_list(needs(statement, finding.conditions))))
     if finding.witness is not None:
         lines.append(("at", point(statement, finding.witness)))
         lines += zip(("left", "right"), finding.sides, strict=False)
     elif finding.trust:
         lines += [("scope", finding.scope), ("trust", finding.trust)]
-    lines += [("note", printable(note)) for note in finding.notes]
+    lines += [("note", printable(note)) for note in (*finding.notes, *_slips(finding))]
     return [(label, text) for label, text in lines if text]
+
+
+def _slips(finding: Finding) -> list[str]:
+    """A rule's own hypotheses are meant as they stand."""
+    is_weak = finding.status != "proved" and finding.example is None
+    return missing_forall.notes(finding.statement, finding.witness) if is_weak else []
 
 
 def typeset_rows(finding: Finding) -> list[tuple[str, list[str]]]:
@@ -96,7 +122,7 @@ def typeset_rows(finding: Finding) -> list[tuple[str, list[str]]]:
     lines = {
         "claim": [latex(statement.goal, names=names)],
         "given": [latex(term, names=names) for term in statement.given],
-        "needs": [latex(term, names=names) for term in finding.conditions],
+        "needs": needs(statement, finding.conditions, partial(latex, names=names), r"\text{%s}"),
         "at": typeset_point(statement, finding.witness or {}, names),
     }
     return [(label, items) for label, items in lines.items() if items]

@@ -14,6 +14,7 @@ from ..kernel.certificate import TableWriter, read_table
 from ..kernel.meaning import Witness
 from ..kernel.terms import Statement, Term
 from ..kernel.variables import free_variables, functions
+from ..notation.measures import Measures
 from . import notebook, points, summary
 from .scope import merged_scope
 
@@ -125,7 +126,9 @@ class Verdict:
         """What a conditional goal needs, beyond the hypotheses, to be defined."""
         from ..statements.to_sympy import to_sympy
 
-        return tuple(to_sympy(term, self._finding.originals) for term in self._finding.conditions)
+        finding = self._finding
+        restored = map(Measures(*finding.statement.formulas).restored, finding.conditions)
+        return tuple(to_sympy(term, finding.originals) for term in restored)
 
     @property
     def counterexample(self) -> Mapping[Any, Any] | None:

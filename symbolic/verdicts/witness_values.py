@@ -17,7 +17,7 @@ def lines(statement: Statement, witness: Witness) -> list[str]:
     if parts == [statement.goal] and (values := sides(statement.goal, witness)):
         return [*text, "The goal is defined there, and false: left {}, right {}.".format(*values)]
     if parts == conjuncts(statement.goal):
-        parts = [part for part in parts if _value(part, witness) is not True]
+        parts = [part for part in parts if value_at(part, witness) is not True]
     heading = "The goal is defined there, and false:"
     return [*text, heading, *_valued(parts, witness)]
 
@@ -36,18 +36,18 @@ def _atoms(formula: Term) -> list[Term]:
 def _valued(formulas: list[Term], witness: Witness) -> list[str]:
     text = []
     for formula in formulas[:MOST_PARTS]:
-        truth = _value(formula, witness)
+        truth = value_at(formula, witness)
         remarks = ["true" if truth else "false"] if isinstance(truth, bool) else []
         if values := sides(formula, witness):
             remarks.append("left {}, right {}".format(*values))
         elif len(formula.arguments) == 1 and formula.arguments[0].sort != "f":
-            remarks.append("it is " + _show_value(_value(formula.arguments[0], witness), 6))
+            remarks.append("it is " + _show_value(value_at(formula.arguments[0], witness), 6))
         text.append(f"  {show(formula, 160)}" + (f"   [{': '.join(remarks)}]" if remarks else ""))
     more = len(formulas) - MOST_PARTS
     return text + ([f"  and {more} more"] if more > 0 else [])
 
 
-def _value(term: Term, witness: Witness) -> Value:
+def value_at(term: Term, witness: Witness) -> Value:
     values = {key: value for key, value in witness.items() if isinstance(key, Term)}
     with ctx.workprec(4096):
         return evaluate(with_functions(replace(meaning(term).value, values), witness), {})
@@ -57,7 +57,7 @@ def sides(formula: Term, witness: Witness) -> list[str]:
     """The values of a relation's two sides, with enough digits to tell them apart."""
     if len(formula.arguments) != 2 or formula.arguments[0].sort == "f":
         return []
-    results = [_value(side, witness) for side in formula.arguments]
+    results = [value_at(side, witness) for side in formula.arguments]
     for digits in (6, 20, 60):
         texts = [_show_value(value, digits) for value in results]
         if texts[0] != texts[1]:

@@ -1,10 +1,22 @@
-"""Derivatives, sums, "for all" and entrywise maps: the forms of a text that name a variable."""
+"""Derivatives, ranges, means, classes and maps: the forms of a text that name a variable."""
 
 from ...kernel.errors import Rejected
-from ...kernel.terms import ONE, VARIABLES, ZERO, Term, dimensions, make, whole_number
+from ...kernel.terms import MEANS, ONE, TRUE, VARIABLES, ZERO, Term, dimensions, make, whole_number
 from ..from_sympy import MOST_ORDER
+from ..vocabulary.ranges import BY_RECURRENCE
 from .matrices import column, known
 from .shapes import DECLARE, describe, lowered, scalar, settled, value
+
+OVER_A_RANGE = {"sum": "sum", "product": "product", "prod": "product"}
+# Each is called with a body, and then what it binds. Here, how to write it.
+FORMS = {
+    **{name: f"{name}(x[i], (i, 0, n - 1)), with both limits" for name in OVER_A_RANGE},
+    **{name: f"{name}(z^2, z), or {name}(x*y, (x, y)) for a joint one" for name in MEANS},
+    "convex": "convex(f(y), y)",
+    "strongly_convex": "strongly_convex(f(y), y, mu)",
+    **{name: f"{name}(f(y), y, L)" for name in ("lipschitz", "lipschitz_gradient")},
+}
+_SIGNS = ("greater", "greater_equal", "less", "less_equal")
 
 
 def bound(name: Term, body: Term) -> Term:
@@ -18,7 +30,38 @@ def bound(name: Term, body: Term) -> Term:
 def over_range(operator: str, body: Term, index: Term, low: Term, high: Term) -> Term:
     if bound(index, body).shape:
         raise Rejected(f"{index.data} is a matrix, so it cannot be an index. Use a new name")
-    return make(operator, settled(body), index, scalar(low), scalar(high))
+    body = scalar(body, BY_RECURRENCE) if operator == "product" else settled(body)
+    return make(operator, body, index, scalar(low), scalar(high))
+
+
+def signed(over: Term) -> tuple[Term, Term]:
+    """The variable of `y` or of `y > 0`, and what is said of its sign."""
+    if over.sort != "f":
+        return over, TRUE
+    if over.operator not in _SIGNS or over.arguments[1] is not ZERO:
+        raise Rejected("only a sign can be given here, as in y > 0, y >= 0, y < 0 or y <= 0")
+    return over.arguments[0], over
+
+
+def average(operator: str, body: Term, variables: list[Term]) -> Term:
+    if any(each.operator not in VARIABLES for each in variables):
+        raise Rejected(
+            f"write {FORMS[operator]}. It is over variables, and takes no limits: describe the "
+            "measure in a hypothesis, or use sum"
+        )
+    if len(set(variables)) < len(variables):
+        raise Rejected("a variable is listed twice here")
+    return make(operator, settled(value(body)), *(bound(each, body) for each in variables))
+
+
+def function_class(operator: str, body: Term, name: Term, region: Term, *constants: Term) -> Term:
+    if region is not TRUE and region.operator not in _SIGNS:
+        raise Rejected(
+            f"{operator} needs all the points between two values of {name.data}, so that can have "
+            "one sign, and no other assumption. Use a new name"
+        )
+    body = lowered(settled(value(body))) if operator == "lipschitz" else scalar(body)
+    return make(operator, body, name, region, *map(scalar, constants))
 
 
 def entrywise(body: Term, name: Term, matrix: Term) -> Term:

@@ -6,6 +6,7 @@ A goal then prints it as a condition. A hypothesis would assume it unseen, so it
 from collections.abc import Iterable
 
 from ...kernel.terms import Statement, Term, dimensions, fold, subterms, whole_number
+from ...notation.spellings import RANGES
 
 
 def unstated(formula: Term, statement: Statement) -> Term | None:
@@ -14,7 +15,7 @@ def unstated(formula: Term, statement: Statement) -> Term | None:
     stated.update(dimensions(*statement.formulas))
 
     def visit(term: Term, below: list[dict[Term, None]]) -> dict[Term, None]:
-        if term.operator in ("sum", "for_range"):
+        if term.operator in RANGES:
             below = [{x: None for x in below[0] if x is not term.arguments[1]}, *below[1:]]
         if term.operator == "power_of" and term.arguments[1].operator != "number":
             below = [*below, dict.fromkeys(_fractional_parts(term.arguments[1], stated))]

@@ -91,7 +91,7 @@ _WHEN_CALLED: dict[str, _Function] = {
     "grad": (2, 2, partial(binders.in_matrix, "gradient")),
     **{name: (2, 2, partial(binders.in_matrix, name)) for name in ("jacobian", "hessian")},
 }
-SPECIAL_FORMS = ("sum", "forall", "power")  # `to_terms` reads these.
+SPECIAL_FORMS = ("forall", "power", *binders.FORMS)  # `to_terms` reads these.
 _RESERVED: dict[str, _Function] = {
     **{
         name: (*_arity(operator), partial(_applied, operator))
@@ -231,7 +231,9 @@ class Names:
         self._require_one(name)
         if name not in self._functions and not self.is_ours(name):
             is_variable = name in self._variables or name in self._uncalled
-            near = difflib.get_close_matches(name.lower(), _FUNCTIONS, n=1, cutoff=0.7)
+            near = difflib.get_close_matches(
+                name.lower(), [*_FUNCTIONS, *SPECIAL_FORMS], n=1, cutoff=0.7
+            )
             fixes = f"Write {name}*(...) for a product, or declare it with --function {name}"
             guess = f"Did you mean {near[0]}? " if near and not is_variable else ""
             raise Rejected(f"{name} is not a known function. {guess}{fixes}")
@@ -283,6 +285,11 @@ class Names:
     def guard(self, variable: Term) -> Term:
         """What the variable's symbol is declared to be."""
         return all_of(self._symbols.assumptions([variable]))
+
+    def restrict(self, variable: Term, sign: Term) -> None:
+        """Keep the variable's measure to that sign, throughout the statement."""
+        if self._symbols.supports.setdefault(variable, sign) is not sign:
+            raise Rejected(f"{variable.data} has one measure, so give it one sign throughout")
 
     def _at(self, name: str, *arguments: Term) -> Term:
         if name not in self._functions:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
 
 from ...kernel.errors import Rejected
-from ...kernel.terms import ZERO, Term, make, total
+from ...kernel.terms import CLASSES, MEANS, TRUE, ZERO, Term, all_of, make, total
 from ...notation.plain import show
 from . import binders, matrices, shapes
 from .constants import Constants
@@ -78,16 +78,21 @@ def _point(call: Node) -> Node | None:
     return last.parts[1] if is_keyword and _word(last.parts[0]) == "at" else None
 
 
+def _bound_parts(call: Node) -> Sequence[Node]:
+    """What follows the body in one of `binders.FORMS`, without its brackets."""
+    name, rest = call.token.text, call.parts[1:]
+    is_tuple = len(rest) == 1 and (_is_group(rest[0], "(") or _is_group(rest[0], "["))
+    if name in binders.OVER_A_RANGE:
+        fits = is_tuple and _is_group(rest[0], "(") and len(rest[0].parts) == 3
+    else:
+        fits = len(rest) == (1 if name in (*MEANS, "convex") else 2)
+    if not fits:
+        raise Rejected(f"write {binders.FORMS[name]}")
+    return rest[0].parts if is_tuple and name not in CLASSES else rest
+
+
 def _ranges(call: Node) -> list[Sequence[Node]]:
-    """What a `sum` or a `forall` binds: each is a name, or a name and its two limits."""
-    if call.token.text == "sum":
-        if (
-            len(call.parts) != 2
-            or not _is_group(call.parts[1], "(")
-            or len(call.parts[1].parts) != 3
-        ):
-            raise Rejected("write sum(x[i], (i, 0, n - 1)), with both limits")
-        return [call.parts[1].parts]
+    """What a `forall` binds: each is a name, or a name and its two limits."""
     listed = call.parts[0].parts if _is_group(call.parts[0], "[") else call.parts[:1]
     ranges: list[Sequence[Node]] = [x.parts if _is_group(x, "(") else [x] for x in listed]
     if len(call.parts) != 2 or any(len(each) not in (1, 3) for each in ranges):
@@ -143,9 +148,10 @@ class _Walk:
             return node.parts[:1]
         if called == "norm" and len(node.parts) == 2 and _word(node.parts[1]) in _NAMED_NORMS:
             return node.parts[:1]
-        if called in ("sum", "forall"):
-            limits = [part for each in _ranges(node) for part in each]
-            return [node.parts[0 if called == "sum" else 1], *limits]
+        if called in binders.FORMS:
+            return [node.parts[0], *_bound_parts(node)]
+        if called == "forall":
+            return [node.parts[1], *(part for each in _ranges(node) for part in each)]
         if called in _DERIVATIVES and (point := _point(node)):
             return [*node.parts[:-1], point]
         if _is_double_bar(node) or (node.form == "nabla" and len(node.parts) == 1):
@@ -176,6 +182,8 @@ class _Walk:
             case "nabla", _:
                 return binders.in_matrix(token.kind, *parts)
             case "entry", _:
+                if _word(node.parts[0]).partition("_")[0] in ("E", "𝔼") and not parts[0].shape:
+                    raise Rejected(f"write {binders.FORMS['mean']}")
                 return matrices.entry(*parts)
             case "map", _:
                 return binders.entrywise(*parts)
@@ -208,8 +216,8 @@ class _Walk:
 
     def _call(self, node: Node, parts: list[Term]) -> Term:
         name, called = node.token.text, self._built_in(node)
-        if called == "sum":
-            return binders.over_range("sum", value(parts[0]), *parts[1:])
+        if called in binders.FORMS:
+            return self._binder(called, *parts)
         if called == "forall":
             return self._for_all(node, parts)
         if called == "power":
@@ -229,6 +237,20 @@ class _Walk:
             raise Rejected(f"{name}.(A) takes one matrix. Write [{name}(u, c) for u in A]")
         entry = self._names.slot(ZERO)
         return binders.entrywise(self._names.call(name, [entry], order), entry, parts[0])
+
+    def _binder(self, called: str, body: Term, *rest: Term) -> Term:
+        if called in binders.OVER_A_RANGE:
+            return binders.over_range(binders.OVER_A_RANGE[called], value(body), *rest)
+        if called in CLASSES:
+            name, sign = binders.signed(rest[0])
+            region = all_of([self._names.guard(binders.bound(name, body)), sign])
+            return binders.function_class(called, body, name, region, *rest[1:])
+        signs = [binders.signed(each) for each in rest]
+        average = binders.average(called, body, [name for name, _ in signs])
+        for name, sign in signs:
+            if sign is not TRUE:
+                self._names.restrict(name, sign)
+        return average
 
     def _for_all(self, node: Node, parts: list[Term]) -> Term:
         formula, rest = claim(parts[0]), parts[1:]

@@ -47,6 +47,8 @@ _ADVICE = {
     "∞": "everything is a real number, so leave out bounds at infinity",
     "∂": "write a derivative as diff(f(x), x)",
     "∑": "write a sum as sum(x[i], (i, 0, n - 1))",
+    "∏": "write a product as product(x[i], (i, 0, n - 1))",
+    "∫": "write integral(f(z), z), which is over any signed measure of z",
     "∘": "write A ⊙ B for the entrywise product, and f(g(x)) for a composition",
 }
 

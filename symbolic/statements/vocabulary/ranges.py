@@ -18,6 +18,11 @@ from .nodes import (
     value_argument,
 )
 
+BY_RECURRENCE = (
+    "For matrices, give a sequence by its recurrence, as in "
+    "forall((t, 0, T - 1), equal(P(t + 1), A(t)*P(t)))"
+)
+
 
 def _range(limits: Any, where: str) -> list[Any]:
     if isinstance(limits, tuple | list | sympy.Tuple) and len(limits) == 3:
@@ -87,10 +92,7 @@ def product(expression: Any, limits: Any) -> Any:
     """
     body = value_argument(expression, "cv.product")
     if shape_of(body):
-        raise StatementError(
-            f"cv.product takes scalars, not {in_words(body)}. For matrices, give a sequence by its "
-            "recurrence, as in cv.forall((t, 0, T - 1), cv.equal(P(t + 1), A(t) * P(t)))"
-        )
+        raise StatementError(f"cv.product takes scalars, not {in_words(body)}. {BY_RECURRENCE}")
     return RangeProduct(body, *_range(limits, "cv.product"))
 
 
