@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from ...kernel.meaning import meaning
-from ...kernel.terms import Term, conjuncts, make, subterms
+from ...kernel.terms import MEANS, NAMING, Term, conjuncts, make, named_by, subterms
 from ...statements.errors import StatementError
 from ...statements.from_sympy import Reader
 from ...statements.statement import as_list, read_formula
@@ -62,9 +62,24 @@ def symbolic_steps(rules: Sequence[Any], steps: int, given: Any) -> SymbolicStep
     fitted = with_our_sizes(*moves, *stated)
     taken = [[*map(reader.read, fitted[i : i + steps])] for i in range(0, len(moves), steps)]
     hypotheses = [read_formula(reader, each, "a hypothesis") for each in fitted[len(moves) :]]
+    _refuse_binders(points, *hypotheses, *(step for each in taken for step in each))
     return SymbolicSteps(
         reader, points, taken, hypotheses, reader.read(OUTPUTS), reader.read(PARAMETERS)
     )
+
+
+def _refuse_binders(points: list[At], *roots: Term) -> None:
+    """A change of chart replaces the quantities of `at`, and says nothing of a measure."""
+    quantities = {getattr(at, each.name) for at in points for each in fields(At)}
+    for term in (each for each in subterms(*roots) if each.operator in NAMING):
+        if term.operator in MEANS:
+            raise StatementError(
+                f"cv.{term.operator} cannot stand in a rule or its hypotheses. Use a symbol for it"
+            )
+        if bound := quantities.intersection(named_by(term.operator, term.arguments)):
+            raise StatementError(
+                f"{bound.pop().data} is a quantity of `at`, so it cannot be bound. Use a new symbol"
+            )
 
 
 def defined(*terms: Term) -> list[Term]:

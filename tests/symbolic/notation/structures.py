@@ -1,6 +1,6 @@
 """Random terms with the operators on whole matrices. A draw may raise `Rejected`."""
 
-from covarify.symbolic.kernel.terms import ONE, TRUE, ZERO, greater, make, number, variable
+from covarify.symbolic.kernel.terms import CLASSES, ONE, TRUE, ZERO, greater, make, number, variable
 
 from ...oracle.sampling import m, mapping, matrix, n, x
 
@@ -20,6 +20,7 @@ def scalar(random, depth):
             lambda: make("element", p, *(random.choice([ZERO, i]) for _ in "ij")),
             lambda: make("sum", a * make("element", u, i, ZERO), i, ZERO, n - 1),
             lambda: make("sum", a, random.choice([i, j, x]), ONE, size) * random.choice([ONE, i]),
+            lambda: make("product", a, random.choice([i, x]), ONE, size) * random.choice([ONE, i]),
             lambda: make("delta", a, i),
             lambda: make("trace", mapping("f", ONE, ONE, u)),
             lambda: make("trace", mapping("g", ONE, ONE, u, a)),
@@ -72,3 +73,22 @@ def quantified(random, formula):
             make("forall", formula, v, TRUE),
         ]
     )
+
+
+def averaged(random, depth):
+    """A scalar with means and integrals, among few variables."""
+    if not depth:
+        return random.choice([x, i, x * i, ONE, make("dot", v, w)])
+    a, b = (averaged(random, random.randrange(depth)) for _ in "ab")
+    over = random.choice([[x], [x], [i], [v], [x, i], [i, x], [x, v]])
+    mean = make(random.choice(["mean", "integral"]), a, *over)
+    return random.choice([mean, mean, mean * b, mean + b, mean**2])
+
+
+def in_a_class(random):
+    name = random.choice([x, x, i, v, matrix("v", m, ONE)])
+    signs = [] if name.shape else [greater(name, 0), make("less_equal", name, ZERO)]
+    body = random.choice([x, x * i, x**2 + 1, ONE, make("dot", w, w)])
+    operator = random.choice(CLASSES)
+    constants = [random.choice([x, i, -x, 2 * x, x + 1, ONE / 2])] * (operator != "convex")
+    return make(operator, body, name, random.choice([TRUE, *signs]), *constants)

@@ -38,6 +38,7 @@ FORMS = {
     "jacobian(grad(f(x, y), x), y)": "J₂[∇₁f](x, y)",
     "W''(2*t)": "W′′(2·t)",
     "sum(sum(A[i, j], (j, 0, i)), (i, 1, n))": "Σ(Σ(A[i, j] for j = 0..i) for i = 1..n)",
+    "product(i + k, (i, 1, n))": "Π(i + k for i = 1..n)",
     "sum(i*j, (j, 0, n))": "Σ(i·j for j = 0..n)",
 }
 
@@ -47,6 +48,49 @@ def test_a_core_term_prints_as_the_notation_that_it_came_from(text):
     term = read_statement(f"{text} = 0", (), DECLARED).statement.goal.arguments[0]
     assert show(meaning(term).value) == show(term) == FORMS[text]
     assert "\\" not in "".join(_converted(latex(term)).itertext())
+
+
+@pytest.mark.parametrize(
+    ("text", "named", "core"),
+    [
+        ("convex(f(y), y)", "f(y) is convex in y of size n×1", "f(u) is convex in u of size n×1"),
+        ("convex(1/t, t > 0)", "1/t is convex in t with t > 0", "1/u is convex in u with u > 0"),
+        ("strongly_convex(t, t, c)", "t is c-strongly convex in t", "u - c·u²/2 is convex in u"),
+        (
+            "mean(s*t, (s, t)) > 0",
+            "𝔼_(s, t)[s·t] > 0",
+            "Σ(w[s,t](i)·s(i)·t(i) for i = 1..N[s,t]) > 0",
+        ),
+    ],
+)
+def test_classes_and_means_print_in_a_statement_and_in_a_proof(text, named, core):
+    term = read_statement(text, (), DECLARED).statement.goal
+    assert (show(term), show(meaning(term).value)) == (named, core)
+    for each in (term, meaning(term).value):
+        assert "\\" not in "".join(_converted(latex(each)).itertext())
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("s <= 1", "s <= 2"),
+        ("(1 - s)*f(b)", "(1 - s)*f(a)"),
+        ("f(s*a", "f(s*b"),
+        ("b > 0", "b < 0"),
+    ],
+)
+def test_only_the_whole_chord_formula_prints_as_convex(right, wrong):
+    def printed(text):
+        guards = [each for each in ("a > 0", "b > 0", "b < 0") if each in text]
+        parts = [*text.split(";")[2:], *guards]
+        unit, formula, *signs = (read_statement(x, (), DECLARED).statement.goal for x in parts)
+        for name, guard in zip("sba", [unit, *reversed(signs)], strict=True):
+            formula = make("forall", formula, variable(name), guard)
+        return show(meaning(formula).value)
+
+    text = "a > 0; b > 0; s >= 0 and s <= 1; s*f(a) + (1 - s)*f(b) >= f(s*a + (1 - s)*b)"
+    assert printed(text) == "f(u) is convex in u with u > 0"
+    assert "convex" not in printed(text.replace(right, wrong))
 
 
 def _converted(text):

@@ -170,7 +170,6 @@ class OwnBinder(sp.Function):
         sp.HankelTransform(x, x, y, 1),
         OwnBinder(x, x),
         sp.Limit(x, x, 0),
-        sp.Product(x, (x, 1, 2)),
         sp.CRootOf(x**5 - x + 1, 0),
         sp.hyper([1], [2], x),
         sp.IndexedBase("a")[0],

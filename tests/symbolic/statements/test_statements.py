@@ -31,7 +31,7 @@ v = MatrixSymbol("v", n, 1)
         (Eq(sympy.zoo * x, y), "zoo"),
         (Eq(x + sympy.I, y, evaluate=False), "not a real number"),
         (Eq(sympy.Integral(x, x), y), "Integral.*doit"),
-        (Eq(sympy.Product(x, (n, 1, 3)), y), "Product"),
+        (Eq(sympy.Product(x, (n, 1, sympy.oo)), y), "Product needs two finite ends"),
         (Eq(x + sympy.O(x**2), y), "cv.agree"),
         (sympy.Q.positive(x), "x > 0"),
         (Symbol("q", prime=True) > 3, "prime"),

@@ -13,14 +13,20 @@ from covarify.symbolic.kernel.errors import Rejected
 from covarify.symbolic.kernel.meaning import meaning, slots_of
 from covarify.symbolic.kernel.replay import _require_distinct_names
 from covarify.symbolic.kernel.terms import (
+    MEANS,
+    MEASURES,
     ONE,
     PI,
     TRUE,
     ZERO,
     Statement,
     equal,
+    fold,
     make,
     number,
+    product,
+    rebuild,
+    subterms,
     total,
     variable,
 )
@@ -154,6 +160,45 @@ def test_random_statements_that_print_alike_mean_the_same(drawn, where):
             pytest.fail(f"two different statements print as {text}")
 
 
+def with_measures(random):
+    goal = equal(structures.averaged(random, random.randint(1, 2)), ONE)
+    groups = {x.arguments[1:]: None for x in subterms(goal) if x.operator in MEANS}
+    declared = []
+    for group in groups:
+        signs = [make("greater", each, ZERO) for each in group if not each.shape]
+        declared.append(make(random.choice(MEASURES), random.choice([TRUE, *signs]), *group))
+    return Statement(goal, (), tuple(declared))
+
+
+def with_classes(random):
+    first, second = structures.in_a_class(random), structures.in_a_class(random)
+    sign = make("greater", x, ZERO)
+    goal = random.choice([first, make("and", first, sign), make("not", first)])
+    return Statement(goal, random.choice([(), (), (sign,), (second,), (second, sign)]))
+
+
+def flat(statement):
+    """Its subterms, without the brackets and the factors 1 that print as nothing."""
+
+    def visit(term, parts):
+        if term.operator not in ("add", "multiply"):
+            return rebuild(term, parts)
+        own = [y for x in parts for y in (x.arguments if x.operator == term.operator else [x])]
+        return total(own) if term.operator == "add" else product(x for x in own if x is not ONE)
+
+    return [fold(formula, visit) for formula in statement.formulas]
+
+
+@pytest.mark.parametrize("where", PRINTS)
+@pytest.mark.parametrize("draw", [with_measures, with_classes])
+def test_measures_and_classes_that_print_alike_are_the_same_terms(draw, where):
+    seen = {}
+    for each in filter(has_distinct_names, draws(draw, 500)):
+        text = PRINTS[where](each)
+        assert flat(seen.setdefault(text, each)) == flat(each), text
+    assert len(seen) > 200
+
+
 def near_misses():
     a, b, v, i = matrix("A"), matrix("B"), matrix("v", n, ONE), variable("i")
     one, slot = matrix("a", ONE, ONE), matrix("ξ", n, ONE)
@@ -187,6 +232,13 @@ def near_misses():
     yield make("trace", make("power_of", one, x)), make("trace", one) ** x
     yield tuple(make("forall", equal(u, u), u, TRUE) for u in (v, matrix("v", m, ONE)))
     yield make("forall", positive, x, TRUE), make("forall", positive, x, positive)
+    yield make("product", i, i, ZERO, n) * x, make("product", i * x, i, ZERO, n)
+    yield make("product", i, i, ZERO, n) ** 2, make("product", i**2, i, ZERO, n)
+    for name in ("𝔼_x", r"\mathbb{E}_x"):
+        lookalike = make("element", matrix(name, n, ONE), i, ZERO)
+        yield lookalike + make("mean", i, x), make("mean", i, x) + lookalike
+    count = make("element", matrix("N", n, ONE), x, ZERO)
+    yield count / variable("N[x]"), variable("N[x]") / count
     yield (
         make("forall", make("and", positive, positive), x, TRUE),
         make("and", make("forall", positive, x, TRUE), positive),
