@@ -206,6 +206,6 @@ def point(statement: Statement, witness: Witness) -> str:
 
 
 def typeset_point(statement: Statement, witness: Witness, names: dict[str, str]) -> list[str]:
-    whole, atom = r"%s \sim \left\{%s\right\}", r"\text{weight } %s \text{ at } %s"
+    whole, atom = r"%s \sim \left\lbrace %s \right\rbrace", r"\text{weight } %s \text{ at } %s"
     signs = r"\left(%s\right)", whole, atom, r"\cdots"
     return _written(statement, witness, lambda term: latex(term, names=names), signs)
