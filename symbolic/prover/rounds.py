@@ -34,7 +34,8 @@ from .base.samples import Samples
 from .base.steps import Step
 from .certify import Confirmed, certify
 from .proof_text import narrate
-from .refute import Refuter
+from .refute.plain import Refuter
+from .refute.quantified import QuantifiedRefuter, is_quantified, quantifiers
 
 Result = TypeVar("Result")
 Report = dict[str, Any]
@@ -42,6 +43,8 @@ Report = dict[str, Any]
 # The work allowed to each round at the default time limit. A longer limit allows more.
 _PROOF_WORK = (120_000, 100_000, 200_000, 40_000)
 _SEARCH_WORK = (1_500, 4_000, 25_000, 120_000)
+_QUANTIFIED_SEARCH_WORK = (3_000, 6_000, 15_000, 120_000)
+_OTHER_SEARCH_WORK = (0, 2_000, 4_000, 25_000)
 _USUAL_SECONDS = 10
 
 
@@ -76,10 +79,23 @@ class _Decision:
         self.statement, self.patience, self.budget = statement, patience, Budget()
         self.settings = attempt.settings(statement)
         self.remarks: list[str] = []
+        self.is_quantified = is_quantified(statement)
+        self.search_work = _QUANTIFIED_SEARCH_WORK if self.is_quantified else _SEARCH_WORK
 
     @cached_property
-    def refuter(self) -> Refuter:
-        return Refuter(self.statement, self.budget)
+    def refuter(self) -> Refuter | QuantifiedRefuter:
+        return (QuantifiedRefuter if self.is_quantified else Refuter)(self.statement, self.budget)
+
+    @cached_property
+    def other_refuter(self) -> Refuter | QuantifiedRefuter | None:
+        """For a statement that either can search: they draw quite different functions."""
+        if self.is_quantified:
+            is_evaluable = all(
+                x.operator in ("sum", "for_range") for x in quantifiers(self.statement)
+            )
+            return Refuter(self.statement, self.budget) if is_evaluable else None
+        constrains = any(term.operator == "mapping" for term in subterms(*self.statement.given))
+        return QuantifiedRefuter(self.statement, self.budget) if constrains else None
 
     def _allowed(self, units: float, work: Callable[..., Result], *arguments: Any) -> Result | None:
         self.budget.units = units * self.patience
@@ -118,7 +134,7 @@ class _Decision:
         for effort in Effort:
             report = None
             if not best and not plain:
-                report = self._allowed(_SEARCH_WORK[effort], self._refute, effort)
+                report = self._allowed(self.search_work[effort], self._refute, effort)
             if report := report or self._contradict(effort):
                 yield report
                 return
@@ -136,10 +152,15 @@ class _Decision:
                 return
 
     def _instance(self, target: Term, effort: Effort) -> Witness | None:
-        return self._allowed(_SEARCH_WORK[effort], self.refuter.instance, target, effort)
+        return self._allowed(self.search_work[effort], self.refuter.instance, target, effort)
 
     def _refute(self, effort: Effort) -> Report | None:
-        return self._refuted(self.refuter.refute(effort))
+        if report := self._refuted(self.refuter.refute(effort)):
+            return report
+        if effort < Effort.LINEAR or not self.other_refuter:
+            return None
+        self.budget.units = _OTHER_SEARCH_WORK[effort] * self.patience
+        return self._refuted(self.other_refuter.refute(Effort(effort - 1)))
 
     def _refuted(self, found: Confirmed | None) -> Report | None:
         if not found:
@@ -151,6 +172,7 @@ class _Decision:
             **report,
             "witness": _stored(witness),
             "sides": witness_values.sides(self.statement.goal, witness),
+            "notes": self.refuter.notes,
         }
 
     def _contradict(self, effort: Effort) -> Report | None:
@@ -186,7 +208,7 @@ class _Decision:
         if not conditions:
             certificate = certify(self.statement, "proved", last, opaque=opaque)
             return self._report("proved", certificate, last), True
-        confirmed, units = None, _SEARCH_WORK[Effort.SQUARES]
+        confirmed, units = None, self.search_work[Effort.SQUARES]
         # The kernel has no value for an unknown function, so it could confirm no point.
         if all(term.operator != "unknown" for term in subterms(*conditions, *self.statement.given)):
             confirmed = self._allowed(units, self.refuter.confirmed_instance, conditions)

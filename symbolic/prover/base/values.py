@@ -9,7 +9,7 @@ from flint import arb, arb_mat, fmpq_mat
 from ...kernel.evaluation import Value, compute, evaluate
 from ...kernel.logic import operands
 from ...kernel.meaning import Witness, slot, with_functions
-from ...kernel.terms import SCOPES, Term, fold, make, subterms
+from ...kernel.terms import SCOPES, Term, fold, make, replace, subterms
 
 Values = dict[Term, Value]
 
@@ -35,7 +35,9 @@ def closed_subterms(root: Term) -> list[Term]:
 
 @lru_cache(maxsize=1024)
 def _with_bodies(term: Term, bodies: tuple[tuple[Term | str, Term], ...]) -> Term:
-    return with_functions(term, dict(bodies))
+    """Bodies of a literal size come with the values of the sizes."""
+    sizes = {key: value for key, value in bodies if isinstance(key, Term)}
+    return with_functions(replace(term, sizes) if sizes else term, dict(bodies))
 
 
 def value_of(root: Term, values: Values, bodies: Witness | None = None) -> Value:

@@ -16,6 +16,7 @@ from ...kernel.errors import Rejected
 from ...kernel.evaluation import literal_term
 from ...kernel.meaning import Witness, with_functions
 from ...kernel.terms import (
+    OVER_A_RANGE,
     SCOPES,
     VARIABLES,
     ZERO,
@@ -293,7 +294,7 @@ def _extra_work(term: Term) -> int:
 
 def _counting(term: Term) -> Sequence[Term]:
     """The arguments that are indices, limits or whole exponents."""
-    counts = term.operator in ("series", "each", "element", "whole_power")
+    counts = term.operator in (*OVER_A_RANGE, "element", "whole_power")
     return term.arguments[1:] if counts else ()
 
 

@@ -1,19 +1,19 @@
-"""The search for points: counterexamples that the kernel confirms, and instances of hypotheses."""
+"""Points for a statement whose formulas can all be evaluated."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from ..kernel.evaluation import literal_term
-from ..kernel.logic import negate
-from ..kernel.meaning import Witness, holding, meaning, refutation, satisfaction, with_functions
-from ..kernel.terms import TRUE, Statement, Term, all_of, conjuncts, replace
-from .base.effort import Budget, Effort
-from .base.samples import Sample, Samples
-from .certify import Confirmed
-from .confirm import establish_closed
-from .points.search import Hunt
-from .points.shrink import cost, shrink
-from .points.space import Recipe, Space
+from ...kernel.evaluation import literal_term
+from ...kernel.logic import negate
+from ...kernel.meaning import Witness, holding, meaning, refutation, satisfaction, with_functions
+from ...kernel.terms import TRUE, Statement, Term, all_of, conjuncts, replace
+from ..base.effort import Budget, Effort
+from ..base.samples import Sample, Samples
+from ..certify import Confirmed
+from ..confirm.closed import establish_closed
+from ..points.search import Hunt
+from ..points.shrink import cost, shrink
+from ..points.space import Recipe, Space
 
 _DRAWS = {Effort.ALGEBRA: 30, Effort.LINEAR: 120, Effort.SQUARES: 700, Effort.SOLVER: 10_000}
 _FEW = 10  # Fewer points than this say too little about what is worth proving.
@@ -28,6 +28,7 @@ class Refuter:
 
     def __init__(self, statement: Statement, budget: Budget) -> None:
         self.statement, self.budget = statement, budget
+        self.notes: list[str] = []
         goal, self._required = meaning(statement.goal), holding(statement)
         # No point shows a "for all". The kernel will still want it, of the one that is found.
         needs = [need for need in conjuncts(goal.defined) if need.operator != "always"]

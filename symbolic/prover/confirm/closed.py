@@ -1,0 +1,165 @@
+"""Formulas about constants, and about given functions at literal sizes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from flint import ctx
+
+from ...kernel.axioms import instantiate as law_of
+from ...kernel.evaluation import evaluate
+from ...kernel.inference import PRECISIONS, holds_on
+from ...kernel.logic import negate
+from ...kernel.scopes import guard, instantiate
+from ...kernel.terms import TRUE, Statement, Term, conjuncts, equal, subterms
+from ...kernel.theories.function_classes import Function
+from ..attempt import Setting, opening_context, within
+from ..base.effort import Budget, Effort
+from ..base.samples import Samples
+from ..base.steps import (
+    Step,
+    assume,
+    axiom,
+    by_contradiction,
+    clash,
+    combine,
+    difference,
+    evaluated,
+    restate,
+)
+from ..base.values import seems_true
+from ..context import Context
+from ..convexity.recognition import generalised, member_of, opened
+from ..points.quantified.universals import bound_variable
+from ..structured.ranges import literal
+from .quadratics import by_completing_squares
+from .written_out import by_writing_out
+
+_MOST_INDICES = 200
+
+
+def establish_closed(formula: Term, budget: Budget) -> Step | None:
+    """A formula about constants: by evaluation where that decides, and by steps where not."""
+    if holds_on(formula, {}):
+        return evaluated(formula)
+    with ctx.workprec(PRECISIONS[-1]):
+        if evaluate(formula, {}) is False:
+            return None
+    context = _blank(budget)
+    proofs = []
+    for part in conjuncts(formula):
+        step = evaluated(part) if holds_on(part, {}) else within(context, part, Effort.LINEAR)
+        if not step:
+            return None
+        proofs.append(step)
+    return restate(formula, *proofs)
+
+
+def establish_quantified(formula: Term, exceptions: Sequence[Term], budget: Budget) -> Step | None:
+    """The same, with "for all" in it. One that is denied must fail at some of the `exceptions`."""
+    return _Confirmation(_blank(budget), exceptions).prove(formula)
+
+
+def _blank(budget: Budget) -> Context:
+    return opening_context(Statement(TRUE), Samples(), budget, Setting(by_entries=True))
+
+
+class _Confirmation:
+    """`context` knows the guards of the variables that have been opened."""
+
+    def __init__(self, context: Context, exceptions: Sequence[Term]) -> None:
+        self.context, self.exceptions = context, exceptions
+        self.ring, self.budget = context.ring, context.ring.budget
+
+    def prove(self, formula: Term) -> Step | None:
+        self.budget.spend(5)
+        if (truth := evaluate(formula, {})) is not None:
+            return evaluated(formula) if truth else None
+        if formula.operator == "and":
+            proofs = self._all(formula.arguments)
+            return None if proofs is None else restate(formula, *proofs)
+        if formula.operator == "always":
+            return self._for_all(formula)
+        if formula.operator == "not" and formula.arguments[0].operator == "always":
+            fits = bound_variable(formula.arguments[0]).shape
+            values = (each for each in dict.fromkeys(self.exceptions) if each.shape == fits)
+            return self._denied(formula, values)
+        if formula.operator == "or":
+            step = next(filter(None, map(self.prove, formula.arguments)), None)
+            if step or any(term.operator == "always" for term in subterms(formula)):
+                return step and restate(formula, step)
+        if formula.operator == "equal" and formula.arguments[0].shape:
+            cells = self.prove(law_of("entrywise", formula.arguments).conclusion)
+            return cells and axiom("entrywise_converse", *formula.arguments, using=[cells])
+        return by_writing_out(formula, self._written_out, self.budget)
+
+    def _all(self, formulas: Iterable[Term]) -> list[Step] | None:
+        proofs = []
+        for formula in formulas:
+            if not (step := self.prove(formula)):
+                return None
+            proofs.append(step)
+        return proofs
+
+    def _by_axiom(self, name: str, *terms: Term) -> Step | None:
+        proofs = self._all(law_of(name, terms).premises)
+        return None if proofs is None else axiom(name, *terms, using=proofs)
+
+    def _written_out(self, formula: Term) -> Step | None:
+        if formula.operator == "each":
+            return self._by_axiom("range_written_out", formula)
+        if formula.operator == "not" and formula.arguments[0].operator == "each":
+            _, low, high = formula.arguments[0].arguments
+            return self._denied(formula, literal(low, high, _MOST_INDICES) or ())
+        if step := self._by_algebra(formula):
+            return step
+        with self.budget.share(0.7):
+            return within(self.context, formula, Effort.SQUARES)
+        return None
+
+    def _by_algebra(self, formula: Term) -> Step | None:
+        if formula.operator in ("greater", "greater_equal"):
+            return by_completing_squares(self.ring, formula)
+        if formula.operator == "equal" and not self.ring.algebra.expand(difference(formula)):
+            return combine(formula)
+        return None
+
+    def _denied(self, formula: Term, values: Iterable[Term]) -> Step | None:
+        (universal,) = formula.arguments
+        for value in values:
+            inside = self.prove(guard(universal, value))
+            if inside and (fails := self.prove(negate(instantiate(universal.arguments[0], value)))):
+                holds = axiom("instance", universal, value, using=[assume(universal), inside])
+                return by_contradiction(formula, clash(holds, fails))
+        return None
+
+    def _for_all(self, formula: Term) -> Step | None:
+        variables, guards, body = opened(self.context, formula)
+        member = member_of(variables, guards, body)
+        if member and member.formula is formula:
+            name = "convex_by_curvature" if member.constant is None else "lipschitz_by_slopes"
+            if step := self._by_axiom(name, *member.terms):
+                return step
+        inner = _Confirmation(self.context.copy(), self.exceptions)
+        for inside in guards:
+            inner.context.add(assume(inside))
+        step = None
+        if body.operator == "greater_equal" and len(variables) == 1:
+            step = by_writing_out(body, self._by_algebra, self.budget)
+            step = step or inner._above_a_tangent(body, variables[0], guards[0])
+        step = step or inner.prove(body)
+        return step and generalised(step, variables, guards)
+
+    def _above_a_tangent(self, inequality: Term, variable: Term, inside: Term) -> Step | None:
+        """If the gap between its sides is convex, and flat at a point where it vanishes."""
+        gap = Function(difference(inequality), variable, TRUE)
+        points = (x for x in subterms(inequality) if x.sort == variable.sort and not x.loose)
+        for point in (x for x in points if x.shape == variable.shape and inside is TRUE):
+            self.budget.spend(10)
+            if variable in subterms(point) or not seems_true(equal(gap.value(point), 0), {}):
+                continue
+            flat = equal(gap.value(point) + gap.slope(point, variable - point), 0)
+            if touches := by_writing_out(flat, self._by_algebra, self.budget):
+                above = self._by_axiom("convex_tangent", gap.body, variable, TRUE, point, variable)
+                return above and combine(inequality, above, touches)
+        return None

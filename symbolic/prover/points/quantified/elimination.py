@@ -1,0 +1,77 @@
+"""Solving equations one by one, each for an unknown in which it is linear."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from random import Random
+
+from ....kernel.terms import ZERO, Term, equal, fold, make, variable
+from ...base.effort import Budget
+from .folding import folded, multiplied, simplified, slope
+
+# How an unknown stands in a term: times a number, times other unknowns, or in any other way.
+_PLAIN, _LINEAR, _BURIED = range(3)
+
+
+class Elimination:
+    """`resolved` writes a term in the unknowns that the equations leave free."""
+
+    def __init__(self, formulas: Sequence[Term], random: Random, budget: Budget) -> None:
+        self._random, self._budget = random, budget
+        self._solved: dict[Term, Term] = {}
+        self._resolved: dict[Term, Term] = {}
+        self._standing: dict[Term, dict[Term, int]] = {}
+        stack = list(reversed(formulas))
+        while stack:
+            formula = stack.pop()
+            if formula.operator == "and":
+                stack += reversed(formula.arguments)
+            elif formula.operator == "or" and formula.arguments:
+                stack.append(random.choice(formula.arguments))
+            elif formula.operator == "equal":
+                self._solve(formula)
+
+    def resolved(self, root: Term) -> Term:
+        def visit(term: Term, parts: list[Term]) -> Term:
+            self._budget.spend(0.3)
+            if term in self._solved:
+                return parts[0]
+            return term if tuple(parts) == term.arguments else folded(term, parts)
+
+        def children(term: Term) -> Sequence[Term]:
+            return [self._solved[term]] if term in self._solved else term.arguments
+
+        return fold(root, visit, self._resolved, children)
+
+    def _solve(self, equation: Term) -> None:
+        gap = self.resolved(equation.arguments[0] - equation.arguments[1])
+        standing = fold(gap, _standing, self._standing)
+        options = [each for each, how in standing.items() if how != _BURIED]
+        self._random.shuffle(options)
+        if self._random.random() < 0.9:
+            options.sort(key=lambda each: (standing[each], each not in equation.arguments))
+        for each in options:
+            self._budget.spend(len(self._resolved) / 4)
+            if (factor := slope(gap, each)) is ZERO:
+                continue
+            value = multiplied([simplified(-gap, {each: ZERO}), simplified(factor**-1)])
+            if factor.operator != "number":
+                value = make("if", equal(factor, 0), variable(f"{each.data}'"), value)
+            self._solved[each] = value
+            self._resolved = {}
+            return
+
+
+def _standing(term: Term, parts: list[dict[Term, int]]) -> dict[Term, int]:
+    if term.operator == "variable":
+        return {term: _PLAIN}
+    least = _PLAIN if term.operator in ("add", "multiply") else _BURIED
+    is_product = term.operator == "multiply"
+    if is_product and sum(each.operator != "number" for each in term.arguments) > 1:
+        least = _LINEAR
+    standing: dict[Term, int] = {}
+    for part in parts:
+        for each, how in part.items():
+            again = is_product and each in standing
+            standing[each] = _BURIED if again else max(least, how, standing.get(each, least))
+    return standing

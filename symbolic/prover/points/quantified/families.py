@@ -1,0 +1,173 @@
+"""Formulas with unknown coefficients that stand in for the statement's functions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+from flint import fmpq
+
+from ....kernel.meaning import slot
+from ....kernel.terms import HALF, ZERO, Term, greater, make, number, replace, variable
+from ...base.effort import Budget
+from ...base.polynomials import Ring
+from .folding import added, cells_of, matrix_of, multiplied, simplified, slope
+
+MOST_MONOMIALS = 40
+Index = tuple[Term, ...]
+
+
+class Family(NamedTuple):
+    """A polynomial, plus a multiple of `bend(u, width)` for an affine form u."""
+
+    cost: int  # How late it is tried.
+    degree: int
+    bend: Callable[[Term, Term], Term] | None = None
+
+
+def _rounded_corner(u: Term, width: Term) -> Term:
+    return (u**2 + width**2) ** HALF
+
+
+def _huber(u: Term, width: Term) -> Term:
+    """Its curvature falls from 1 to 0 as u passes 0. Tight rates are attained near such a loss."""
+    return number(fmpq(1, 4)) * (u**2 - u * _rounded_corner(u, width))
+
+
+AFFINE, QUADRATIC, CUBIC = Family(0, 1), Family(0, 2), Family(3, 3)
+FAMILIES = (
+    AFFINE,
+    QUADRATIC,
+    Family(2, 1, _rounded_corner),
+    Family(2, 2, _huber),
+    Family(2, 1, lambda u, width: make("cos", u)),
+    Family(3, 1, lambda u, width: make("tanh", u)),
+    Family(4, 1, lambda u, width: make("exp", u)),
+    Family(4, 4),
+)
+
+
+class NotAnIndex(Exception):
+    """The function of this name takes more than whole numbers in this input."""
+
+
+class StandIn:
+    """One function. At each value of its indices it is another member of the family.
+
+    An index is an input that is only ever a literal number. So a sequence is the case with no
+    other input, where each member is one unknown.
+    """
+
+    def __init__(
+        self,
+        application: Term,
+        inputs: Sequence[Term],
+        shape: tuple[int, int] | None,
+        family: Family,
+        moving: Collection[int],
+    ) -> None:
+        self.name, self.shape, self.family = application.data[0], shape, family
+        self.sign = application.data[2] if application.operator == "apply" else "real"
+        self.slots = [slot(place, each.shape) for place, each in enumerate(inputs)]
+        self.indices = [i for i, each in enumerate(inputs) if i not in moving and not each.shape]
+        self.coefficients: list[Term] = []
+        self.needs: list[Term] = []
+        self.cells = {
+            (place, cell): variable(f"#{place}.{cell}")
+            for place, each in enumerate(inputs)
+            if place not in self.indices
+            for cell in range(len(cells_of(each)))
+        }
+        self._members: dict[Index, Term] = {}
+        self._slopes: dict[tuple[Term, Term], Term] = {}
+        self._bend = self.centre = ZERO
+        if family.bend and self.cells:
+            # All members share it, so that it can cancel in a sum over them.
+            first, *others = self.cells.values()
+            self.centre, width = self._unknown(), self._unknown()
+            form = added([first, *(self._unknown() * each for each in others), -self.centre])
+            self._bend = family.bend(form, width)
+            self.needs.append(greater(width, 0))
+
+    def _unknown(self) -> Term:
+        self.coefficients.append(variable(f"#{self.name}#{len(self.coefficients)}"))
+        return self.coefficients[-1]
+
+    def _scalar(self) -> Term:
+        cells = list(self.cells.values())
+        degrees = range(self.family.degree + 1)
+        monomials = [m for n in degrees for m in combinations_with_replacement(cells, n)]
+        if self._bend is not ZERO:
+            monomials.insert(0, (self._bend,))
+        body = added(multiplied([self._unknown(), *m]) for m in monomials[:MOST_MONOMIALS])
+        if self.sign == "real":
+            return body
+        least = self._unknown() if cells else body
+        self.needs.append(
+            make("greater" if self.sign == "positive" else "greater_equal", least, ZERO)
+        )
+        return least + body**2 if cells else body
+
+    def _member(self, index: Index) -> Term:
+        if index not in self._members:
+            rows, columns = self.shape or (1, 1)
+            grid = [[self._scalar() for _ in range(columns)] for _ in range(rows)]
+            self._members[index] = matrix_of(grid) if self.shape else grid[0][0]
+        return self._members[index]
+
+    def at(self, inputs: Sequence[Term], moved: Sequence[tuple[int, int]]) -> Term:
+        """Its value, after a derivative in each of these cells of its inputs."""
+        for place in self.indices:
+            if inputs[place].operator != "number" or any(place == each for each, _ in moved):
+                raise NotAnIndex(self.name, place)
+        body = self._member(tuple(inputs[place] for place in self.indices))
+        for cell in moved:
+            key = body, self.cells[cell]
+            if key not in self._slopes:
+                self._slopes[key] = slope(*key)
+            body = self._slopes[key]
+        values = {name: cells_of(inputs[i])[cell] for (i, cell), name in self.cells.items()}
+        return simplified(body, values) if values else body
+
+    def body(self, value: Callable[[Term], Term]) -> Term:
+        """For a witness: the members at these coefficients, interpolated in the indices."""
+        members = {index: cells_of(value(member)) for index, member in self._members.items()}
+        cells = [
+            self._interpolated({index: member[cell] for index, member in members.items()})
+            for cell in range(math.prod(self.shape or ()))
+        ]
+        return make("matrix", *cells, data=self.shape) if self.shape else cells[0]
+
+    def _interpolated(self, members: dict[Index, Term]) -> Term:
+        places = {}
+        for (place, cell), name in self.cells.items():
+            whole = self.slots[place]
+            columns = int(whole.columns.data) if whole.shape else 1
+            places[name] = (
+                make("entry", whole, data=divmod(cell, columns)) if whole.shape else whole
+            )
+        nodes = [list(dict.fromkeys(values)) for values in zip(*members, strict=True)]
+
+        def lagrange(index: Index) -> Term:
+            return multiplied(
+                (self.slots[place] - other) * number(1 / (own.data - other.data))
+                for place, own, others in zip(self.indices, index, nodes, strict=True)
+                for other in others
+                if other is not own
+            )
+
+        weighted = [(lagrange(index), member) for index, member in members.items()]
+        if self.sign == "real":
+            ring = Ring(Budget(math.inf))
+            whole = ring.term(ring.of(added(map(multiplied, weighted))))
+        elif len(set(members.values())) == 1:
+            whole = weighted[0][1]
+        else:
+            # This has its sign between the indices too, and plainly so.
+            literal = [each for each in members.values() if each.operator == "number"]
+            least = min(literal, key=lambda each: each.data, default=ZERO)
+            squares = (weight**2 * (member - least) for weight, member in weighted)
+            whole = simplified(added([least, *squares]))
+        return replace(whole, places)

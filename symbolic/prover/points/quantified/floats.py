@@ -1,0 +1,131 @@
+"""How far formulas are from holding, at many points at once. Floats only steer the search."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import numpy
+from flint import arb, arb_mat, fmpq, fmpq_mat
+
+from ....kernel.evaluation import compute
+from ....kernel.terms import ZERO, Term
+from ...base.steps import RELATIONS
+
+Array = Any
+_CANCELLED = 1e-12  # A sum this much smaller than its parts is taken for 0.
+_FAILURE = 0.05  # What it costs to fail at all, however narrowly.
+
+
+def _sum(*parts: Array) -> Array:
+    whole = reduce(numpy.add, parts)
+    return whole * (abs(whole) > _CANCELLED * reduce(numpy.add, map(abs, parts[1:])))
+
+
+def _finite(values: Array) -> Array:
+    return numpy.where(numpy.isfinite(values), values, 0)
+
+
+def _unless(holds: Array) -> Array:
+    return numpy.where(holds, 0.0, 1.0)
+
+
+def _semidefinite(matrix: Array) -> Array:
+    matrix = _finite(matrix)
+    lopsided = abs(matrix - matrix.swapaxes(-1, -2)).sum(axis=(-1, -2))
+    spectrum = numpy.linalg.eigvalsh(matrix)
+    miss = (lopsided + numpy.maximum(-spectrum[..., 0], 0)) / (abs(spectrum).max(axis=-1) + 1e-300)
+    return numpy.where(miss < _CANCELLED, 0, _FAILURE + numpy.minimum(miss, 1))
+
+
+_OPERATORS: dict[str, Callable[..., Array]] = {
+    "add": _sum,
+    "multiply": lambda *parts: reduce(numpy.multiply, parts),
+    "power": numpy.power,
+    "pi": lambda: numpy.float64(math.pi),
+    "if": lambda miss, then, otherwise: numpy.where(miss == 0, then, otherwise),
+    "and": lambda *parts: reduce(numpy.add, parts, numpy.float64(0)),
+    "or": lambda *parts: reduce(numpy.minimum, parts) if parts else numpy.float64(1),
+    "not": lambda miss: _unless(miss > 0),
+    "integer": lambda x: _unless(x == numpy.floor(x)),
+    **{name: getattr(numpy, name) for name in ("exp", "log", "sin", "cos", "tanh", "floor")},
+    **{"atan": numpy.arctan, "asin": numpy.arcsin},
+    "pseudoinverse": lambda matrix: numpy.linalg.pinv(_finite(matrix), 1e-12),
+    "spectral_norm": lambda matrix: numpy.linalg.norm(_finite(matrix), 2, axis=(-2, -1)),
+    "positive_semidefinite": _semidefinite,
+}
+_OWN = ("number", "variable", "matrix", "entry", *RELATIONS)
+
+
+def work(terms: Sequence[Term]) -> float:
+    """The units of work for one evaluation at some hundreds of points."""
+    slow = [term for term in terms if term.arguments and term.arguments[0].shape]
+    slow = [term for term in slow if term.operator != "entry"]
+    exact = [term for term in terms if term.operator not in (*_OPERATORS, *_OWN)]
+    return len(terms) / 3 + 100 * len(slow) + 1_000 * len(exact)
+
+
+def evaluate(terms: Sequence[Term], values: dict[Term, Array]) -> None:
+    """Add each term's values, in order. Those of a formula are 0 where it holds, else positive."""
+    with numpy.errstate(all="ignore"):
+        for term in terms:
+            operator, parts = term.operator, [values[each] for each in term.arguments]
+            if operator in _OPERATORS:
+                values[term] = _OPERATORS[operator](*parts)
+            elif operator == "number":
+                values[term] = numpy.float64(float(arb(term.data)))
+            elif operator in RELATIONS:
+                values[term] = _miss(term, values)
+            elif operator == "matrix":
+                cells = numpy.stack(numpy.broadcast_arrays(*parts), axis=-1)
+                values[term] = cells.reshape(*cells.shape[:-1], *term.data)
+            elif operator == "entry":
+                values[term] = parts[0][..., term.data[0], term.data[1]]
+            elif operator != "variable":
+                values[term] = _one_by_one(term, parts)
+
+
+def _miss(relation: Term, values: dict[Term, Array]) -> Array:
+    left, right = sides = [values[side] for side in relation.arguments]
+    gap = _sum(left, -right)
+    if relation.operator == "unequal":
+        return _unless(abs(gap) > 0)
+    if ZERO in relation.arguments:
+        sums = [side for side in relation.arguments if side.operator == "add"]
+        sides = [values[part] for side in sums for part in side.arguments] or sides
+    holds = {"equal": numpy.equal, "greater": numpy.greater, "greater_equal": numpy.greater_equal}
+    miss = abs(gap) / reduce(numpy.add, map(abs, sides))
+    # A tie is no near miss: most claims have many, far from any counterexample.
+    return numpy.where(
+        holds[relation.operator](gap, 0), 0, numpy.where(miss > 0, _FAILURE + miss, 1)
+    )
+
+
+def _one_by_one(term: Term, parts: list[Array]) -> Array:
+    """By the kernel's own value, for an operator that has none here."""
+    axes = [2 * bool(each.shape) for each in term.arguments]
+    leading = [part.shape[: part.ndim - count] for part, count in zip(parts, axes, strict=True)]
+    points = numpy.broadcast_shapes(*leading)
+    parts = [
+        numpy.broadcast_to(_finite(part), points + part.shape[len(own) :])
+        for part, own in zip(parts, leading, strict=True)
+    ]
+    shape = tuple(int(size.data) for size in term.shape or ())
+    results = numpy.full(points + shape, 1.0 if term.sort == "f" else math.nan)
+    for point in numpy.ndindex(*points):
+        value = compute(term, [_exact(part[point]) for part in parts])
+        if isinstance(value, fmpq_mat | arb_mat):
+            results[point] = [[float(arb(cell)) for cell in row] for row in value.tolist()]
+        elif value is not None:
+            results[point] = not value if term.sort == "f" else float(arb(value))
+    return results
+
+
+def _exact(value: Array) -> Any:
+    if value.ndim:
+        return fmpq_mat([[_exact(cell) for cell in row] for row in value])
+    near = Fraction(float(value)).limit_denominator(10**6)
+    return fmpq(near.numerator, near.denominator)
