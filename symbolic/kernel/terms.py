@@ -215,7 +215,9 @@ def _shape(term: Term) -> Shape | None:
     operator, arguments = term.operator, term.arguments
     if record := OPERATORS.get(operator):
         if isinstance(record, Definition):
-            return record.body(*arguments).shape
+            # To unfold a "for all" here would build each inner one again, at exponential cost.
+            is_quantifier = term.sort == "f" and operator in NAMING
+            return None if is_quantifier else record.body(*arguments).shape
         try:
             shape = record.shape(*arguments)
         except Rejected as error:

@@ -23,7 +23,6 @@ from ..terms import (
     fold,
     greater,
     make,
-    named_by,
     number,
     product,
     rebuild,
@@ -44,18 +43,14 @@ def renamed(root: Term, old: Term, new: Term) -> Term:
     if old in dimensions(root):
         raise Rejected(f"{old.data} is the size of a matrix, so it cannot be bound")
 
-    def clashes(term: Term) -> bool:
-        names = named_by(term.operator, term.arguments) if term.operator in NAMING else ()
-        return bool(names) and not set(names).isdisjoint(subterms(old, new))
-
     def children(term: Term) -> Sequence[Term]:
         if term.sort != "f":
             return ()
-        return [written_as_defined(term)] if clashes(term) else term.arguments
+        return [written_as_defined(term)] if term.operator in NAMING else term.arguments
 
     def visit(term: Term, parts: list[Term]) -> Term:
         if term.sort == "f":
-            return parts[0] if clashes(term) else rebuild(term, parts)
+            return parts[0] if term.operator in NAMING else rebuild(term, parts)
         if term.is_core or old not in subterms(term):
             return replace(term, {old: new})
         return make("substitute", term, old, new)
