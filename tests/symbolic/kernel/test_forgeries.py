@@ -39,13 +39,15 @@ def step(rule, *used, using=()):
     return rule, used, list(using)
 
 
-def certificate(goal, *steps, given=(), conditions=(), witness=None, opaque=()):
+def certificate(
+    goal, *steps, given=(), conditions=(), witness=None, opaque=(), assumptions=(), **more
+):
     table = TableWriter()
     index = table.index
     return {
         "format": FORMAT,
         "status": "refuted" if witness is not None else "conditional" if conditions else "proved",
-        **table.statement(Statement(goal, tuple(given))),
+        **table.statement(Statement(goal, tuple(given), tuple(assumptions))),
         "steps": [[rule, list(map(index, used)), using] for rule, used, using in steps],
         "conditions": list(map(index, conditions)),
         "opaque": list(map(index, opaque)),
@@ -54,6 +56,7 @@ def certificate(goal, *steps, given=(), conditions=(), witness=None, opaque=()):
             for key, value in (witness or {}).items()
         ],
         "terms": table.rows,
+        **more,
     }
 
 
