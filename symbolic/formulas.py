@@ -6,7 +6,8 @@ from typing import Any
 from .kernel.errors import Rejected
 from .kernel.evaluation import evaluate
 from .kernel.meaning import meaning
-from .kernel.terms import Term, conjuncts, fold, product, rebuild
+from .kernel.terms import Term, conjuncts, fold, product, rebuild, subterms
+from .notation.conventional import conventional
 from .notation.measures import Measures
 from .statements.errors import StatementError
 from .statements.from_sympy import Reader
@@ -57,8 +58,10 @@ def formula(derivative: Any) -> Any:
             count = need.operator == "greater_equal" and to_sympy(need.arguments[0], originals)
             if count and count.is_integer and not count.is_nonnegative:
                 raise Rejected(f"{count} may be negative. Declare its sign, or use cv.inv")
-        measures = Measures(term)
-        found = measures.restored(_tidy(formula_of(term)))
+        measures, core = Measures(term), meaning(term).value
+        # A product over a range is no product of matrices, so its derivative stays by entries.
+        by_entries = any(part.operator == "range_product" for part in subterms(core))
+        found = measures.restored(_tidy(conventional(core) if by_entries else formula_of(term)))
         if measures.shows_in(found):
             raise Rejected("it is no mean or integral. Take the derivative inside")
         return to_sympy(found, originals)

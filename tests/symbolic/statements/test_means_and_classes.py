@@ -143,3 +143,11 @@ def test_substitution_leaves_a_measure_alone():
     with pytest.raises(cv.StatementError, match="binds z"):
         cv.mean(x * z, z).subs(x, z)
     assert cv.lipschitz(x * y, y, x).subs(x, y).free_symbols == {y}
+
+
+@pytest.mark.parametrize("at", [-2, 0, 3])
+def test_a_derivative_goes_through_a_product_also_where_a_factor_is_zero(at):
+    formula = cv.diff(cv.product(x + i, (i, 1, n)), x).doit()
+    core = meaning(Reader().read(formula.subs({x: at, n: 3})))
+    expected = sympy.diff((x + 1) * (x + 2) * (x + 3), x).subs(x, at)
+    assert evaluate(core.defined, {}) and evaluate(core.value, {}) == int(expected)
