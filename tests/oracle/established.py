@@ -25,11 +25,12 @@ def _stored_atoms(point, variables, values):
     return [(point[weight](k), {each: point[each.data](k) for each in variables}) for k in indices]
 
 
-def assert_true(established, random, points=6):
+def assert_true(established, random, points=6, draw=random_point):
+    """Returns how many of the points that were drawn met the hypotheses of a proof."""
     status, statement, conditions, witness, instance = established
     terms = subterms(*statement.formulas)
     if any(_order(term) > 2 for term in terms if term.operator in ("apply", "mapping")):
-        return  # Difference quotients of a high order lose all their digits.
+        return 0  # Difference quotients of a high order lose all their digits.
     if (chosen := instance if witness is None else witness) is not None:
         values = {k: value(x, {}, total=False) for k, x in chosen.items() if not isinstance(k, str)}
         point = random_point(random, *statement.formulas, fixed=values)
@@ -41,8 +42,11 @@ def assert_true(established, random, points=6):
         assert all(holds(formula, point) for formula in statement.given)
         assert value(statement.goal, point, total=False) == (status != "refuted")
     if status == "refuted":
-        return
+        return 0
+    met = 0
     for _ in range(points):
-        point = random_point(random, *statement.formulas, *conditions)
+        point = draw(random, *statement.formulas, *conditions)
         if all(holds(formula, point) for formula in (*statement.given, *conditions)):
             assert holds(statement.goal, point), show(statement.goal)
+            met += 1
+    return met

@@ -14,6 +14,7 @@ from covarify.symbolic.kernel.terms import WRITTEN_OUT, signature
 
 from ...oracle.established import assert_true
 from ...oracle.sampling import EFFORT
+from .test_stored import STORED
 
 x, y = sympy.symbols("x y", real=True)
 n, m = sympy.symbols("n m", integer=True, positive=True)
@@ -88,8 +89,28 @@ def test_mutated_certificates(name):
     goal, given, status = CLAIMS[name]
     verdict, random = cv.prove(goal, given), Random(name)
     assert verdict.status == status
-    text, rejections = json.dumps(verdict.certificate), 0
+    text = json.dumps(verdict.certificate)
     assert name != "monotone" or '"monotone"' in text
+    assert_mutants_are_rejected_or_true(text, random)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("an empty product", "the last factor", "a sum in two parts", "a sum backwards"),
+        *("induction over a range", "a product by logarithms", "the derivative of a product"),
+        *("a square is convex by its slopes", "a line is Lipschitz", "the mean of one"),
+        *("a joint integral is linear", "a distribution with a variance"),
+        "a lemma at another size, value and function",
+    ],
+)
+def test_mutated_stored_certificates(name):
+    (stored,) = (row["certificate"] for row in STORED if row["name"] == name)
+    assert_mutants_are_rejected_or_true(json.dumps(stored), Random(name))
+
+
+def assert_mutants_are_rejected_or_true(text, random):
+    rejections = 0
     assert_true(check(json.loads(text)), random)
     for _ in range(150 * EFFORT):
         certificate = json.loads(text)

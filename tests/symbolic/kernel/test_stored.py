@@ -24,7 +24,7 @@ def test_a_stored_certificate_replays(stored):
 
 
 def test_each_rule_is_in_a_stored_certificate():
-    assert {step[0] for part in PARTS for step in part["steps"]} == set(RULES)
+    assert {step[0] for part in PARTS for step in part["steps"]} == {*RULES, "lemma"}
 
 
 def test_each_operator_is_in_a_stored_certificate():
