@@ -22,10 +22,13 @@ from .base.samples import Samples
 from .base.steps import Step, assume, difference, is_scalar_relation, restate
 from .context import Context
 from .goals import prove_goal
-from .indices.words import Words, has_indices
+from .indices.words import has_indices
 from .scalar import signs_as_typed
+from .sequences import scope, search, signs
+from .sequences.directly import Search
+from .sequences.directly import within as within
+from .sequences.words import SequenceWords
 from .structured import equivariance, identities, ranges
-from .structured.goals import tidily
 
 MOST_TERMS = 3_000
 
@@ -36,6 +39,7 @@ class Setting(NamedTuple):
     opaque: tuple[Term, ...] = ()  # The terms that are not multiplied out.
     by_entries: bool = False  # Whether matrices of a literal size are written out.
     keeps_tables: bool = False  # Whether each table is one letter, as `equivariance` needs.
+    by_sequences: bool = False  # Whether instances, the ends of ranges and induction are tried.
 
 
 class Proof(NamedTuple):
@@ -60,6 +64,8 @@ def settings(statement: Statement) -> list[Setting]:
             found.append(Setting(keeps_tables=True))
     if large := _large_sums(goal):
         found.insert(0, Setting(large, explicit))
+    if (has_ranges := scope.has_ranges(statement)) or scope.integers(statement):
+        found.insert(0 if has_ranges else len(found), Setting((), explicit, by_sequences=True))
     return found
 
 
@@ -94,7 +100,7 @@ def opening_context(
 ) -> Context:
     facts, sizes = granted(statement), dimensions(*statement.formulas)
     context = Context(
-        Ring(budget, setting.opaque), samples, Words(budget, sizes, setting.keeps_tables)
+        Ring(budget, setting.opaque), samples, SequenceWords(budget, sizes, setting.keeps_tables)
     )
     context.matrices.by_entries = setting.by_entries
     context.matrices.stated = frozenset(subterms(*facts))
@@ -108,14 +114,6 @@ def opening_context(
             context.add(context.structured.links.tidied(assume(fact)))
         identities.add_instances(context, [x for x in stated if x.operator != "always"], prove_goal)
     return context
-
-
-def within(context: Context, goal: Term, effort: Effort, least: int = 0) -> Step | None:
-    """By the least effort that does it, each on a copy so that a failure leaves nothing behind."""
-    for each in Effort:
-        if least <= each <= effort and (step := tidily(context.copy(), goal, each, prove_goal)):
-            return step
-    return None
 
 
 def _tidy(ring: Ring, condition: Term) -> Term:
@@ -141,6 +139,14 @@ def attempt(
     context = opening_context(statement, samples, budget, setting)
     followed = [claim.value] if setting.keeps_tables else []
     follower = equivariance.Follower(context, followed, effort, prove_goal)
+    plain = (part for fact in granted(statement) for part in conjuncts(fact))
+    sequences = Search(effort, tuple(x for x in plain if x.operator not in ("each", "always")))
+    may_count = setting.by_sequences or bool(scope.integers(statement))
+    if setting.by_sequences:
+        context.settle()
+    if setting.by_sequences and effort >= Effort.LINEAR:
+        with budget.share(0.2):
+            signs.add_lasting_signs(context)
     proofs, conditions = [], []
     needs = conjuncts(claim.defined)
     for need in sorted(needs, key=lambda need: len(subterms(need))) if len(needs) < 50 else needs:
@@ -157,7 +163,10 @@ def attempt(
         if not step and not context.samples.refute(need):
             # One hard condition must not use up the work that the goal needs.
             with budget.share(0.5):
-                step = follower.prepare(need) or within(context, need, effort)
+                if not setting.by_sequences:
+                    step = follower.prepare(need) or within(context, need, effort)
+                if may_count and not step:
+                    step = search.prove(context, need, sequences)
         if not step:
             conditions.append(_tidy(context.ring, need))
             context.system.samples = context.samples.where(need)
@@ -166,13 +175,17 @@ def attempt(
         context.add(context.structured.links.tidied(step))
     if conditions:
         ranges.admit_indices(context, claim.value)
-    goals = conjuncts(claim.value)
+    goals = [claim.value] if setting.by_sequences else conjuncts(claim.value)
     if statement.hypotheses and goals[1:]:
         context.settle()
     for goal in goals:
         # A lone goal without conditions has already failed at each lower effort.
         least = effort if len(goals) == 1 and not needs else 0
-        if not (step := follower.prepare(goal) or within(context, goal, effort, least)):
+        if setting.by_sequences:
+            step = search.prove(context, goal, sequences)
+        else:
+            step = follower.prepare(goal) or within(context, goal, effort, least)
+        if not step:
             return None
         proofs.append(step)
         if goal.operator != "equal":
@@ -187,7 +200,7 @@ def multiplies_out(goal: Term, budget: Budget, setting: Setting) -> bool:
     equations = conjuncts(goal)
     if any(part.operator != "equal" for part in equations):
         return False
-    tidy = Words(budget, dimensions(goal)).tidy
+    tidy = SequenceWords(budget, dimensions(goal)).tidy
     return not any(algebra.expand(difference(tidy(part))) for part in equations)
 
 

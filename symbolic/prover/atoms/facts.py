@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 
 def add_facts(context: Context, term: Term) -> bool:
+    if term.operator == "range_product":  # Its facts are found in `sequences`.
+        return True
     if term.operator != "if":
         for argument in term.arguments:
             context.introduce(argument)

@@ -33,6 +33,7 @@ def by_induction(
     if whole is None or not (first := base(context.copy(), instantiate(body, low))):
         return None
     inner, index = ranges.opened_bare(context, low, high - 1)
+    inner.settle()
     before, after = instantiate(body, index), instantiate(body, index + 1)
     inner.system.samples = inner.samples.where(before)
     inner.add(inner.structured.links.tidied(assume(before)))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...kernel.scopes import guard, instantiate
-from ...kernel.terms import OVER_A_RANGE, Term, inputs_of, subterms, variable
+from ...kernel.terms import OVER_A_RANGE, Term, conjuncts, inputs_of, subterms, variable
 from ..base.polynomials import Polynomial
 from ..base.steps import Step, axiom
 from ..structured.ranges import is_over_integers
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MOST_ROUNDS, MOST_INSTANCES = 6, 32
 PROBE = variable("#index")
+Name = tuple[object, int]  # A function, a matrix or None for a sum; and which of its inputs.
 
 
 class Reach(IntEnum):
@@ -31,7 +32,7 @@ class Reach(IntEnum):
 class Place(NamedTuple):
     """An index at which a sequence is taken. A sum is a sequence in each of its limits."""
 
-    sequence: Hashable
+    sequence: Name
     at: Term
 
 
@@ -75,14 +76,29 @@ def places(*terms: Term) -> list[Place]:
     return list(dict.fromkeys(found))
 
 
-def patterns(context: Context, body: Term) -> Iterator[tuple[Hashable, int, Term]]:
-    """Each sequence that a binder's body takes at ±index + offset, with that sign and offset."""
+def patterns(context: Context, found: Sequence[Place]) -> Iterator[tuple[Name, int, Term]]:
+    """Each sequence that is taken at ±`PROBE` + offset, with that sign and offset."""
     ring = context.ring
-    for sequence, at in places(instantiate(body, PROBE)):
-        for sign in (1, -1) if PROBE in subterms(at) else ():
+    for sequence, at in found:
+        for sign in (1, -1) if PROBE in subterms(at) and not at.loose else ():
             offset = ring.term(ring.of(at) - Polynomial.of(ring.atom(PROBE), times=sign))
             if PROBE not in subterms(offset):
                 yield sequence, sign, offset
+
+
+def recurrences(context: Context) -> Iterator[tuple[Step, Term]]:
+    """Each ranged relation, at `PROBE`, that takes one sequence at two indices."""
+    for universal in ranged(context):
+        for part in conjuncts(instantiate(universal.formula.arguments[0], PROBE)):
+            if part.operator in ("equal", "greater", "greater_equal") and span(context, part):
+                yield universal, part
+
+
+def span(context: Context, term: Term) -> int:
+    """How far apart the indices are at which a term in `PROBE` takes one sequence."""
+    found = list(patterns(context, places(term)))
+    gaps = (gap(context, a, b) for one, _, a in found for other, _, b in found if one == other)
+    return max((each or 0 for each in gaps), default=0)
 
 
 def add_needed_instances(context: Context, terms: Sequence[Term], reach: Reach) -> list[Step]:
@@ -95,12 +111,12 @@ def add_needed_instances(context: Context, terms: Sequence[Term], reach: Reach) 
         before = len(added)
         for universal in ranged(context):
             formula = universal.formula
-            for index in _matches(context, formula, waiting if universal in seen else spoken):
+            for index in matches(context, formula, waiting if universal in seen else spoken):
                 if (formula, index) in tried or len(added) >= MOST_INSTANCES:
                     continue
                 tried.add((formula, index))
                 context.ring.budget.spend(20)
-                fits = _is_within(context, instantiate(formula.arguments[0], index), spoken, reach)
+                fits = is_within(context, instantiate(formula.arguments[0], index), spoken, reach)
                 if fits and (step := instance_at(context, universal, index)):
                     context.add(context.structured.links.tidied(step))
                     added.append(step)
@@ -112,14 +128,16 @@ def add_needed_instances(context: Context, terms: Sequence[Term], reach: Reach) 
     return added
 
 
-def _matches(context: Context, formula: Term, wanted: Sequence[Place]) -> Iterator[Term]:
-    for sequence, sign, offset in patterns(context, formula.arguments[0]):
+def matches(context: Context, formula: Term, wanted: Sequence[Place]) -> Iterator[Term]:
+    """The indices at which a "for all" speaks of one of these."""
+    own = places(instantiate(formula.arguments[0], PROBE))
+    for sequence, sign, offset in patterns(context, own):
         for place in wanted:
             if place.sequence == sequence:
                 yield plain(context, sign * (place.at - offset))
 
 
-def _is_within(context: Context, instance: Term, spoken: Sequence[Place], reach: Reach) -> bool:
+def is_within(context: Context, instance: Term, spoken: Sequence[Place], reach: Reach) -> bool:
     for sequence, at in places(instance) if reach < Reach.NEXT else ():
         gaps = [gap(context, at, other.at) for other in spoken if other.sequence == sequence]
         near = [each for each in gaps if each is not None]

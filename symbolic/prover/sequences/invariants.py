@@ -1,0 +1,125 @@
+"""Claims that imply the goal, and may pass from one index to the next where the goal does not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ...kernel.scopes import instantiate
+from ...kernel.terms import (
+    FUNCTIONS,
+    ZERO,
+    Term,
+    all_of,
+    at_least,
+    conjuncts,
+    fold,
+    greater,
+    product,
+    rebuild,
+    replace,
+    subterms,
+)
+from ..base.steps import difference, is_scalar_relation
+from ..context import Context
+from . import ends
+from .counters import COUNT, Counter, empty_starts
+from .instances import PROBE, matches, patterns, places, ranged, recurrences, span
+from .limits import gap, plain
+from .summands import Factors, denominator, joined, mentions, summands, times
+from .telescopes import matching_weight
+
+
+def invariants(context: Context, counter: Counter) -> Iterator[Term]:
+    """Formulas in `COUNT`, the likeliest first."""
+    claim = counter.claim
+    yield claim
+    if is_scalar_relation(claim) and claim.operator == "unequal":
+        yield from (greater(side * difference(claim), 0) for side in (1, -1))
+    if claim.operator in ("greater", "greater_equal"):
+        yield from _with_potential(context, counter)
+        yield from _with_last_term(context, claim)
+        yield from _through_a_bound(context, claim)
+
+
+def only_adds(claim: Term) -> bool:
+    """Whether it is an inequality with a growing sum that drops out of its change in one step."""
+    if claim.operator not in ("greater", "greater_equal"):
+        return False
+    moving = ([x for x in each if mentions(x, COUNT)] for each in summands(difference(claim)))
+    sums = [each[0] for each in moving if len(each) == 1 and each[0].operator == "series"]
+    return any(not mentions(whole.arguments[0], COUNT) for whole in sums)
+
+
+def in_pairs(context: Context, claim: Term) -> Term | None:
+    """The claim at two indices in a row, if a recurrence looks two steps back."""
+    if any(span(context, relation) > 1 for _, relation in recurrences(context)):
+        return all_of([replace(claim, {COUNT: COUNT - 1}), claim])
+    return None
+
+
+def _with_potential(context: Context, counter: Counter) -> Iterator[Term]:
+    """A bound Φ(0), in terms of the first iterate, is often Φ(0) − Φ(n) in truth."""
+    parts = summands(difference(counter.claim))
+    weight = denominator(parts, COUNT)
+    parts = [times(weight, factors) for factors in parts]
+    first = joined((x for x in parts if not mentions(product(x), COUNT)), ZERO)
+    start = next(iter(empty_starts(context, counter)), ZERO)
+    bodies = [instantiate(step.formula.arguments[0], PROBE) for step in ranged(context)]
+    stepped = [x for body in bodies for x in conjuncts(body) if span(context, x)]
+    moving = {name for name, _, _ in patterns(context, places(*stepped))}
+    later = {}
+    for term in (x for x in subterms(first) if x.operator in FUNCTIONS):
+        arguments, skipped = list(term.arguments), 2 if term.shape else 0
+        for slot, at in enumerate(arguments[skipped:]):
+            is_index = (term.data[0], slot) in moving and not (at.shape or at.loose)
+            if is_index and gap(context, at, start) is not None:
+                arguments[skipped + slot] = plain(context, at + COUNT - start)
+                later[term] = rebuild(term, arguments)
+    if later:
+        yield at_least(joined(parts, ZERO), fold(first, rebuild, later))
+
+
+def _latest(context: Context, parts: Sequence[Factors]) -> list[Factors]:
+    """The summands with the later member of a sequence that they take at two indices."""
+    found = [list(patterns(context, places(*factors))) for factors in parts]
+    every = [each for own in found for each in own]
+
+    def is_later(name: object, offset: Term) -> bool:
+        return any(name == x and (gap(context, offset, at) or 0) > 0 for x, _, at in every)
+
+    pairs = zip(parts, found, strict=True)
+    return [factors for factors, own in pairs if any(is_later(x, at) for x, _, at in own)]
+
+
+def _with_last_term(context: Context, claim: Term) -> Iterator[Term]:
+    """Summation by parts: keep the last member of a weighted difference, which the goal drops."""
+    slack = difference(claim)
+    for factors in summands(slack):
+        sums = [factor for factor in factors if factor.operator == "series"]
+        if len(sums) != 1 or not mentions(sums[0].arguments[2], COUNT):
+            continue
+        body, _, high = sums[0].arguments
+        outside = product(factor for factor in factors if factor is not sums[0])
+        options = [summands(instantiate(body, PROBE))]
+        for _, relation in recurrences(context):
+            parts = summands(difference(relation)) if relation.operator != "equal" else []
+            if (weight := matching_weight(context, parts, sums[0])) is not None:
+                options.append([times(weight, each) for each in parts])
+        for parts in options:
+            if latest := _latest(context, parts):
+                yield at_least(slack, outside * replace(joined(latest, ZERO), {PROBE: high}))
+
+
+def _through_a_bound(context: Context, claim: Term) -> Iterator[Term]:
+    """Gronwall: if u(n) is bounded by a sum of its past, it is that bound which stays small."""
+    ring = context.ring
+    for universal in ranged(context):
+        formula = universal.formula
+        for index in dict.fromkeys(matches(context, formula, places(claim))):
+            for part in conjuncts(instantiate(formula.arguments[0], index)):
+                has_past = any(mentions(x.arguments[2], COUNT) for x in ends.binders(part))
+                if part.operator not in ("greater", "greater_equal") or not has_past:
+                    continue
+                rest = ring.of(claim) - ring.of(part)
+                if any(atom not in rest.degrees for atom in ring.of(claim).degrees):
+                    yield at_least(ring.term(rest), 0)
