@@ -14,7 +14,7 @@ from ..indices.words import has_indices
 from ..matrix import definiteness
 from ..matrix.equations import matrix_term
 from ..scalar import signs_as_typed
-from . import blocks, diagonals, functions, norms, ranges, sums, tables
+from . import blocks, diagonals, functions, means, norms, ranges, tables, termwise
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -54,9 +54,14 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
         return step
     if is_scalar_relation(goal):
         step = norms.from_above(context, goal, effort, recurse)
-        return step or (
-            sums.termwise(context, goal, effort, recurse) if has_indices(goal) else None
-        )
+        if not step and has_indices(goal):
+            step = termwise.apart(context, goal, effort, recurse)
+    else:
+        step = _of_matrices(context, goal, effort, recurse)
+    return step or means.prove(context, goal, effort, recurse)
+
+
+def _of_matrices(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
     if goal.operator == "positive_semidefinite":
         squares = blocks.as_squares(context, goal.arguments[0], effort, recurse)
         if not squares and context.structured.met("table"):

@@ -30,6 +30,8 @@ def flipped(step: Step) -> Step:
 def law(rewriter: Rewriter, part: Word) -> Step | None:
     algebra = rewriter.ring.algebra
     first, *rest = (algebra.atoms[letter >> 1] for letter in part)
+    if rest and (step := _absorbed(rewriter, part)):
+        return step
     if first.operator not in ("kronecker", "vec"):
         return None
     if not rest:
@@ -54,6 +56,25 @@ def law(rewriter: Rewriter, part: Word) -> Step | None:
         a.columns is b.rows for a, b in zip(first.arguments, second.arguments, strict=True)
     )
     return axiom("kronecker_product", *first.arguments, *second.arguments) if fits else None
+
+
+def _absorbed(rewriter: Rewriter, part: Word) -> Step | None:
+    """(x ⊗ A)·B = x ⊗ AB for a column x, since B is 1 ⊗ B. The same for A ⊗ x, and for rows."""
+    algebra = rewriter.ring.algebra
+    letters = [*map(algebra.letter, part)]
+    kinds = [algebra.atoms[letter >> 1].operator for letter in part]
+    if kinds.count("kronecker") != 1 or "vec" in kinds:
+        return None
+    side = kinds.index("kronecker")
+    own, other = letters[side], letters[1 - side]
+    inner_sizes = [each.rows if side else each.columns for each in own.arguments]
+    if own.operator != "kronecker" or inner_sizes.count(ONE) != 1:
+        return None
+    unit = parts(axiom("kronecker_unit", other))[inner_sizes.index(ONE)]
+    pair = (unit.formula.arguments[0], own) if side else (own, unit.formula.arguments[0])
+    law = axiom("kronecker_product", *pair[0].arguments, *pair[1].arguments)
+    padding = (unit, -ONE, own) if side else (unit, -own)
+    return combine(equal(letters[0] * letters[1], law.formula.arguments[1]), law, padding)
 
 
 def _on_vec(product: Term, stacked: Term) -> Step | None:

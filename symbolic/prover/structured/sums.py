@@ -6,30 +6,18 @@ from typing import TYPE_CHECKING
 
 from ...kernel.normal_form import Word
 from ...kernel.scopes import abstract, between, instantiate
-from ...kernel.terms import (
-    ONE,
-    Term,
-    all_of,
-    at_least,
-    equal,
-    greater,
-    make,
-    number,
-    product,
-    total,
-)
+from ...kernel.terms import ONE, Term, all_of, at_least, equal, greater, make, number
 from ...kernel.theories.matrices import trace
-from ..base.effort import Effort
-from ..base.steps import Step, assume, axiom, combine, difference, weakened
+from ..base.steps import Step, assume, axiom, difference, weakened
 from ..indices.networks import mentioned
+from ..matrix.definiteness import evident_squares, is_semidefinite
 from ..scalar import signs_as_typed
-from . import ranges
+from . import ranges, sums_of_matrices
 from .arguments import reduced
 from .tables import has_a_formula
 
 if TYPE_CHECKING:
     from ..context import Context
-    from ..goals import Prove
 
 MOST_DEPTH = 2
 
@@ -140,7 +128,7 @@ def rewritten_at(context: Context, body: Term, indices: list[Term]) -> Step | No
 
 
 def _of_matrices(context: Context, term: Term) -> None:
-    ends = term.arguments[1:]
+    links, ends = context.structured.links, term.arguments[1:]
     if context.structured.depth >= MOST_DEPTH:
         return
     inner, index = ranges.opened(context, *ends)
@@ -152,41 +140,11 @@ def _of_matrices(context: Context, term: Term) -> None:
     if context.ring.algebra.expand(difference(formula)):
         link = inner.matrices.rewriter.rewrites(formula)
         if step := link and summed(context, index, ends, link):
-            context.add(context.structured.links.tidied(step))
-
-
-def termwise(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
-    """Join the sums over one range. Show the relation for an arbitrary term, and for the rest."""
-    links, form = context.structured.links, context.structured.links.words.form
-    if goal.operator == "unequal" or "termwise" in context.used:
-        return None
-    monomials = list(form.monomials(form.flat(difference(goal))))
-    sums = [factor for _, factors in monomials for factor in factors if factor.operator == "series"]
-    for ends in list(dict.fromkeys(whole.arguments[1:] for whole in sums))[:2]:
-        inner, index = ranges.opened(context, *ends)
-        inner.used.add("termwise")
-        inside: list[Term] = []
-        outside: list[Term] = []
-        for value, factors in monomials:
-            own = [x for x in factors if x.operator == "series" and x.arguments[1:] == ends]
-            if own:
-                place = factors.index(own[0])
-                factors = [
-                    *factors[:place],
-                    instantiate(own[0].arguments[0], index),
-                    *factors[place + 1 :],
-                ]
-            (inside if own else outside).append(product([number(value), *factors]))
-        weak = "equal" if goal.operator == "equal" else "greater_equal"
-        each = make(weak if outside else goal.operator, links.tidy(total(inside)), number(0))
-        rest = make(goal.operator if outside else weak, links.tidy(total(outside)), number(0))
-        outer = context.copy()
-        outer.used.add("termwise")
-        if (last := recurse(outer, rest, effort)) and (first := recurse(inner, each, effort)):
-            step = summed(context, index, ends, first)
-            if step and step.formula.operator == each.operator:
-                gap = step.formula.arguments[0] - step.formula.arguments[1]
-                both = combine(make(goal.operator, gap + rest.arguments[0], number(0)), step, last)
-                same = links.alike(make(goal.operator, difference(goal), number(0)), both)
-                return combine(goal, same)
-    return None
+            context.add(links.tidied(step))
+    if term.rows is term.columns and (squares := evident_squares(inner.matrices, body)):
+        whole = sums_of_matrices.semidefinite_sum(context, index, ends, is_semidefinite(squares))
+        context.add(whole)
+    if law := sums_of_matrices.moved_outside(context, term, index):
+        context.matrices.replace_letter(
+            links.alike(equal(term, links.tidy(law.formula.arguments[1])), law)
+        )
