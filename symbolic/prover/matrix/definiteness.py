@@ -193,7 +193,8 @@ def watch(knowledge: MatrixFacts, square: Square) -> None:
 def find_vanishing(knowledge: MatrixFacts) -> None:
     context = knowledge.context
     for square in list(knowledge.squares):
-        if small := context.side_condition(at_least(-trace(square.form), 0), 1):
+        is_due = knowledge.once("vanishing", square, context.system.version, len(context.known))
+        if is_due and (small := context.side_condition(at_least(-trace(square.form), 0), 1)):
             knowledge.squares.remove(square)
             zero = axiom(
                 "square_vanishes", square.metric, square.root, using=[square.middle, small]

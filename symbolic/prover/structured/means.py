@@ -47,7 +47,7 @@ def _with_lemmas(context: Context, goal: Term) -> Context | None:
     if not news:
         return None
     richer = context.copy()
-    richer.used.add("means")
+    richer.used |= {"termwise", "means"}
     for step in news:
         richer.add(step)
     return richer

@@ -31,7 +31,7 @@ from ...kernel.terms import (
 )
 from ..base.effort import Effort
 from ..base.steps import Step, axiom, cases, combine, difference, multiplied
-from ..base.values import closed_subterms
+from ..base.values import cached_subterms, closed_subterms
 from ..indices.networks import mentioned
 from ..matrix.definiteness import Square, gram
 from . import ranges, sums, sums_of_matrices, weights
@@ -96,18 +96,22 @@ def apart(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     links = context.structured.links
     if goal.operator == "unequal" or "termwise" in context.used:
         return None
+    has_words_only = all(x.operator not in ("table", "element") for x in cached_subterms(goal))
+    skips_sizes = has_words_only and weights.ranges_of(context, goal)
     factors = [x for piece in _pieces(context, _gap(goal)) for x in weights.factors_of(piece)]
     for ends in list(dict.fromkeys(x.arguments[1:] for x in factors if x.operator == "series"))[:2]:
         if ("termwise", ends) in context.used or weights.stated_weights(context, ends):
             continue
+        if (is_size := links.words.size_of(*ends)) and skips_sizes:
+            continue
         inner, index = _opened(context, ends)
-        inner.used.add("termwise")
+        inner.used |= {"termwise", "means"} if is_size else {"termwise"}
         inside, outside = _split(context, _gap(goal), ends, index)
         weak = "equal" if goal.operator == "equal" else "greater_equal"
         each = make(weak if outside else goal.operator, links.tidy(total(inside)), ZERO)
         rest = make(goal.operator if outside else weak, links.tidy(total(outside)), ZERO)
         outer = context.copy()
-        outer.used.add("termwise")
+        outer.used |= {"termwise", "means"}
         if (last := recurse(outer, rest, effort)) and (first := recurse(inner, each, effort)):
             step = sums.summed(context, index, ends, first)
             if step and step.formula.operator == each.operator:
