@@ -106,7 +106,7 @@ def _base(terms: Terms, factors: list[Term]) -> Base | None:
     scalars = [each for each in factors if not each.shape]
     if scalars != factors:
         root = _half(terms, [each for each in factors if each.shape])
-        return root and Base(tuple(scalars), root.T, True)
+        return Base(tuple(scalars), root.T, True) if root else None
     for place in reversed(range(len(factors))):
         factor, others = factors[place], (*factors[:place], *factors[place + 1 :])
         operand, exponent = factor.arguments if factor.operator == "power" else (ONE, ONE)
@@ -229,7 +229,17 @@ def _of_logarithms(terms: Terms, goal: Term) -> Iterator[Step]:
     for weight, counts in groups.items():
         unit = reduce(fmpq.gcd, counts.values(), fmpq(0))
         exponent = total(number(count / unit) * each for each, count in counts.items())
-        power = product(x.arguments[0] ** number(count / unit) for x, count in counts.items())
+        power = product(_raised(x.arguments[0], count / unit) for x, count in counts.items())
         if sign := weights.sign_of(terms.inner, weight):
             yield from _by_tangent(terms, sign, exponent, power - 1 - exponent)
             yield from _below_the_logarithm(terms, sign, exponent, power)
+
+
+def _raised(term: Term, count: fmpq) -> Term:
+    """Factor by factor, so that the reciprocal of p/q is q/p as a user would write it."""
+    powers = []
+    for factor in factors_of(term):
+        is_whole = factor.operator == "power" and whole_number(factor.arguments[1]) is not None
+        base, exponent = factor.arguments if is_whole else (factor, ONE)
+        powers.append(base ** number(count * exponent.data))
+    return product(powers)

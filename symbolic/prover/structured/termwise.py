@@ -15,8 +15,10 @@ from ...kernel.errors import Rejected
 from ...kernel.scopes import abstract, instantiate
 from ...kernel.terms import (
     ONE,
+    VARIABLES,
     ZERO,
     Term,
+    conjuncts,
     connected,
     equal,
     fold,
@@ -171,8 +173,10 @@ def _choices(context: Context, goal: Term, gap: Term) -> Iterator[tuple[Ends, We
     ]:
         stated = weights.stated_weights(context, ends)
         plain = links.tidy(replace(links.tidy(gap), {each.whole: ONE for each in stated}))
-        for weight in stated or [weights.equal_weights(context, ends)]:
+        for weight in stated:
             yield ends, weight, plain
+        if not stated:
+            yield ends, weights.equal_weights(context, ends), plain
 
 
 def _share(weight: Weight, index: Term) -> Term:
@@ -181,16 +185,13 @@ def _share(weight: Weight, index: Term) -> Term:
 
 def _with_means(context: Context, gap: Term) -> Term:
     """With the mean of z written for μ, if a hypothesis says that they are equal."""
-    links, means = context.structured.links, {}
-    for formula in context.structured.stated[1:]:
-        parts = (x for x in closed_subterms(formula) if x.operator == "equal")
-        for sides in (part.arguments for part in parts if weights.closed_sums(part)):
-            for whole, name in (sides, sides[::-1]):
-                if whole.operator == "series" and name.operator in ("variable", "matrix_variable"):
-                    if not mentioned(whole, [name]) and context.lookup(
-                        links.tidy(equal(whole, name))
-                    ):
-                        means[name] = whole
+    means = {}
+    stated = (part for each in context.structured.stated[1:] for part in conjuncts(each))
+    for sides in (part.arguments for part in stated if part.operator == "equal"):
+        for whole, name in (sides, sides[::-1]):
+            is_mean = whole.operator == "series" and name.operator in VARIABLES
+            if is_mean and not mentioned(whole, [name]):
+                means[name] = whole
     return replace(gap, means)
 
 

@@ -28,7 +28,8 @@ class Weight(NamedTuple):
 
 
 def factors_of(term: Term) -> list[Term]:
-    parts = connected("multiply")(term)
+    is_first_power = term.operator == "power" and term.arguments[1] is ONE
+    parts = term.arguments[:1] if is_first_power else connected("multiply")(term)
     return [factor for part in parts for factor in factors_of(part)] if parts else [term]
 
 
@@ -50,11 +51,12 @@ def ranges_of(context: Context, *terms: Term) -> list[Ends]:
 
 
 def about_sums(context: Context) -> list[Step]:
-    """The ranged hypotheses that speak of a sum over something other than a size."""
+    """The ranged hypotheses with a sum that moves with the index, and is over no size."""
     size_of = context.structured.links.words.size_of
 
     def has_sum(formula: Term) -> bool:
-        limits = (x.arguments[1:] for x in cached_subterms(formula) if x.operator == "series")
+        inside = (x for x in cached_subterms(formula) if x.operator == "series" and x.loose)
+        limits = (each.arguments[1:] for each in inside)
         return any(not any(x.loose for x in ends) and not size_of(*ends) for ends in limits)
 
     ranged = (step for step in context.structured.universals if step.formula.operator == "each")
