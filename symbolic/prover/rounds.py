@@ -152,7 +152,9 @@ class _Decision:
                 return
 
     def _instance(self, target: Term, effort: Effort) -> Witness | None:
-        return self._allowed(self.search_work[effort], self.refuter.instance, target, effort)
+        # One that takes a quantified search long is seldom found at all, and a proof waits for it.
+        units = self.search_work[min(effort, Effort.LINEAR) if self.is_quantified else effort]
+        return self._allowed(units, self.refuter.instance, target, effort)
 
     def _refute(self, effort: Effort) -> Report | None:
         if report := self._refuted(self.refuter.refute(effort)):

@@ -11,7 +11,7 @@ from ...kernel.evaluation import evaluate
 from ...kernel.inference import PRECISIONS, holds_on
 from ...kernel.logic import negate
 from ...kernel.scopes import guard, instantiate
-from ...kernel.terms import TRUE, Statement, Term, conjuncts, equal, subterms
+from ...kernel.terms import TRUE, Statement, Term, conjuncts, equal, greater, subterms
 from ...kernel.theories.function_classes import Function
 from ..attempt import Setting, opening_context, within
 from ..base.effort import Budget, Effort
@@ -64,6 +64,11 @@ def _blank(budget: Budget) -> Context:
     return opening_context(Statement(TRUE), Samples(), budget, Setting(by_entries=True))
 
 
+def _has_a_corner(term: Term) -> bool:
+    """The choices in a gradient compare indices, and are none."""
+    return term.operator == "if" and term.arguments[0].operator != "equal"
+
+
 class _Confirmation:
     """`context` knows the guards of the variables that have been opened."""
 
@@ -113,8 +118,13 @@ class _Confirmation:
             return self._denied(formula, literal(low, high, _MOST_INDICES) or ())
         if step := self._by_algebra(formula):
             return step
-        with self.budget.share(0.7):
-            return within(self.context, formula, Effort.SQUARES)
+        context = self.context.copy()
+        for term in subterms(formula):
+            is_power = term.operator == "power" and not term.loose and not term.shape
+            if is_power and (sign := self._by_algebra(greater(term.arguments[0], 0))):
+                context.add(sign)
+        with self.budget.share(0.5):
+            return within(context, formula, Effort.SQUARES)
         return None
 
     def _by_algebra(self, formula: Term) -> Step | None:
@@ -136,15 +146,16 @@ class _Confirmation:
     def _for_all(self, formula: Term) -> Step | None:
         variables, guards, body = opened(self.context, formula)
         member = member_of(variables, guards, body)
-        if member and member.formula is formula:
+        is_smooth = not any(_has_a_corner(term) for term in subterms(formula))
+        if member and member.formula is formula and is_smooth:
             name = "convex_by_curvature" if member.constant is None else "lipschitz_by_slopes"
-            if step := self._by_axiom(name, *member.terms):
+            if (step := self._by_axiom(name, *member.terms)) or member.constant is None:
                 return step
         inner = _Confirmation(self.context.copy(), self.exceptions)
         for inside in guards:
             inner.context.add(assume(inside))
         step = None
-        if body.operator == "greater_equal" and len(variables) == 1:
+        if body.operator == "greater_equal" and len(variables) == 1 and is_smooth:
             step = by_writing_out(body, self._by_algebra, self.budget)
             step = step or inner._above_a_tangent(body, variables[0], guards[0])
         step = step or inner.prove(body)

@@ -33,7 +33,7 @@ from .exceptions import where_it_fails
 _RANGES = ("sum", "product", "for_range")
 _MOST_SAMPLES = 4
 _MOST_TO_CONFIRM = 4
-_CONFIRMING_WORK = 40_000
+_CONFIRMING_WORK = 100_000
 
 
 def quantifiers(statement: Statement) -> list[Term]:
@@ -60,7 +60,9 @@ class QuantifiedRefuter:
 
     def _search(self, target: Term) -> Search:
         if target not in self._searches:
-            self._searches[target] = Search(self._required, target, self.budget, self._meets)
+            self._searches[target] = Search(
+                self._required, target, self._failure, self.budget, self._meets
+            )
         return self._searches[target]
 
     def _instances(self) -> list[Point]:
@@ -75,7 +77,7 @@ class QuantifiedRefuter:
 
     def samples(self) -> Samples:
         sizes = dimensions(*self.statement.formulas)
-        points = self._search(self._failure).instances[-_MOST_SAMPLES:]
+        points = self._instances()[-_MOST_SAMPLES:]
         return Samples(_sample(point.witness, sizes) for point in points)
 
     def instance(self, target: Term, effort: Effort) -> Witness | None:
@@ -105,7 +107,7 @@ class QuantifiedRefuter:
             for formula in (*self._required, self._failure)
         )
         return self._first_confirmed(
-            Search(required, target, self.budget, lambda point: True).points(), hint
+            Search(required, target, target, self.budget, lambda point: True).points(), hint
         )
 
     def _first_confirmed(self, points: Iterator[Point], hint: Witness) -> Confirmed | None:

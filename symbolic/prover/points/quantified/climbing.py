@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy
 from flint import fmpq
@@ -14,6 +14,7 @@ from .floats import Array
 
 CLIMBERS = 384
 _ASTRAY = 1e3  # Added to the score of a climber that misses the hypotheses.
+_UNWIELDY = 12  # How complicated a root, or the like, looks when it has no simple value.
 _SIMPLIFYING_STEPS = 24
 _SELECTING_EVERY = 6
 _MANY_PROBES = 600
@@ -38,7 +39,7 @@ _ZERO = _EXACT.index(fmpq(0))
 _ODDS = (1.5 + _COSTS) ** -2.5 * (_COSTS > 0)
 _DRAWS = numpy.searchsorted(numpy.cumsum(_ODDS) / _ODDS.sum(), numpy.arange(0.5, 4096) / 4096)
 _STRIDES = numpy.array([1, -1, 1, -1, 2, -2, 4, -4, 8, -8, 16, -16])
-_NEAR_AND_FAR = numpy.array([0, 1, -1, 0.3, -0.3, 3, -3, 6, -6, 40, -40, 1e6, -1e6, 2])
+_NEAR_AND_FAR = numpy.array([1, -1, 0.3, -0.3, 3, -3, 6, -6, 40, -40, 1e6, -1e6, 2])
 
 
 class Climb:
@@ -48,7 +49,7 @@ class Climb:
         self,
         required: Sequence[Term],
         target: Sequence[Term],
-        arbitrary: Collection[Term],
+        arbitrary: Mapping[Term, bool],
         centre: Term,
         seed: int,
         budget: Budget,
@@ -58,34 +59,38 @@ class Climb:
         terms = subterms(centre, *required, *target)
         variables = [term for term in terms if term.operator == "variable"]
         self.unknowns = [each for each in variables if each not in arbitrary]
-        self._arbitrary = [each for each in variables if each in arbitrary]
+        self._arbitrary = {each: arbitrary[each] for each in variables if each in arbitrary}
         moving = set(self._arbitrary)
         for term in terms:
             if not moving.isdisjoint(term.arguments):
                 moving.add(term)
         self._closed = [term for term in terms if term not in moving]
         self._open = [term for term in terms if term in moving]
+        self._watched = [term for term in self._closed if floats.may_be_unwieldy(term)]
         self._work = 15 + floats.work(self._closed) + 3 * floats.work(self._open)
-        self._probes = [self._few_probes(place) for place in range(len(self._arbitrary))]
+        self._probes = [
+            numpy.append(0, self._random.permutation(_NEAR_AND_FAR)) for _ in self._arbitrary
+        ]
         # Each climber has its own liking for zeros, since some claims need many and some none.
         zeros = self._random.choice([0, 0.1, 0.3, 0.6], CLIMBERS)
         self._places = self._drawn((len(self.unknowns) or 1, CLIMBERS), zeros)
         self._scores = self._scored(self._places, self._probes)
 
-    def _few_probes(self, place: int) -> Array:
-        return self._random.permutation(_NEAR_AND_FAR) if place else _NEAR_AND_FAR
-
     def _drawn(self, shape: tuple[int, ...], zeros: Array) -> Array:
         drawn = _DRAWS[self._random.randint(len(_DRAWS), size=shape)]
         return numpy.where(self._random.random_sample(shape) < zeros, _ZERO, drawn)
 
-    def _scored(self, places: Array, probes: Sequence[Array]) -> Array:
+    def _values(self, places: Array, probes: Sequence[Array]) -> dict[Term, Array]:
         self._budget.spend(self._work)
         values = dict(zip(self.unknowns, _VALUES[places], strict=False))
-        floats.evaluate(self._closed, values)
-        for place, (each, probe) in enumerate(zip(self._arbitrary, probes, strict=True)):
-            values[each] = probe[:, None] + (0 if place else values[self._centre])
-        floats.evaluate(self._open, values)
+        floats.evaluate(self._closed, values, overflow=1)
+        for (each, is_first), probe in zip(self._arbitrary.items(), probes, strict=True):
+            values[each] = probe[:, None] + (values[self._centre] if is_first else 0)
+        floats.evaluate(self._open, values, overflow=0)
+        return values
+
+    def _scored(self, places: Array, probes: Sequence[Array]) -> Array:
+        values = self._values(places, probes)
         astray, short = (
             sum(
                 (values[x].max(axis=0) if values[x].ndim > 1 else values[x] for x in formulas),
@@ -93,7 +98,10 @@ class Climb:
             )
             for formulas in (self._required, self._target)
         )
-        simplicity = -1 / (1 + _COSTS[places].sum(axis=0))
+        oddness = _COSTS[places].sum(axis=0)
+        if not short.all():
+            oddness += _UNWIELDY * sum(floats.seem_unwieldy(values[x]) for x in self._watched)
+        simplicity = -1 / (1 + oddness)
         return numpy.where(astray > 0, _ASTRAY + astray, numpy.where(short > 0, short, simplicity))
 
     def _step(self) -> None:
@@ -117,18 +125,51 @@ class Climb:
         self._places[:, order[-count:]] = self._places[:, order[:count]]
         self._scores[order[-count:]] = self._scores[order[:count]]
 
+    def _many_probes(self) -> list[Array]:
+        shape = len(self._arbitrary), _MANY_PROBES
+        probes = self._random.standard_cauchy(shape) * self._random.choice([0.1, 1, 1, 30], shape)
+        probes[:, ::3] = probes[:, ::3].round()
+        return list(probes)
+
+    def _is_caught(self) -> bool:
+        """Whether the best breaks a "for all" between the probes. If so, all are probed there."""
+        if not self._arbitrary:
+            return False
+        probes = self._many_probes()
+        values = self._values(self._places[:, [self._scores.argmin()]], probes)
+        misses = [values[x][:, 0] for x in (*self._required, *self._target) if values[x].ndim > 1]
+        if not (worst := [each.argmax() for each in misses if each.any()]):
+            return False
+        self._probes = [
+            numpy.append(old, new[worst]) for old, new in zip(self._probes, probes, strict=True)
+        ]
+        self._scores = self._scored(self._places, self._probes)
+        return True
+
     def run(self, steps: int) -> None:
         for step in range(steps if self.unknowns else 0):
-            if self._scores.min() < 0:
+            if self.miss < 0 and not self._is_caught():
                 return
             self._step()
             if step % _SELECTING_EVERY == _SELECTING_EVERY - 1:
                 self._select(0.25)
 
+    @property
+    def miss(self) -> float:
+        """The best score so far."""
+        return float(self._scores.min())
+
     def simplest_hits(self) -> list[dict[Term, Term]]:
-        for _ in range(_SIMPLIFYING_STEPS if self._scores.min() < 0 and self.unknowns else 0):
+        if not (first := self._hits()):
+            return []
+        for step in range(_SIMPLIFYING_STEPS if self.unknowns else 0):
+            if step % _SELECTING_EVERY == 0:
+                self._is_caught()
             self._select(0.4)
             self._step()
+        return self._hits() or first
+
+    def _hits(self) -> list[dict[Term, Term]]:
         order = numpy.argsort(self._scores, kind="stable")
         return self._checked(order[self._scores[order] < 0], 0)
 
@@ -143,10 +184,7 @@ class Climb:
     def _checked(self, climbers: Array, below: float) -> list[dict[Term, Term]]:
         distinct = list(dict.fromkeys(map(tuple, self._places[:, climbers].T.tolist())))[:12]
         if distinct and self._arbitrary:
-            shape = len(self._arbitrary), _MANY_PROBES
-            probes = self._random.standard_cauchy(shape) * self._random.choice([0.1, 3, 30], shape)
-            probes[:, ::3] = probes[:, ::3].round()
-            scores = self._scored(numpy.array(distinct).T, list(probes))
+            scores = self._scored(numpy.array(distinct).T, self._many_probes())
             distinct = [each for each, x in zip(distinct, scores, strict=True) if x < below]
         return [
             {each: number(_EXACT[i]) for each, i in zip(self.unknowns, places, strict=False)}

@@ -1,4 +1,4 @@
-"""Solving equations one by one, each for an unknown in which it is linear."""
+"""Solving equations one by one, each for an unknown in which it is linear if there is one."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from random import Random
 
 from ....kernel.terms import ZERO, Term, equal, fold, make, variable
 from ...base.effort import Budget
+from ..equations import Formula, solvers
 from .folding import folded, multiplied, simplified, slope
 
 # How an unknown stands in a term: times a number, times other unknowns, or in any other way.
@@ -56,10 +57,19 @@ class Elimination:
                 continue
             value = multiplied([simplified(-gap, {each: ZERO}), simplified(factor**-1)])
             if factor.operator != "number":
+                # In c·(x − y) = 0, to set c to 0 is seldom the way.
+                if value is ZERO and each is not options[-1] and self._random.random() < 0.8:
+                    continue
                 value = make("if", equal(factor, 0), variable(f"{each.data}'"), value)
-            self._solved[each] = value
-            self._resolved = {}
+            self._solved[each], self._resolved = value, {}
             return
+        # Left unsolved, it may hold by luck, and then with rational values.
+        buried = [each for each in standing if each not in options]
+        for each in self._random.sample(buried, min(len(buried), self._random.choice((0, 3, 3)))):
+            self._budget.spend(50)
+            if roots := [x.term for x in solvers(equal(gap, 0), each) if isinstance(x, Formula)]:
+                self._solved[each], self._resolved = simplified(self._random.choice(roots)), {}
+                return
 
 
 def _standing(term: Term, parts: list[dict[Term, int]]) -> dict[Term, int]:

@@ -10,17 +10,20 @@ from typing import NamedTuple
 from flint import fmpq
 
 from ....kernel.meaning import slot
-from ....kernel.terms import HALF, ZERO, Term, greater, make, number, replace, variable
+from ....kernel.terms import HALF, ONE, ZERO, Term, greater, make, number, replace, variable
 from ...base.effort import Budget
 from ...base.polynomials import Ring
-from .folding import added, cells_of, matrix_of, multiplied, simplified, slope
+from .folding import RATIO, added, cells_of, matrix_of, multiplied, simplified, slope
 
 MOST_MONOMIALS = 40
 Index = tuple[Term, ...]
 
 
 class Family(NamedTuple):
-    """A polynomial, plus a multiple of `bend(u, width)` for an affine form u."""
+    """A polynomial, plus a multiple of `bend(u, width)` for an affine form u.
+
+    A column is more like a gradient than a loss, so its polynomial has one degree less.
+    """
 
     cost: int  # How late it is tried.
     degree: int
@@ -31,18 +34,24 @@ def _rounded_corner(u: Term, width: Term) -> Term:
     return (u**2 + width**2) ** HALF
 
 
+def _two_humps(u: Term, width: Term) -> Term:
+    """Bounded, with its minimum at 0. Descent is stuck at its maxima, which are at ±1."""
+    return u**2 / (u**4 + 1)
+
+
 def _huber(u: Term, width: Term) -> Term:
     """Its curvature falls from 1 to 0 as u passes 0. Tight rates are attained near such a loss."""
     return number(fmpq(1, 4)) * (u**2 - u * _rounded_corner(u, width))
 
 
-AFFINE, QUADRATIC, CUBIC = Family(0, 1), Family(0, 2), Family(3, 3)
+QUADRATIC, CUBIC = Family(0, 2), Family(2, 3)
+# All sequences share one ratio, so that a linear recurrence between them can hold.
+GEOMETRIC = Family(1, 0, lambda u, ratio: ratio**u)
 FAMILIES = (
-    AFFINE,
     QUADRATIC,
     Family(2, 1, _rounded_corner),
-    Family(2, 2, _huber),
-    Family(2, 1, lambda u, width: make("cos", u)),
+    Family(2, 1, _two_humps),
+    Family(3, 2, _huber),
     Family(3, 1, lambda u, width: make("tanh", u)),
     Family(4, 1, lambda u, width: make("exp", u)),
     Family(4, 4),
@@ -68,7 +77,9 @@ class StandIn:
         family: Family,
         moving: Collection[int],
     ) -> None:
-        self.name, self.shape, self.family = application.data[0], shape, family
+        self.name, self.shape = application.data[0], shape
+        is_column = application.shape not in (None, (ONE, ONE))
+        self._degree = family.degree - (is_column and family.degree > 1)
         self.sign = application.data[2] if application.operator == "apply" else "real"
         self.slots = [slot(place, each.shape) for place, each in enumerate(inputs)]
         self.indices = [i for i, each in enumerate(inputs) if i not in moving and not each.shape]
@@ -86,7 +97,9 @@ class StandIn:
         if family.bend and self.cells:
             # All members share it, so that it can cancel in a sum over them.
             first, *others = self.cells.values()
-            self.centre, width = self._unknown(), self._unknown()
+            self.centre, width = (
+                (ZERO, RATIO) if family is GEOMETRIC else (self._unknown(), self._unknown())
+            )
             form = added([first, *(self._unknown() * each for each in others), -self.centre])
             self._bend = family.bend(form, width)
             self.needs.append(greater(width, 0))
@@ -97,7 +110,7 @@ class StandIn:
 
     def _scalar(self) -> Term:
         cells = list(self.cells.values())
-        degrees = range(self.family.degree + 1)
+        degrees = range(self._degree + 1)
         monomials = [m for n in degrees for m in combinations_with_replacement(cells, n)]
         if self._bend is not ZERO:
             monomials.insert(0, (self._bend,))
@@ -152,16 +165,21 @@ class StandIn:
 
         def lagrange(index: Index) -> Term:
             return multiplied(
-                (self.slots[place] - other) * number(1 / (own.data - other.data))
+                added([self.slots[place], -other]) * number(1 / (own.data - other.data))
                 for place, own, others in zip(self.indices, index, nodes, strict=True)
                 for other in others
                 if other is not own
             )
 
         weighted = [(lagrange(index), member) for index, member in members.items()]
+        if not weighted:
+            return ZERO if self.sign == "real" else ONE
         if self.sign == "real":
+            whole = added(map(multiplied, weighted))
             ring = Ring(Budget(math.inf))
-            whole = ring.term(ring.of(added(map(multiplied, weighted))))
+            # Multiplying out would scatter each irrational value over all the powers.
+            if all(ring.atoms[atom].operator == "variable" for atom in ring.of(whole).degrees):
+                whole = ring.term(ring.of(whole))
         elif len(set(members.values())) == 1:
             whole = weighted[0][1]
         else:

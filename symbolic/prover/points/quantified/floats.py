@@ -12,11 +12,12 @@ import numpy
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from ....kernel.evaluation import compute
-from ....kernel.terms import ZERO, Term
+from ....kernel.terms import HALF, ONE, ZERO, Term
 from ...base.steps import RELATIONS
 
 Array = Any
 _CANCELLED = 1e-12  # A sum this much smaller than its parts is taken for 0.
+_UNDERFLOW = 100  # Below its negative, an exponential stays as it is, and so positive.
 _FAILURE = 0.05  # What it costs to fail at all, however narrowly.
 
 
@@ -51,7 +52,8 @@ _OPERATORS: dict[str, Callable[..., Array]] = {
     "or": lambda *parts: reduce(numpy.minimum, parts) if parts else numpy.float64(1),
     "not": lambda miss: _unless(miss > 0),
     "integer": lambda x: _unless(x == numpy.floor(x)),
-    **{name: getattr(numpy, name) for name in ("exp", "log", "sin", "cos", "tanh", "floor")},
+    "exp": lambda x: numpy.exp(numpy.maximum(x, -_UNDERFLOW)),
+    **{name: getattr(numpy, name) for name in ("log", "sin", "cos", "tanh", "floor")},
     **{"atan": numpy.arctan, "asin": numpy.arcsin},
     "pseudoinverse": lambda matrix: numpy.linalg.pinv(_finite(matrix), 1e-12),
     "spectral_norm": lambda matrix: numpy.linalg.norm(_finite(matrix), 2, axis=(-2, -1)),
@@ -68,8 +70,22 @@ def work(terms: Sequence[Term]) -> float:
     return len(terms) / 3 + 100 * len(slow) + 1_000 * len(exact)
 
 
-def evaluate(terms: Sequence[Term], values: dict[Term, Array]) -> None:
-    """Add each term's values, in order. Those of a formula are 0 where it holds, else positive."""
+def may_be_unwieldy(term: Term) -> bool:
+    is_root_or_reciprocal = term.operator == "power" and term.arguments[1] in (HALF, -ONE)
+    return is_root_or_reciprocal or term.operator in ("exp", "log", "sin", "cos", "tanh")
+
+
+def seem_unwieldy(values: Array) -> Array:
+    """Irrational, or with a large denominator."""
+    scaled = numpy.clip(_finite(values), -1e6, 1e6) * 55_440  # A multiple of each number up to 12.
+    return abs(scaled - scaled.round()) > 1e-6
+
+
+def evaluate(terms: Sequence[Term], values: dict[Term, Array], overflow: float) -> None:
+    """Add each term's values, in order. Those of a formula are 0 where it holds, else positive.
+
+    `overflow` is the value of a relation whose sides are out of reach.
+    """
     with numpy.errstate(all="ignore"):
         for term in terms:
             operator, parts = term.operator, [values[each] for each in term.arguments]
@@ -78,7 +94,7 @@ def evaluate(terms: Sequence[Term], values: dict[Term, Array]) -> None:
             elif operator == "number":
                 values[term] = numpy.float64(float(arb(term.data)))
             elif operator in RELATIONS:
-                values[term] = _miss(term, values)
+                values[term] = _miss(term, values, overflow)
             elif operator == "matrix":
                 cells = numpy.stack(numpy.broadcast_arrays(*parts), axis=-1)
                 values[term] = cells.reshape(*cells.shape[:-1], *term.data)
@@ -88,20 +104,19 @@ def evaluate(terms: Sequence[Term], values: dict[Term, Array]) -> None:
                 values[term] = _one_by_one(term, parts)
 
 
-def _miss(relation: Term, values: dict[Term, Array]) -> Array:
+def _miss(relation: Term, values: dict[Term, Array], overflow: float) -> Array:
     left, right = sides = [values[side] for side in relation.arguments]
     gap = _sum(left, -right)
     if relation.operator == "unequal":
-        return _unless(abs(gap) > 0)
+        return numpy.where(numpy.isnan(gap), overflow, gap == 0)
     if ZERO in relation.arguments:
         sums = [side for side in relation.arguments if side.operator == "add"]
         sides = [values[part] for side in sums for part in side.arguments] or sides
     holds = {"equal": numpy.equal, "greater": numpy.greater, "greater_equal": numpy.greater_equal}
     miss = abs(gap) / reduce(numpy.add, map(abs, sides))
     # A tie is no near miss: most claims have many, far from any counterexample.
-    return numpy.where(
-        holds[relation.operator](gap, 0), 0, numpy.where(miss > 0, _FAILURE + miss, 1)
-    )
+    miss = numpy.where(miss > 0, _FAILURE + miss, numpy.where(gap == 0, 1, overflow))
+    return numpy.where(holds[relation.operator](gap, 0), 0, miss)
 
 
 def _one_by_one(term: Term, parts: list[Array]) -> Array:

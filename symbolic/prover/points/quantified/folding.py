@@ -1,6 +1,6 @@
 """Building terms at literal sizes, with matrices written out and constants worked out."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import combinations
 
@@ -28,15 +28,25 @@ from ....kernel.terms import (
     rebuild,
     total,
     unequal,
+    variable,
     whole_number,
 )
 
+RATIO = variable("#ratio")  # Of a geometric sequence. It is positive, so its powers split.
+_MOST_OPENED = 4
 MOST_MINORS = 3  # The largest matrix whose inverse and definiteness are written out.
+
+
+def _flattened(operator: str, terms: Iterable[Term]) -> Iterator[Term]:
+    """Only what has a number in it is opened, so that the rest stays shared."""
+    for term in terms:
+        opens = term.operator == operator and any(x.operator == "number" for x in term.arguments)
+        yield from term.arguments if opens and len(term.arguments) <= _MOST_OPENED else [term]
 
 
 def added(terms: Iterable[Term]) -> Term:
     constant, others = fmpq(0), []
-    for term in terms:
+    for term in _flattened("add", terms):
         if term.operator == "number":
             constant += term.data
         else:
@@ -46,7 +56,7 @@ def added(terms: Iterable[Term]) -> Term:
 
 def multiplied(terms: Iterable[Term]) -> Term:
     constant, others = fmpq(1), []
-    for term in terms:
+    for term in _flattened("multiply", terms):
         if term.operator == "number":
             constant *= term.data
         else:
@@ -95,6 +105,8 @@ def folded(term: Term, parts: Sequence[Term]) -> Term:
         return added(parts) if operator == "add" else multiplied(parts)
     if operator == "power" and parts[1] is ONE:
         return parts[0]
+    if operator == "power" and parts[0] is RATIO and parts[1].operator == "add":
+        return multiplied(folded(term, [RATIO, each]) for each in parts[1].arguments)
     if any(part.shape for part in parts) and (written := _written_out(term, parts)):
         return written
     new = rebuild(term, parts)

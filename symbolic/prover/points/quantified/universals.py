@@ -22,8 +22,8 @@ from ...base.effort import Budget
 from ...base.polynomials import Monomial, Polynomial, Ring
 from .folding import both, matrix_of, simplified, slope
 
-_SHARE = make("bound", data=0)
-_ON_A_CHORD = make("and", at_least(_SHARE, 0), at_least(ONE, _SHARE))
+_INNERMOST = make("bound", data=0)
+_ON_A_CHORD = make("and", at_least(_INNERMOST, 0), at_least(ONE, _INNERMOST))
 _MARGIN = fmpq(
     1, 1000
 )  # By this much, a quadratic is asked to stay above 0 if it must be positive.
@@ -44,6 +44,10 @@ def bound_variable(binder: Term) -> Term:
     return ZERO
 
 
+def is_over_integers(binder: Term) -> bool:
+    return make("integer", _INNERMOST) in conjuncts(binder.arguments[1])
+
+
 def below_chords(binder: Term) -> Term | None:
     """If the formula says that a function is convex: its value, under the three binders."""
     for _ in range(2):
@@ -55,7 +59,7 @@ def below_chords(binder: Term) -> Term | None:
         return None
     left = chord.arguments[0]
     share = left.arguments[0].arguments if left.operator == "add" else ()
-    return share[1] if len(share) == 2 and share[0] is _SHARE else None
+    return share[1] if len(share) == 2 and share[0] is _INNERMOST else None
 
 
 def bends_up(function: Term, cells: Sequence[Term]) -> Term:

@@ -50,7 +50,7 @@ class Unrolling:
     ) -> None:
         self.values = dict(counts)
         self.stand_ins: dict[str, StandIn] = {}
-        self.arbitrary: dict[Term, None] = {}
+        self.arbitrary: dict[Term, bool] = {}  # Whether each is the first entry of its variable.
         self.exceptions: list[Term] = []
         self._family, self._moving, self._budget = family, moving, budget
         self._known: dict[tuple[Term, Bound], Term] = {}
@@ -144,7 +144,7 @@ class Unrolling:
         failure = negate(binder.arguments[0])
         if binder.operator == "each":
             return any_of(self.of(failure, inner) for inner in self._indices(binder, bound))
-        if any(cell in self.arbitrary for value in bound for cell in cells_of(value)):
+        if any(term in self.arbitrary for term in subterms(*bound)):
             raise Rejected("an exception would depend on the variable of a 'for all'")
         self.exceptions.append(self._unknown(universals.bound_variable(binder)))
         inner = (self.exceptions[-1], *bound)
@@ -153,8 +153,11 @@ class Unrolling:
     def _for_all(self, binder: Term, bound: Bound) -> Term:
         like = universals.bound_variable(binder)
         value = self._unknown(like)
-        cells, inner = cells_of(value), (value, *bound)
-        self.arbitrary |= dict.fromkeys(cells)
+        cells = cells_of(value)
+        self.arbitrary |= {cell: cell is cells[0] for cell in cells}
+        if universals.is_over_integers(binder):
+            value = make("floor", value)
+        inner = (value, *bound)
         inside = self.of(binder.arguments[1], inner)
         if below := universals.below_chords(binder):
             function = self.of(below, (ONE, value, *inner))
