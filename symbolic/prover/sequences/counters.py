@@ -17,10 +17,10 @@ from ...kernel.terms import (
     whole_number,
 )
 from ..base.polynomials import Polynomial
-from ..structured.ranges import MOST_WRITTEN_OUT
+from ..structured.ranges import MOST_WRITTEN_OUT, shown
 from .ends import MOST_PEELED, is_symbolic_power
 from .instances import places, ranged
-from .limits import plain, shown
+from .limits import plain
 from .summands import mentions
 
 if TYPE_CHECKING:

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from ...kernel.terms import Term, subterms
+from ...kernel.terms import ZERO, Term, make, subterms
 from ..base.effort import Effort
-from ..base.steps import Step
+from ..base.steps import Step, difference, is_scalar_relation, restate
 from ..context import Context
 from ..goals import prove_goal
 from ..structured.goals import tidily
-from . import ends, products
+from . import ends, neighbours, products
+from .chaining import by_chaining
+from .coordinates import by_coordinates
+from .counters import is_of_a_measure
 from .instances import Reach, add_needed_instances, recurrences
 from .rewriting import Form, rewriting
+from .summands import is_reciprocal, joined, summands
+from .unrolling import by_unrolling
 
 
 class Search(NamedTuple):
@@ -38,6 +44,9 @@ def within(context: Context, goal: Term, effort: Effort, least: int = 0) -> Step
 
 def forms(context: Context, terms: Sequence[Term]) -> Iterator[Form]:
     """Those that make a difference to these terms."""
+    logarithms = [part for part in subterms(*terms) if part.operator == "log"]
+    if any(part.operator == "range_product" for part in subterms(*logarithms)):
+        yield Form.LOGARITHMS
     yield Form.AS_TYPED
     if any(part.operator == "range_product" for part in subterms(*terms)):
         yield Form.EXPONENTIALS
@@ -73,13 +82,55 @@ def in_form(
     terms = [laws.of(term) for term in (goal, *pending, *facts)]
     if laws.rounds:
         add_needed_instances(context, terms, Reach.BETWEEN)
+    if goal.operator == "equal" and (last := by_unrolling(context, terms[0], facts)):
+        return laws.backward(goal, last)
+    context.structured.stated = tuple(terms)
+    if form is Form.LOGARITHMS and is_scalar_relation(goal):
+        with context.ring.budget.share(0.8):
+            if last := by_coordinates(context, terms[0], partial(within, effort=search.effort)):
+                return laws.backward(goal, last)
     products.add_signs(context, terms)
+    if terms[0].operator != "equal" or any(map(is_reciprocal, subterms(terms[0]))):
+        neighbours.add_bounds_on_powers(context, terms[:1])
     if extra or search.reach < Reach.NEXT:
         # These have done their work, and under each sum they would only bring in new terms.
         used = {universal for universal, _ in recurrences(context)}
         context.structured.universals = [x for x in context.structured.universals if x not in used]
-    last = within(context, terms[0], search.effort, 0 if search.is_easy else search.effort)
+        if search.effort < Effort.SQUARES:
+            wholes = ends.binders(*terms, context.structured.links.tidy(terms[0]))
+            own = (x.arguments[1:] for x in wholes if not is_of_a_measure(x.arguments[2]))
+            context.used |= {("termwise", limits) for limits in own}
+    last = _rewritten(context, terms[0], search, bool(found or extra))
     return last and laws.backward(goal, last)
+
+
+def _rewritten(context: Context, goal: Term, search: Search, has_instances: bool) -> Step | None:
+    least = 0 if search.is_easy else search.effort
+    if goal.operator not in ("greater", "greater_equal"):
+        return within(context, goal, search.effort, least)
+    links, shorter = context.structured.links, _without_cancelled_sums(context, goal)
+    neighbours.add_tangents(context, tidy := links.tidy(shorter))
+    if has_instances or search.reach is Reach.BETWEEN:
+        with context.ring.budget.share(0.4):
+            chained = context.copy()
+            finish = partial(within, chained, effort=search.effort, least=least)
+            if step := by_chaining(chained, tidy, finish):
+                return restate(goal, links.alike(shorter, step))
+    step = within(context, shorter, search.effort, least)
+    return step and restate(goal, step)
+
+
+def _without_cancelled_sums(context: Context, goal: Term) -> Term:
+    """Each sum that is met has to be described, which costs much."""
+    ring, parts = context.ring, summands(difference(goal))
+    atoms = set(ring.of(goal).degrees)
+    kept = [
+        factors
+        for factors in parts
+        if all(x.operator != "series" or x.shape or ring.atom(x) in atoms for x in factors)
+    ]
+    shorter = make(goal.operator, joined(kept, ZERO), ZERO)
+    return shorter if kept != parts and ring.of(shorter) == ring.of(goal) else goal
 
 
 def _is_rewritable(term: Term) -> bool:

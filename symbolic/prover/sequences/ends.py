@@ -7,13 +7,24 @@ from typing import TYPE_CHECKING
 
 from ...kernel.axioms import instantiate as law_of
 from ...kernel.scopes import abstract, instantiate
-from ...kernel.terms import ONE, Term, equal, make, number, product, rebuild, subterms, total
+from ...kernel.terms import (
+    ONE,
+    Term,
+    equal,
+    make,
+    number,
+    product,
+    rebuild,
+    subterms,
+    total,
+    whole_number,
+)
 from ...kernel.theories.matrix_functions import whole_power
 from ...kernel.variables import functions
 from ..base.steps import Step, axiom, combine
-from ..structured.ranges import literal
+from ..structured.ranges import literal, shown
 from .instances import PROBE, Place, patterns, places
-from .limits import gap, plain, shown
+from .limits import gap, plain
 from .summands import summands
 
 if TYPE_CHECKING:
@@ -126,6 +137,13 @@ def literal_powers(context: Context, terms: Sequence[Term]) -> list[Step]:
                 same = combine(equal(exponent, value))
                 laws.append(axiom("congruence", power, rebuild(power, [base, value]), using=[same]))
     return laws
+
+
+def plain_powers(context: Context, terms: Sequence[Term]) -> list[Step]:
+    """A matrix's literal power, as a product."""
+    powers = [x for x in subterms(*terms) if x.operator == "whole_power" and not x.loose]
+    small = (x for x in powers if whole_number(x.arguments[1]) in range(MOST_PEELED))
+    return [axiom("whole_power_literal", *power.arguments) for power in small]
 
 
 def is_symbolic_power(term: Term) -> bool:

@@ -10,10 +10,15 @@ from ...kernel.scopes import each, instantiate
 from ...kernel.terms import Term, make
 from ..base.steps import Step, assume, axiom, cases, restate
 from ..structured import ranges
-from .limits import shown
+from ..structured.ranges import shown
 
 if TYPE_CHECKING:
     from ..context import Context
+
+
+def know(context: Context, before: Term) -> None:
+    context.system.samples = context.samples.where(before)
+    context.add(context.structured.links.tidied(assume(before)))
 
 
 def by_induction(
@@ -21,22 +26,23 @@ def by_induction(
     formula: Term,
     base: Callable[[Context, Term], Step | None],
     step: Callable[[Context, Term, Term, Term], Step | None],
+    knows: bool = True,
 ) -> Step | None:
     """A ranged "for all", whose range should not be empty.
 
     `base(context, goal)` proves its body at the low end. `step(context, index, before, goal)`
     proves it at index + 1. That context knows the index's range and `before`, which is the body
-    at the index. It has no instances yet: see `instances`.
+    at the index. It has no instances yet: see `instances`. Without `knows`, the context is not
+    told `before`, which the step may still assume.
     """
     body, low, high = formula.arguments
     whole = shown(context, make("integer", low))
     if whole is None or not (first := base(context.copy(), instantiate(body, low))):
         return None
     inner, index = ranges.opened_bare(context, low, high - 1)
-    inner.settle()
     before, after = instantiate(body, index), instantiate(body, index + 1)
-    inner.system.samples = inner.samples.where(before)
-    inner.add(inner.structured.links.tidied(assume(before)))
+    if knows:
+        know(inner, before)
     if not (following := step(inner, index, before, after)):
         return None
     passes = make("or", negate(before), after)

@@ -10,8 +10,8 @@ from ...kernel.scopes import guard, instantiate
 from ...kernel.terms import OVER_A_RANGE, Term, conjuncts, inputs_of, subterms, variable
 from ..base.polynomials import Polynomial
 from ..base.steps import Step, axiom
-from ..structured.ranges import is_over_integers
-from .limits import gap, plain, shown
+from ..structured.ranges import is_over_integers, shown
+from .limits import gap, plain
 
 if TYPE_CHECKING:
     from ..context import Context

@@ -7,17 +7,20 @@ from collections.abc import Iterator, Sequence
 from ...kernel.scopes import instantiate
 from ...kernel.terms import (
     FUNCTIONS,
+    ONE,
     ZERO,
     Term,
     all_of,
     at_least,
     conjuncts,
+    equal,
     fold,
     greater,
     product,
     rebuild,
     replace,
     subterms,
+    zero_like,
 )
 from ..base.steps import difference, is_scalar_relation
 from ..context import Context
@@ -29,16 +32,26 @@ from .summands import Factors, denominator, joined, mentions, summands, times
 from .telescopes import matching_weight
 
 
-def invariants(context: Context, counter: Counter) -> Iterator[Term]:
-    """Formulas in `COUNT`, the likeliest first."""
+def invariants(context: Context, counter: Counter) -> Iterator[tuple[Term, bool]]:
+    """Formulas in `COUNT`, the likeliest first, and whether each is plainest at an empty range."""
     claim = counter.claim
-    yield claim
+    if claim.operator == "equal" and (cleared := _cleared(claim)):
+        yield cleared, False
+    yield claim, False
     if is_scalar_relation(claim) and claim.operator == "unequal":
-        yield from (greater(side * difference(claim), 0) for side in (1, -1))
+        yield from ((greater(side * difference(claim), 0), False) for side in (1, -1))
     if claim.operator in ("greater", "greater_equal"):
-        yield from _with_potential(context, counter)
-        yield from _with_last_term(context, claim)
-        yield from _through_a_bound(context, claim)
+        yield from ((each, True) for each in _with_potential(context, counter))
+        yield from ((each, False) for each in _with_last_term(context, claim))
+        yield from ((each, False) for each in _through_a_bound(context, claim))
+
+
+def _cleared(claim: Term) -> Term | None:
+    """Without its denominators, which are known not to be 0 only at the end."""
+    gap = difference(claim)
+    if not (weight := denominator(parts := summands(gap), COUNT)):
+        return None
+    return equal(joined((times(weight, each) for each in parts), gap), zero_like(gap))
 
 
 def only_adds(claim: Term) -> bool:
@@ -104,7 +117,7 @@ def _with_last_term(context: Context, claim: Term) -> Iterator[Term]:
         for _, relation in recurrences(context):
             parts = summands(difference(relation)) if relation.operator != "equal" else []
             if (weight := matching_weight(context, parts, sums[0])) is not None:
-                options.append([times(weight, each) for each in parts])
+                options.append([times((-ONE, *weight), each) for each in parts])
         for parts in options:
             if latest := _latest(context, parts):
                 yield at_least(slack, outside * replace(joined(latest, ZERO), {PROBE: high}))

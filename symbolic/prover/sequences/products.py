@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...kernel.scopes import each
-from ...kernel.terms import Term, at_least, greater, make, rebuild
+from ...kernel.terms import ONE, Term, at_least, equal, make, rebuild
+from ...kernel.theories.elementary import exp, log
 from ..base.steps import Step, assume, axiom, combine, multiplied
 from ..structured import ranges
 from .ends import binders, law
 from .induction import by_induction
 from .instances import Reach, add_needed_instances, instance_at
+from .logarithms import logarithm
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -21,42 +23,37 @@ def _products(terms: Sequence[Term]) -> list[Term]:
     return [whole for whole in binders(*terms) if whole.operator == "range_product"]
 
 
-def _of_factors(context: Context, whole: Term, relation: str) -> Step | None:
-    """That each factor is positive, or that none is negative."""
-
-    def sign(inner: Context, goal: Term) -> Step | None:
-        add_needed_instances(inner, [goal], Reach.BETWEEN)
-        links = inner.structured.links
-        step = inner.side_condition(links.tidy(goal))
-        return step and links.alike(goal, step)
-
-    body, *ends = whole.arguments
-    signed = greater(body, 0) if relation == "greater" else at_least(body, 0)
-    return ranges.for_each(context, make("each", signed, *ends), sign)
-
-
 def as_exponentials(context: Context, terms: Sequence[Term]) -> list[Step]:
-    signs = [(whole, _of_factors(context, whole, "greater")) for whole in _products(terms)]
-    return [axiom("product_by_logarithms", whole, using=[sign]) for whole, sign in signs if sign]
+    laws = []
+    for whole in _products(terms):
+        if own := logarithm(context, whole):
+            power = exp(own.value)
+            same = axiom("congruence", exp(log(whole)), power, using=[own.law])
+            undone = axiom("exp_of_log", whole, using=[own.positive])
+            laws.append(combine(equal(whole, power), same, (undone, -ONE)))
+    return laws
 
 
 def add_signs(context: Context, terms: Sequence[Term]) -> None:
-    tidied = context.structured.links.tidied
     for whole in _products(terms):
-        if context.samples.refute(at_least(whole, 0)):
-            continue
-        if positive := _of_factors(context, whole, "greater"):
-            same = axiom("product_by_logarithms", whole, using=[positive])
-            above = axiom("function_range", same.formula.arguments[1])
-            context.add(tidied(combine(greater(whole, 0), same, above)))
-        elif (signs := _of_factors(context, whole, "greater_equal")) and (
-            step := _nonnegative(context, whole, signs)
-        ):
-            context.add(tidied(step))
+        if not context.samples.refute(at_least(whole, 0)):
+            own = logarithm(context, whole)
+            if step := own.positive if own else _nonnegative(context, whole):
+                context.add(context.structured.links.tidied(step))
 
 
-def _nonnegative(context: Context, whole: Term, signs: Step) -> Step | None:
+def _sign_of_factor(context: Context, goal: Term) -> Step | None:
+    add_needed_instances(context, [goal], Reach.BETWEEN)
+    links = context.structured.links
+    step = context.side_condition(links.tidy(goal))
+    return step and links.alike(goal, step)
+
+
+def _nonnegative(context: Context, whole: Term) -> Step | None:
     body, low, high = whole.arguments
+    signs = ranges.for_each(context, make("each", at_least(body, 0), low, high), _sign_of_factor)
+    if not signs:
+        return None
 
     def base(inner: Context, goal: Term) -> Step | None:
         empty = law(inner, "empty_range", goal.arguments[0])

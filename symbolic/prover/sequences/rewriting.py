@@ -11,7 +11,7 @@ from ...kernel.scopes import abstract, instantiate
 from ...kernel.terms import ONE, Term, equal, make, replace, subterms, zero_like
 from ..base.steps import Step, axiom, combine, restate
 from ..structured import ranges
-from . import ends, products
+from . import ends, logarithms, products
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -24,6 +24,7 @@ class Form(Enum):
 
     AS_TYPED = auto()
     SHIFTED = auto()  # Each sum takes its sequence at the index itself.
+    LOGARITHMS = auto()  # Each logarithm of positive factors is a sum.
     EXPONENTIALS = auto()  # Each product of positive factors is an exponential.
 
 
@@ -82,6 +83,8 @@ def rewriting(context: Context, terms: Sequence[Term], form: Form, depth: int = 
     shorter = partial(ends.shorter_ranges, by_name=form is Form.SHIFTED)
     while len(rounds) < MOST_ROUNDS and used(shorter):
         pass
+    if form is Form.LOGARITHMS:
+        used(logarithms.as_sums)
     if depth < MOST_DEPTH:
         used(lambda context, terms: _under_sums(context, terms, form, depth))
     if form is Form.EXPONENTIALS:
@@ -89,6 +92,7 @@ def rewriting(context: Context, terms: Sequence[Term], form: Form, depth: int = 
     while len(rounds) < MOST_ROUNDS and used(ends.lower_powers):
         pass
     used(ends.literal_powers)
+    used(ends.plain_powers)
     return Rewriting(rounds)
 
 
@@ -96,7 +100,7 @@ def _under_sums(context: Context, terms: Sequence[Term], form: Form, depth: int)
     """The terms of the sums over one range are rewritten together, at an arbitrary index."""
     groups: dict[object, list[Term]] = {}
     for whole in ends.binders(*terms):
-        if whole.operator == "series" and any(map(_may_change, subterms(whole.arguments[0]))):
+        if whole.operator == "series" and any(_may_change(x, form) for x in subterms(whole)):
             groups.setdefault(tuple(map(context.ring.of, whole.arguments[1:])), []).append(whole)
     laws = []
     for group in groups.values():
@@ -115,6 +119,7 @@ def _under_sums(context: Context, terms: Sequence[Term], form: Form, depth: int)
     return laws
 
 
-def _may_change(term: Term) -> bool:
+def _may_change(term: Term, form: Form) -> bool:
     moves = term.operator in ends.SUMS_AND_PRODUCTS or ends.is_symbolic_power(term)
+    moves |= form is Form.LOGARITHMS and term.operator == "log"
     return moves and bool(term.loose)

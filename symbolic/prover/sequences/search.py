@@ -12,13 +12,14 @@ from ..base.steps import Step, assume, axiom, by_contradiction, cases, combine, 
 from ..context import Context
 from ..structured import ranges
 from ..structured.goals import for_all
+from ..structured.ranges import shown
 from . import invariants
 from .closed_forms import by_closed_forms
 from .counters import COUNT, Counter, counters, empty_starts, known_starts
 from .directly import Search, directly
-from .induction import by_induction
+from .induction import by_induction, know
 from .instances import Reach, instance_at
-from .limits import plain, shown
+from .limits import plain
 from .telescopes import by_summing
 
 Method = Callable[[Context, Term, Search], Step | None]
@@ -89,8 +90,8 @@ def _attempts(
     induct = partial(_induct, context, goal, search, counter.end)
     if pair := invariants.in_pairs(context, counter.claim):
         yield partial(induct, pair, [plain(context, start + 1) for start in starts], 1)
-    for claim in dict.fromkeys(invariants.invariants(context, counter)):
-        yield partial(induct, claim, starts if claim is counter.claim else starts[::-1], 1)
+    for claim, starts_empty in dict.fromkeys(invariants.invariants(context, counter)):
+        yield partial(induct, claim, starts[::-1] if starts_empty else starts, 1)
     if tops := known_starts(context, counter, -1)[:1]:
         yield partial(induct, counter.claim, tops, -1)
 
@@ -118,20 +119,21 @@ def _induct(
         return step
 
     def following(inner: Context, index: Term, before: Term, after: Term) -> Step | None:
-        stepping = search.knowing(before)._replace(reach=Reach.BETWEEN)
+        stepping = search._replace(reach=Reach.BETWEEN)
         if invariants.only_adds(claim):
             with inner.ring.budget.share(0.7):
                 rise = at_least(difference(after), difference(before))
                 if not inner.samples.refute(rise) and (step := directly(inner, rise, stepping)):
                     return combine(after, step, assume(before))
-        return _step(inner, after, stepping)
+        know(inner, before)
+        return _step(inner, after, stepping.knowing(before))
 
     for start in (x if direction > 0 else plain(context, -x) for x in starts):
         reached = at_least(end, start)
         is_known = shown(context, reached)
         inner = context if is_known else context.assuming(reached)
         formula = make("each", abstract(claim, COUNT), start, end)
-        throughout = by_induction(inner, formula, base, following)
+        throughout = by_induction(inner, formula, base, following, knows=False)
         if not throughout and not has_base:
             continue
         last = throughout and instance_at(inner, throughout, end)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ...kernel.scopes import between, guard, instantiate, last
 from ...kernel.terms import ONE, ZERO, Term, conjuncts, make, number, subterms, whole_number
 from ..base.steps import Step, assume, axiom, evaluated
+from ..scalar import differences
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -19,6 +20,22 @@ def is_over_integers(formula: Term) -> bool:
     """Whether a "for all" has a range, or a variable that is declared an integer."""
     whole = make("integer", make("bound", data=0))
     return formula.operator == "each" or whole in conjuncts(formula.arguments[1])
+
+
+def shown(context: Context, *formulas: Term) -> list[Step] | None:
+    """Proofs that indices are whole and in order. This is asked often, so it tries little."""
+    proofs = []
+    parts = [part for formula in formulas for part in conjuncts(formula)]
+    for part in sorted(parts, key=lambda part: part.operator == "integer"):
+        step, is_open = None, True
+        if part.operator == "greater_equal" and not context.absurdity:
+            step, is_open = differences.decide(context.system, part)
+        if is_open and not context.samples.refute(part):
+            step = context.side_condition(part, 1)
+        if not step:
+            return None
+        proofs.append(step)
+    return proofs
 
 
 def opened_bare(context: Context, low: Term, high: Term) -> tuple[Context, Term]:
@@ -95,8 +112,8 @@ def _instantiate(
         return
     ends = formula.arguments[1:] if formula.operator == "each" else ()
     is_same = [*map(ring.of, ends)] == [ring.of(low), ring.of(high)]
-    if step := inside if is_same else context.side_condition(guard(formula, index), 1):
-        instance = axiom("instance", formula, index, using=[universal, step])
+    if using := [inside] if is_same else shown(context, guard(formula, index)):
+        instance = axiom("instance", formula, index, using=[universal, *using])
         context.add(context.structured.links.tidied(instance))
 
 
