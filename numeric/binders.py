@@ -16,10 +16,14 @@ from ..symbolic.kernel.scopes import fresh
 from ..symbolic.kernel.terms import (
     BINDERS,
     BOUND,
+    CLASSES,
+    MEANS,
     NAMING,
     ONE,
+    OVER_A_RANGE,
     SCOPES,
     TRUE,
+    VARIABLES,
     ZERO,
     Term,
     all_of,
@@ -30,6 +34,7 @@ from ..symbolic.kernel.terms import (
     make,
     named_by,
     number,
+    product,
     rebuild,
     replace,
     subterms,
@@ -45,6 +50,9 @@ from .scopes import tabulated, unit_column
 _DERIVATIVES = ("derivative", "gradient", "jacobian", "hessian")
 _NAMED = {*BINDERS, *NAMING, "hessian"}
 _CHANGED = {*_NAMED, *SCOPES, *BOUND, "mapping", "norm", "power_of"}
+# The binders over a range, each with its form that names the index.
+RANGES = dict(zip(OVER_A_RANGE, ("sum", "product", "for_range"), strict=True))
+RANGES |= {name: name for name in RANGES.values()}
 _UNDEFINED = make("undefined")
 
 
@@ -79,7 +87,7 @@ def work_out(
     Sizes and limits must come out as numbers. Each entry of a mapping becomes a function of the
     entries of its inputs. An unbounded "for all" becomes its instance at a new variable.
 
-    With `keep_ranges` they may be symbols: `sum`, `for_range`, `map` and `tabulate` stay, named
+    With `keep_ranges` they may be symbols: the binders over a range or a matrix stay, named
     apart. With `keep_domains`, a derivative is undefined wherever the thing differentiated is.
     """
     return _Writer(keep_domains, keep_ranges, most_work).write(root, values or {})
@@ -182,6 +190,8 @@ class _Writer:
 
     def _where_defined(self, value: Term, needed: Sequence[Term]) -> Term:
         for part in needed if self._keep_domains else ():
+            if part.operator in VARIABLES:
+                continue
             defined = make("defined", make("dot", part, part) if part.shape else part)
             choice = make("if", defined, ONE if value.shape else value, _UNDEFINED)
             value = choice * value if value.shape else choice
@@ -199,7 +209,15 @@ class _Writer:
             return self._where_defined((yield arguments[0], scope.entering(term, *point)), point)
         if operator in _DERIVATIVES:
             return (yield from self._derivative(term, scope))
-        if operator in ("sum", "series", "for_range", "each"):
+        if operator in MEANS:
+            over = ", ".join(each.data for each in arguments[1:])
+            raise Unsupported(
+                f"cv.{operator} has no value, since it is over any measure of {over}. For given "
+                "points and weights, write it with cv.sum"
+            )
+        if operator in CLASSES:
+            raise Unsupported(f"cv.{operator} is about all points, so it has no value. Use cv.prove")
+        if operator in RANGES:
             return (yield from self._range(term, scope))
         if operator in ("map", "tabulate", "table"):
             return (yield from self._table(term, scope))
@@ -210,11 +228,11 @@ class _Writer:
         return self._mapping(written) if operator == "mapping" else written
 
     def _range(self, term: Term, scope: _Scope) -> _Steps:
-        body, is_formula = term.arguments[0], term.sort == "f"
+        body, is_formula, kind = term.arguments[0], term.sort == "f", RANGES[term.operator]
         limits = yield from self._all(term.arguments[-2:], scope)
         if self._keep_ranges:
             written = yield body, scope.entering(term, index := fresh())
-            return make("for_range" if is_formula else "sum", written, index, *limits)
+            return make(kind, written, index, *limits)
         low, high = map(_integer, limits)
         shape = yield from self._all(term.shape or (), _Scope(scope.named))
         zero = make("zero", *shape) if shape else ZERO
@@ -224,6 +242,8 @@ class _Writer:
         parts = []
         for count in range(low, high + 1):
             parts.append((yield body, scope.entering(term, number(count))))
+        if kind == "product":
+            return product(parts)
         return all_of(parts) if is_formula else total(parts, zero)
 
     def _table(self, term: Term, scope: _Scope) -> _Steps:

@@ -25,10 +25,11 @@ from ..symbolic.kernel.terms import (
 )
 from .derivatives import chain_rule, push_forward
 from .operators import Slopes
-from .scopes import closed_parts, tabulated, unit_column
+from .scopes import closed_parts, other_factors, tabulated, unit_column
 
 # For a function g of a square matrix, the adjoint of its derivative at A is its derivative at Aᵀ.
 _OF_A_SQUARE_MATRIX = ("power", "power_of", "whole_power", "matrix_root", "expm")
+_OVER_A_RANGE = ("sum", "product")
 
 
 def gradient(root: Term, variable: Term) -> Term:
@@ -50,7 +51,7 @@ def _pull_back(root: Term, adjoint: Term, leaves: Collection[Term]) -> dict[Term
 def _shares(
     term: Term, adjoint: Term, moves: dict[Term, bool], leaves: Collection[Term]
 ) -> Iterable[tuple[Term, Term]]:
-    if term.operator in ("sum", "tabulate", "map") and moves[term.arguments[0]]:
+    if term.operator in (*_OVER_A_RANGE, "tabulate", "map") and moves[term.arguments[0]]:
         parts = [*closed_parts(term), *(term.arguments[2:] if term.operator == "map" else ())]
         return _through_body(term, adjoint, [x for x in dict.fromkeys(parts) if moves[x]])
     if term.operator != "if":
@@ -59,7 +60,7 @@ def _shares(
 
     # Forwards through the scalars, so that a NaN in the branch that is not taken stays there.
     def children(each: Term) -> Sequence[Term]:
-        is_plain = each.operator != "sum" and not any(x.shape for x in each.arguments)
+        is_plain = each.operator not in _OVER_A_RANGE and not any(x.shape for x in each.arguments)
         return each.arguments if is_plain and moves[each] and each not in leaves else ()
 
     reached: dict[Term, None] = {}
@@ -70,8 +71,9 @@ def _shares(
 
 def _through_body(binder: Term, adjoint: Term, parts: list[Term]) -> Iterable[tuple[Term, Term]]:
     body, *rest = binder.arguments
-    if binder.operator == "sum":
+    if binder.operator in _OVER_A_RANGE:
         ranges = [rest]
+        adjoint = adjoint * other_factors(binder) if binder.operator == "product" else adjoint
     else:
         row, column = rest[:2] if binder.operator == "tabulate" else (fresh(), fresh())
         if binder.operator == "map":

@@ -32,6 +32,7 @@ from ..symbolic.kernel.terms import (
 )
 from . import linear_algebra, matrix_functions, structure
 from .arrays import Array
+from .scopes import other_factors
 
 Slopes = list[Term | None]  # One for each argument. None stands for 0.
 
@@ -110,6 +111,10 @@ def _linear_in_first(term: Term, slopes: Slopes) -> Term:
 def _linear_in_each(term: Term, slopes: Slopes) -> Term:
     parts = term.arguments
     return total(rebuild(term, [*parts[:k], x, *parts[k + 1 :]]) for k, x in enumerate(slopes) if x)
+
+
+def _product_slope(term: Term, slopes: Slopes) -> Term:
+    return make("sum", _first(term, slopes) * other_factors(term), *term.arguments[1:])
 
 
 def _arithmetic(function: Callable[..., Array], derivative: Any = None) -> Row:
@@ -274,7 +279,7 @@ ROWS: dict[str, Row] = {
     # `binders` writes these out, or the compiler runs their bodies on whole arrays.
     **dict.fromkeys(("sum", "tabulate"), Row(None, None, _linear_in_first)),
     **dict.fromkeys(("map", "hessian", "for_range", "forall"), Row(None, None, None)),
-    "product": Row(None, None, None),
+    "product": Row(None, None, _product_slope),
     # These have no value. The cross-check draws atoms for a measure, and points for a class.
     **dict.fromkeys((*MEANS, *MEASURES, *CLASSES), Row(None, None, None)),
     "defined": Row(lambda x: x == x, None, None),

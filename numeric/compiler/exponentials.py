@@ -46,9 +46,14 @@ class _Scaled(NamedTuple):
 
 
 def may_overflow_midway(roots: Sequence[Term]) -> bool:
-    """Whether an exponential is divided by, or stands under a root or a function."""
+    """Whether an exponential is divided by, or stands under a root or a function.
+
+    A product over a range is like that too: its later factors may make up for the earlier ones.
+    """
     grows: set[Term] = set()
     for term in subterms(*roots):
+        if term.operator == "product":
+            return True
         inherits = term.sort == "s" and not grows.isdisjoint(term.arguments)
         exponent = term.arguments[1] if term.operator == "power" and not term.shape else ONE
         if term.operator in ("add", "multiply", "power", "if") and exponent.operator == "number":
@@ -155,6 +160,10 @@ def _scale(term: Term, parts: list[_Scaled]) -> _Scaled:
     if operator == "determinant":  # `calls` finds both parts without forming it.
         whole = rebuild(term, [parts[0].value])
         return _Scaled(make("sign", whole), log(make("abs", whole)))
+    if operator == "product":
+        (factor, shift), limits = parts[0], [part.value for part in parts[1:]]
+        size = _unless_zero(factor, log(make("abs", factor)) + shift, ZERO)
+        return _Scaled(make("product", make("sign", factor), *limits), make("sum", size, *limits))
     if operator == "power" and not term.shape and term.arguments[1].operator != "number":
         (base, shift), exponent = parts[0], parts[1].value
         positive = greater(base, 0)

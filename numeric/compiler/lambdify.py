@@ -53,7 +53,7 @@ class NumericReader(Reader):
         if not _is_short(node):
             raise StatementError(
                 f"a Product needs a fixed number of scalar terms, from 0 to {MOST_SUMMANDS:,}, "
-                f"but {index} runs from {low} to {high}. Try .doit() on it"
+                f"but {index} runs from {low} to {high}. Use cv.product, or try .doit() on it"
             )
         body = node.func(node.function, *inner) if inner else node.function
         return [body.subs(index, low + step) for step in range(high - low + 1)]

@@ -59,6 +59,8 @@ def operation(binder: Term, compiled: Callable[[Sequence[Term], Term], Body]) ->
         return partial(_map if binder.operator == "map" else _tabulate, at)
     if binder.sort == "f":
         return partial(_reduce, np.logical_and, True, 0, at)
+    if binder.operator == "product":
+        return partial(_reduce, np.multiply, 1.0, 0, at)
     how = (np.maximum, float(LOWEST)) if _is_largest(binder) else (np.add, 0.0)
     return partial(_reduce, *how, len(_whole(body)), at)
 
