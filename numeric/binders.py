@@ -168,6 +168,8 @@ class _Writer:
             except StopIteration as finished:
                 result = done[stack.pop()[0]] = finished.value
                 continue
+            if term not in mentions:  # A size that only a shape has.
+                fold(term, visit, mentions)
             named = {name: scope.named[name] for name in scope.named if name in mentions[term]}
             scope = _Scope(named, scope.nameless[: term.loose])
             key = term, frozenset(named.items()), scope.nameless
@@ -216,7 +218,7 @@ class _Writer:
                 "points and weights, write it with cv.sum"
             )
         if operator in CLASSES:
-            raise Unsupported(f"cv.{operator} is about all points, so it has no value. Use cv.prove")
+            raise Unsupported(f"cv.{operator} is about all points, so it has no value")
         if operator in RANGES:
             return (yield from self._range(term, scope))
         if operator in ("map", "tabulate", "table"):

@@ -1,8 +1,9 @@
 """Derivatives along a direction, by rules that are independent of the kernel's."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 
-from ..symbolic.kernel.meaning import Witness, slot
+from ..symbolic.kernel.meaning import slot
 from ..symbolic.kernel.terms import (
     ONE,
     Term,
@@ -71,19 +72,16 @@ def _partial(term: Term, index: int) -> Term:
     return make(term.operator, *term.arguments, data=(name, raised, sign))
 
 
-def with_bodies(root: Term, bodies: Witness) -> Term:
-    """Put in the body of each undefined function, which is a term in `slot(0)`, `slot(1)`..."""
+def with_bodies(root: Term, body_of: Callable[[Term], Term | None]) -> Term:
+    """Put in the body of each application that has one: a term in `slot(0)`, `slot(1)`..."""
+    partial_of = cache(differentiate)
 
     def visit(term: Term, parts: list[Term]) -> Term:
-        if term.operator != "apply":
+        if term.operator != "apply" or (body := body_of(term)) is None:
             return rebuild(term, parts)
-        name, orders, _ = term.data
-        if name not in bodies:
-            raise Unsupported(f"no value is given for {name}")
-        body = bodies[name]
-        for index, order in enumerate(orders):
+        for index, order in enumerate(term.data[1]):
             for _ in range(order):
-                body = differentiate(body, slot(index))
+                body = partial_of(body, slot(index))
         return replace(body, {slot(index): part for index, part in enumerate(parts)})
 
     return fold(root, visit)

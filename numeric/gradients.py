@@ -24,8 +24,8 @@ from ..symbolic.kernel.terms import (
     zero_like,
 )
 from .derivatives import chain_rule, push_forward
-from .operators import Slopes
-from .scopes import closed_parts, other_factors, tabulated, unit_column
+from .operators import Slopes, other_factors
+from .scopes import closed_parts, tabulated, unit_column
 
 # For a function g of a square matrix, the adjoint of its derivative at A is its derivative at Aᵀ.
 _OF_A_SQUARE_MATRIX = ("power", "power_of", "whole_power", "matrix_root", "expm")

@@ -26,13 +26,13 @@ from ..symbolic.kernel.terms import (
     make,
     number,
     rebuild,
+    replace,
     total,
     whole_number,
     zero_like,
 )
 from . import linear_algebra, matrix_functions, structure
 from .arrays import Array
-from .scopes import other_factors
 
 Slopes = list[Term | None]  # One for each argument. None stands for 0.
 
@@ -111,6 +111,14 @@ def _linear_in_first(term: Term, slopes: Slopes) -> Term:
 def _linear_in_each(term: Term, slopes: Slopes) -> Term:
     parts = term.arguments
     return total(rebuild(term, [*parts[:k], x, *parts[k + 1 :]]) for k, x in enumerate(slopes) if x)
+
+
+def other_factors(whole: Term) -> Term:
+    """A product without its factor at its own index, which may be 0 and so cannot be divided by."""
+    body, index, *limits = whole.arguments
+    other = fresh()
+    factor = make("if", equal(other, index), ONE, replace(body, {index: other}))
+    return make("product", factor, other, *limits)
 
 
 def _product_slope(term: Term, slopes: Slopes) -> Term:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from ..symbolic.kernel.scopes import fresh
-from ..symbolic.kernel.terms import NAMING, ONE, Term, equal, fold, make, named_by, replace, subterms
+from ..symbolic.kernel.terms import NAMING, ONE, Term, fold, make, named_by, subterms
 
 
 def names_of(term: Term) -> Sequence[Term]:
@@ -23,14 +23,6 @@ def closed_parts(binder: Term) -> list[Term]:
     reached: dict[Term, None] = {}
     fold(body, lambda *_: None, reached, lambda term: term.arguments if free[term] else ())
     return [term for term in reached if not free[term] and term.operator != "number"]
-
-
-def other_factors(whole: Term) -> Term:
-    """A product without its factor at its own index, which may be 0 and so cannot be divided by."""
-    body, index, *limits = whole.arguments
-    other = fresh()
-    factor = make("if", equal(other, index), ONE, replace(body, {index: other}))
-    return make("product", factor, other, *limits)
 
 
 def tabulated(entry: Callable[[Term, Term], Term], rows: Term, columns: Term) -> Term:

@@ -3,50 +3,39 @@
 Floats screen a batch of points. Only mpmath may object, and only at a precision that was ample.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import Any
 
-import mpmath
 import numpy as np
 
 from ...symbolic.kernel.meaning import Witness
-from ...symbolic.kernel.terms import Statement, Term, make, subterms
+from ...symbolic.kernel.terms import Statement, Term, make, subterms, whole_number
 from ...symbolic.kernel.variables import free_variables
 from ...symbolic.notation.escape import printable
-from ...symbolic.notation.plain import show
 from ...symbolic.verdicts.verdict import Finding, Status
 from ..arrays import Array
 from ..binders import TooLong
 from ..operators import Unsupported
+from .counterexamples import MOST_BITS_FOR_AN_EXACT_POINT, check_refutation, place_of
 from .gauss_newton import System
 from .interpreter import ORDERS, Evaluation
 from .number_systems import Floats, Precise
+from .outcomes import CrossCheck, name_of, objection, settle, text_of
 from .point_plans import Plan, branch, free_jets, make_plan
-from .random_points import draw, draw_counts, draw_instances, landmarks
-from .written_out import at_witness, is_instance, unbounded_claims, written_out
+from .random_points import draw, draw_counts, landmarks, literal
+from .stand_ins import small_counts, stand_in
+from .textbook import spelled_out
+from .written_out import at_witness, instances_in, unbounded_claims
 
 _FIRST_LOOK_BITS = 384
-_DECIDING_BITS = 2048
-_MOST_BITS_FOR_A_SAMPLE, _MOST_BITS_FOR_AN_EXACT_POINT = 8192, 65536
+_MOST_BITS_FOR_A_SAMPLE = 8192
 _ROUNDS, _MOST_ROUNDS, _ENOUGH = 6, 18, 50
+_MOST_WORK = 60_000  # After this, there are no further rounds if some points were found.
 _SUSPECTS = 4  # For each round.
 _MOST_COORDINATES = 200  # Beyond this, solving equations and mpmath's controls are too slow.
-
-Locate = Callable[[Precise], Evaluation | None]
-
-
-@dataclass(frozen=True)
-class CrossCheck:
-    """What the numbers say about one verdict."""
-
-    samples: int  # Points that met the hypotheses, and at which the goal could be judged.
-    max_error: float = 0.0  # The largest relative gap in an equation of the goal that held.
-    disagreement: str | None = None  # A point at which the verdict fails.
-    reason: str | None = None  # Why there is no valid sample.
 
 
 def cross_check(finding: Finding) -> CrossCheck:
@@ -55,103 +44,81 @@ def cross_check(finding: Finding) -> CrossCheck:
         return CrossCheck(0, reason="the claim is undecided, so there is no verdict to check")
     try:
         with np.errstate(all="ignore"):
-            if finding.status == Status.REFUTED:
-                return _check_refutation(finding)
-            return _check_proof(finding)
+            if finding.status != Status.REFUTED:
+                return _check_proof(finding)
+            if finding.witness is None:
+                return CrossCheck(0, reason="the refutation has no counterexample")
+            return check_refutation(_with_conditions(finding), finding.witness)
     except Unsupported as error:
         return CrossCheck(0, reason=printable(str(error)))
 
 
-def _settle(statement: Statement, locate: Locate, most_bits: int) -> Evaluation | None:
-    """The statement at one point, at a precision that is ample for it, if one is in reach."""
-    bits = _DECIDING_BITS
-    while bits <= most_bits:
-        numbers = Precise(bits)
-        evaluation = locate(numbers)
-        if evaluation is None:
-            return None
-        evaluation.all(statement.formulas)
-        if numbers.bits_needed <= bits:
-            return evaluation
-        bits = max(2 * bits, int(min(numbers.bits_needed, most_bits)) + 1)
-    return None
-
-
 def _with_conditions(finding: Finding) -> Statement:
-    return Statement(finding.statement.goal, (*finding.statement.given, *finding.conditions))
-
-
-def _at_exact_point(
-    finding: Finding, point: Witness
-) -> Iterator[tuple[Statement, Evaluation | None, str]]:
-    """Once, or for each of a few values of the variables of any unbounded "for all"."""
-    statement, values = at_witness(_with_conditions(finding), point)
-    for instances in draw_instances(statement):
-        place = ", ".join(
-            f"{_name(key) if isinstance(key, Term) else printable(key)} = {show(value)}"
-            for key, value in [*point.items(), *instances.items()]
-        )
-        locate = partial(Evaluation, points={}, definitions=values | instances)
-        yield statement, _settle(statement, locate, _MOST_BITS_FOR_AN_EXACT_POINT), place
-
-
-def _name(variable: Term) -> str:
-    return (
-        printable(variable.data.partition("#")[0]) if is_instance(variable) else show(variable, 80)
-    )
-
-
-def _check_refutation(finding: Finding) -> CrossCheck:
-    if finding.witness is None:
-        return CrossCheck(0, reason="the refutation has no counterexample")
-    goal, *given = _with_conditions(finding).formulas
-    if False in unbounded_claims(goal, *given):
-        return CrossCheck(0, reason="no sample can test a 'for all' that is denied")
-    result = CrossCheck(0, reason="no sample was found at which the goal's 'for all' fails")
-    for statement, evaluation, place in _at_exact_point(finding, finding.witness):
-        if evaluation is None:
-            return CrossCheck(0, reason="the counterexample's values are too extreme to evaluate")
-        for original, formula in zip(given, statement.given, strict=True):
-            if evaluation(formula)[0] != 1:
-                return CrossCheck(1, disagreement=_at(place, f"{show(original)} does not hold"))
-        truth = evaluation(statement.goal)[0]
-        if truth == 0:
-            result = CrossCheck(1)
-        elif not unbounded_claims(goal):
-            outcome = "the goal holds" if truth == 1 else "the goal is undefined"
-            outcome += _sides(statement.goal, evaluation)
-            return CrossCheck(1, disagreement=_at(place, outcome))
-    return result
+    """A premise with a "for all" is made a hypothesis too, since only those can have one."""
+    goal, given = finding.statement.goal, [*finding.statement.given, *finding.conditions]
+    while goal.operator == "implies" and unbounded_claims(goal.arguments[0]):
+        given.append(goal.arguments[0])
+        goal = goal.arguments[1]
+    return Statement(goal, tuple(given))
 
 
 def _check_proof(finding: Finding) -> CrossCheck:
     whole = _with_conditions(finding)
-    if unbounded_claims(*whole.given) or False in unbounded_claims(whole.goal):
-        return CrossCheck(
-            0, reason="no sample can meet a 'for all' that is assumed without a range"
-        )
     total = finding.status == Status.PROVED  # Only then does the verdict say the goal is defined.
-    samples, error, reason = 0, 0.0, "no point was found that meets the hypotheses"
+    reason, doubt = "no point was found that meets the hypotheses", None
+    # By whether the points are certain to meet the hypotheses.
+    samples, error, work = {True: 0, False: 0}, 0.0, 0
     random = np.random.default_rng(0)
-    for index, counts in enumerate(draw_counts(whole, random, _MOST_ROUNDS)):
+    # Functions that a "for all" constrains are drawn from two families at each choice of counts.
+    repeats = 2 if True in unbounded_claims(*whole.given) else 1
+    first = small_counts(whole) if repeats > 1 else []
+    choices = draw_counts(spelled_out(whole), random, _MOST_ROUNDS // repeats, first)
+    for index, counts in enumerate(each for each in choices for _ in range(repeats)):
+        only_sample = index >= 2 * _ROUNDS and not samples[True]
         try:
-            batch = _draw_batch(written_out(whole, counts), index, random)
+            drawn = stand_in(whole, counts, index, only_sample=only_sample)
         except TooLong as refusal:
             reason = str(refusal)
             continue
-        result = _check_batch(batch, counts, total)
-        samples, error = samples + result.samples, max(error, result.max_error)
-        if result.disagreement:
-            return CrossCheck(samples, error, result.disagreement)
-        if not (counts or batch.labels) or (index + 1 >= _ROUNDS and samples >= _ENOUGH):
+        if drawn.is_certain or not (doubt or samples[True]):
+            batch = _draw_batch(drawn.statement, index // repeats, random)
+            result = _check_batch(batch, counts, drawn.remarks, total)
+            work += batch.work
+            samples[drawn.is_certain] += result.samples
+            error = max(error, result.max_error)
+            if result.disagreement and drawn.is_certain:
+                return CrossCheck(samples[True], error, result.disagreement)
+            doubt = doubt or result.disagreement
+        is_enough = index + 1 >= repeats * _ROUNDS and (samples[True] or samples[False]) >= _ENOUGH
+        is_costly = index + 1 >= _ROUNDS and samples[True] and work > _MOST_WORK
+        if is_enough or is_costly or not (counts or batch.labels):
             break
-    if samples < _ENOUGH and finding.instance is not None:
+    if doubt and not samples[True]:
+        return CrossCheck(0, reason=f"a 'for all' could only be sampled, and then {doubt}")
+    count = samples[True] or samples[False]
+    if count < _ENOUGH and (result := _check_instance(whole, finding.instance, total)).samples:
+        return CrossCheck(count + 1, error, result.disagreement)
+    return CrossCheck(count, error, reason=None if count else reason)
+
+
+def _check_instance(whole: Statement, instance: Witness | None, total: bool) -> CrossCheck:
+    """At the exact point which showed that the hypotheses can hold."""
+    spelled = spelled_out(whole)
+    if instance is not None and False not in unbounded_claims(spelled.goal, *spelled.given):
         with suppress(Unsupported):  # An instance need not give the symbols of the goal.
-            statement, evaluation, place = next(_at_exact_point(finding, finding.instance))
-            if evaluation and (holds := _judge(statement, evaluation, total)) is not None:
-                objection = None if holds else _objection(statement.goal, evaluation, place)
-                return CrossCheck(samples + 1, error, objection)
-    return CrossCheck(samples, error, reason=None if samples else reason)
+            written, values = at_witness(spelled, instance)
+            ones = {
+                x: literal(np.ones([*map(whole_number, x.shape or ())]))
+                for x in instances_in(*written.formulas)
+            }
+            locate = partial(Evaluation, points={}, definitions=values | ones)
+            evaluation = settle(written.formulas, locate, MOST_BITS_FOR_AN_EXACT_POINT)
+            if evaluation and (holds := _judge(written, evaluation, total)) is not None:
+                place = place_of(instance, ones)
+                return CrossCheck(
+                    1, 0, None if holds else objection(written.goal, evaluation, place)
+                )
+    return CrossCheck(0)
 
 
 @dataclass(frozen=True)
@@ -163,6 +130,11 @@ class _Batch:
     count: int
     system: System | None = None
     movable: Array = None
+
+    @property
+    def work(self) -> int:
+        solved = self.plan.below(*self.system.sides) if self.system else ()
+        return len(subterms(*self.statement.formulas)) + 20 * len(solved)
 
     def controls(self, agreed: Array) -> list[int]:
         """Where to look for errors that floats hide: an ordinary point, and the smallest."""
@@ -207,7 +179,7 @@ def _draw_batch(written: Statement, index: int, random: np.random.Generator) -> 
     plan = make_plan(literals, random, rearrange=index % 4 != 1, slack=slack)
     sides = list(chain(*plan.equations))
     variables = plan.free(*statement.formulas, *sides)
-    count = min(most, 48) if plan.free(*sides) else most if variables else 1
+    count = (min(most, 48) if plan.free(*sides) else most) if labels and variables else 1
     points = {term: draw(term, plan, marks, random, count) for term in variables}
     system = System(plan, points)
     if not 0 < sum(system.widths) <= _MOST_COORDINATES:
@@ -216,7 +188,9 @@ def _draw_batch(written: Statement, index: int, random: np.random.Generator) -> 
     return _Batch(statement, labels, plan, points | system.unpack(solved), count, system, movable)
 
 
-def _check_batch(batch: _Batch, counts: Mapping[Term, Term], total: bool) -> CrossCheck:
+def _check_batch(
+    batch: _Batch, counts: Mapping[Term, Term], remarks: Sequence[str], total: bool
+) -> CrossCheck:
     statement = batch.statement
     floats = Evaluation(Floats(), batch.points, batch.plan.definitions)
     given = np.broadcast_to(floats.all(statement.given), batch.count)
@@ -231,13 +205,17 @@ def _check_batch(batch: _Batch, counts: Mapping[Term, Term], total: bool) -> Cro
         evaluation = batch.locate(index, Precise(_FIRST_LOOK_BITS))
         holds = _judge(statement, evaluation, total)
         if holds is False:
-            evaluation = _settle(statement, partial(batch.locate, index), _MOST_BITS_FOR_A_SAMPLE)
+            evaluation = settle(
+                statement.formulas, partial(batch.locate, index), _MOST_BITS_FOR_A_SAMPLE
+            )
             holds = _judge(statement, evaluation, total)
         if evaluation and holds is False:
             named = [*counts.items(), *((label, term) for term, label in batch.labels.items())]
-            place = ", ".join(f"{_name(name)} = {_text(evaluation(term))}" for name, term in named)
-            objection = _objection(statement.goal, evaluation, place)
-            return CrossCheck(int(agreed.sum()) + int(not agreed[index]), disagreement=objection)
+            values = [f"{name_of(x)} = {text_of(evaluation(y))}" for x, y in named if name_of(x)]
+            found = objection(
+                statement.goal, evaluation, ", ".join([*values, *map(printable, remarks)])
+            )
+            return CrossCheck(int(agreed.sum()) + int(not agreed[index]), disagreement=found)
         agreed[index] |= bool(holds)
     gaps = [floats.errors[term] for term in subterms(statement.goal) if term in floats.errors]
     error = max((float(np.where(agreed, gap, 0).max()) for gap in gaps), default=0.0)
@@ -250,28 +228,3 @@ def _judge(statement: Statement, evaluation: Evaluation | None, total: bool) -> 
         return None
     truth = evaluation(statement.goal)[0]
     return None if np.isnan(truth) and not total else bool(truth == 1)
-
-
-def _objection(goal: Term, evaluation: Evaluation, place: str) -> str:
-    outcome = "false" if evaluation(goal)[0] == 0 else "undefined"
-    return _at(place, f"the goal is {outcome}{_sides(goal, evaluation)}")
-
-
-def _at(place: str, outcome: str) -> str:
-    return f"at {place}: {outcome}" if place else outcome
-
-
-def _sides(goal: Term, evaluation: Evaluation) -> str:
-    if len(goal.arguments) != 2 or goal.arguments[0].sort == "f":
-        return ""
-    left, right = map(evaluation, goal.arguments)
-    return f" (left {_text(left)}, right {_text(right)}, difference {_text(left - right)})"
-
-
-def _text(values: Array) -> str:
-    def digits(value: Any) -> str:
-        return str(mpmath.nstr(value, 12)).removesuffix(".0")
-
-    if values.ndim == 1:
-        return digits(values[0])
-    return "[" + ", ".join(f"[{', '.join(map(digits, row))}]" for row in values[0]) + "]"

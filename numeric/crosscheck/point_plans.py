@@ -73,7 +73,9 @@ def free_jets(formulas: Sequence[Term]) -> tuple[list[Term], list[Term], dict[Te
         if sign != "real" and not any(orders):
             signs.append(make("greater", own, ZERO))
         for point, other in reversed(earlier.setdefault(term.data, [])):
-            value = make("if", all_of(map(equal, arguments, point)), other, value)
+            pairs = zip(arguments, point, strict=True)
+            if not any(a is not b and a.operator == b.operator == "number" for a, b in pairs):
+                value = make("if", all_of(map(equal, arguments, point)), other, value)
         earlier[term.data].append((arguments, own))
         if compound := [argument for argument in arguments if argument.arguments]:
             value = make("if", make("defined", total(compound)), value, make("undefined"))
@@ -195,6 +197,8 @@ def _isolated(plan: Plan, side: Term, other: Term, inside: bool) -> Iterator[tup
             yield term, value
         elif operator == "if" and (inside or parts[0].operator == "defined"):
             stack.append((parts[1] if parts[0].operator == "defined" else parts[2], value))
+        elif operator == "matrix" and len(parts) == 1:
+            stack.append((parts[0], make("entry", value, data=(0, 0))))
         elif operator == "transpose":
             stack.append((parts[0], value.T))
         elif inside and operator in ("add", "multiply"):

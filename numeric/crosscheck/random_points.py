@@ -1,6 +1,6 @@
 """Random sizes and values. Most are short binary fractions, so that a low rank is exact."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..operators import Unsupported
 from .interpreter import MOST_SIZE, Evaluation
 from .number_systems import Floats
 from .point_plans import Plan
-from .written_out import counts_in, is_instance
+from .written_out import counts_in
 
 _SIMPLE = (0.0, 0.0, 1.0, 1.0, -1.0, 2.0, 0.5, -2.0, 3.0)
 
@@ -25,9 +25,15 @@ def landmarks(formulas: Sequence[Term]) -> Array:
 
 
 def draw_counts(
-    statement: Statement, random: np.random.Generator, count: int
+    statement: Statement,
+    random: np.random.Generator,
+    count: int,
+    first: Sequence[Callable[[Term], int]],
 ) -> list[dict[Term, Term]]:
-    """Choices of sizes and limits, small and varied, that the hypotheses do not plainly forbid."""
+    """Choices of sizes and limits, small and varied, that the hypotheses do not plainly forbid.
+
+    Each of `first` gives a choice to try before the random ones.
+    """
     counts, sizes = counts_in(statement.formulas), dimensions(*statement.formulas)
     if not counts:
         return [{}] * count
@@ -36,6 +42,8 @@ def draw_counts(
     table = random.integers(least, bounds + 1, (len(bounds), len(counts)))
     table[[0, 2, 4, 7]] = np.array([2, 3, 1, 4])[:, None]
     table[5] = np.where(np.equal(least, 1), table[5], least)
+    for row, choose in enumerate(first):
+        table[row] = [*map(choose, counts)]
     columns = {each: table[:, index].astype(float) for index, each in enumerate(counts)}
     evaluation, allowed = Evaluation(Floats(), columns, {}), np.ones(len(table), bool)
     for formula in (part for each in statement.given for part in conjuncts(each)):
@@ -70,18 +78,10 @@ def draw(
     return -abs(values) if (variable, "negative") in plan.traits else values + 0.0
 
 
-def draw_instances(statement: Statement) -> list[dict[Term, Term]]:
-    """A few exact values for the variables of each unbounded "for all". Some are whole."""
-    variables = [term for term in subterms(*statement.formulas) if is_instance(term)]
-    random = np.random.default_rng(0)
-
-    def value(variable: Term, least: int, scale: int) -> Term:
-        shape = tuple(int(size.data) for size in variable.shape or ())
-        entries = [number(fmpq(int(x), scale)) for x in random.integers(least, 6, shape).flat]
-        return make("matrix", *entries, data=shape) if shape else entries[0]
-
-    kinds = [(1, 1), (1, 4), (-5, 1), (-5, 4), (-5, 2)] if variables else [(1, 1)]
-    return [{variable: value(variable, *kind) for variable in variables} for kind in kinds]
+def literal(values: Array) -> Term:
+    """A float, or a matrix of floats, as an exact term."""
+    entries = [number(fmpq(*float(each).as_integer_ratio())) for each in np.ravel(values)]
+    return make("matrix", *entries, data=np.shape(values)) if np.ndim(values) else entries[0]
 
 
 def _kinds(random: np.random.Generator, count: int, kinds: int) -> Array:

@@ -1,35 +1,43 @@
 """A statement at given sizes and limits, in which nothing is bound and functions are of scalars."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
 from ...symbolic.kernel.meaning import Witness, slot, slots_of
 from ...symbolic.kernel.terms import (
+    CLASSES,
+    FUNCTIONS,
     VARIABLES,
     Statement,
     Term,
+    conjuncts,
     dimensions,
     entries_moved,
     fold,
     make,
     named_by,
+    number,
+    rebuild,
     subterms,
 )
 from ...symbolic.kernel.variables import free_variables, functions
-from ..binders import entry_name, places, work_out
+from ..binders import RANGES, entry_name, places, work_out
 from ..derivatives import with_bodies
 
 _MOST_WORK = 20_000
 # How many of an operator's last arguments must be whole.
 _WHOLE_ARGUMENTS = {
-    **dict.fromkeys(("sum", "series", "for_range", "each", "element"), 2),
+    **dict.fromkeys((*RANGES, "element"), 2),
     **dict.fromkeys(("power_of", "whole_power"), 1),
 }
 
 
 def counts_in(formulas: Sequence[Term]) -> list[Term]:
-    """The variables in sizes, limits, indices and the powers of matrices."""
+    """The variables in sizes, limits, indices and the powers of matrices.
+
+    Where a "for all" may give a recurrence, an integer in a function's argument is an index too.
+    """
     terms = subterms(*formulas)
     whole: list[Term] = []
     for term in terms:
@@ -37,6 +45,11 @@ def counts_in(formulas: Sequence[Term]) -> list[Term]:
             whole += term.arguments[-_WHOLE_ARGUMENTS[term.operator] :]
         elif term.operator == "mapping":
             whole += [index for _, *place in entries_moved(term) for index in place]
+    if any(term.operator in ("for_range", "forall") for term in terms):
+        facts = (part for formula in formulas[1:] for part in conjuncts(formula))
+        applied = {*subterms(*(term for term in terms if term.operator in FUNCTIONS))}
+        integers = (fact.arguments[0] for fact in facts if fact.operator == "integer")
+        whole += [each for each in integers if each in applied and not each.arguments]
     inside = set(subterms(*whole))
     for term in reversed(terms):
         if term.operator == "substitute":
@@ -58,6 +71,24 @@ def is_instance(term: Term) -> bool:
     return term.operator in VARIABLES and bool(re.fullmatch(r".+#[0-9a-f]{32}", term.data))
 
 
+def instances_in(*roots: Term) -> list[Term]:
+    return [term for term in subterms(*roots) if is_instance(term)]
+
+
+def within(formula: Term, reach: int, spared: Collection[Term] = ()) -> Term:
+    """With each unbounded "for all" over integers cut down to those from −reach to reach."""
+
+    def visit(term: Term, parts: list[Term]) -> Term:
+        if term.operator == "forall" and parts[1] not in spared and not parts[1].shape:
+            body, index, guard = parts
+            if make("integer", index) in conjuncts(guard):
+                limits = number(-reach), number(reach)
+                return make("for_range", make("implies", guard, body), index, *limits)
+        return rebuild(term, parts)
+
+    return fold(formula, visit)
+
+
 def unbounded_claims(*formulas: Term) -> set[bool]:
     """True if the formulas assert an unbounded "for all", and False if they deny one."""
 
@@ -65,6 +96,8 @@ def unbounded_claims(*formulas: Term) -> set[bool]:
         found = set().union(*below)
         if term.operator in ("forall", "always"):
             return {True, *below[0], *(not side for side in below[-1])}
+        if term.operator in CLASSES:
+            return {True, False} if found else {True}
         if term.operator in ("not", "implies"):
             return {not side for side in below[0]}.union(*below[1:])
         return (
@@ -79,13 +112,14 @@ def unbounded_claims(*formulas: Term) -> set[bool]:
 def at_witness(statement: Statement, witness: Witness) -> tuple[Statement, dict[Term, Term]]:
     """The statement with the witness's sizes and functions, and the values of its variables."""
     counts = {x: work_out(witness[x]) for x in counts_in(statement.formulas) if x in witness}
-    bodies: dict[Term | str, Term] = {}
+    bodies: dict[str, Term] = {}
     for name, application in functions(*statement.formulas).items():
         if name in witness and application.operator == "apply":
             bodies[name] = work_out(witness[name])
         elif name in witness:
             bodies.update(_entry_bodies(application, witness[name], counts))
-    goal, *given = (with_bodies(x, bodies) for x in written_out(statement, counts).formulas)
+    written = written_out(statement, counts).formulas
+    goal, *given = (with_bodies(x, lambda term: bodies.get(term.data[0])) for x in written)
     values = {
         work_out(key, counts): work_out(value)
         for key, value in witness.items()

@@ -87,8 +87,7 @@ def test_a_condition_has_nameless_binders():
 
 def test_what_cannot_be_sampled_gives_a_reason():
     everywhere, large = cv.forall(y, f(y) >= f(x)), sp.MatrixSymbol("L", 60, 60)
-    assert "for all" in check(equal(f.grad(x), 0 * x), [everywhere]).reason
-    assert "for all" in check(sp.Implies(everywhere, equal(f.grad(x), 0 * x))).reason
+    assert "for all" in check(sp.Not(everywhere), [f(x) > f(0 * x)]).reason
     assert "too long" in check(equal(cv.grad(cv.norm(large) ** 2, large), 2 * large)).reason
     assert "limit" in check(cv.sum(i**2, (i, 0, sp.floor(Trace(A)))) >= 0).reason
 
@@ -112,4 +111,4 @@ def test_a_counterexample_is_tried_at_instances_of_for_all():
     assert not refuted(f(x) > 1, [quadratic], 1).disagreement
     assert "does not hold" in refuted(f(x) > 1, [quadratic], 2).disagreement
     assert refuted(quadratic, [], 2).samples == 1
-    assert "no sample" in refuted(quadratic, [], 1).reason
+    assert "the goal holds" in refuted(quadratic, [], 1).disagreement
