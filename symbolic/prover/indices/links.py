@@ -5,9 +5,20 @@ from itertools import count
 
 from ...kernel.errors import Rejected
 from ...kernel.scopes import between, guard, instantiate
-from ...kernel.terms import ZERO, Term, make, variable
+from ...kernel.terms import (
+    ONE,
+    ZERO,
+    Term,
+    all_of,
+    conjuncts,
+    equal,
+    make,
+    rebuild,
+    replace,
+    variable,
+)
 from ...kernel.theories.matrices import eye
-from ..base.steps import Step, assume
+from ..base.steps import Step, assume, axiom, parts, restate
 from ..base.values import cached_subterms
 from .words import Words
 
@@ -19,6 +30,7 @@ class Links:
         self.words, self.tidy = words, words.tidy
         self._ranges: dict[Term, tuple[Term, Term, Step]] = {}
         self._numbers = count()
+        self._units: dict[Term, Step] = {}  # That the weights of each distribution add up to 1.
 
     def name(self) -> str:
         """For an arbitrary variable. No user's name starts like this."""
@@ -66,4 +78,49 @@ class Links:
         )
 
     def tidied(self, step: Step) -> Step:
-        return self.alike(self.tidy(step.formula), step)
+        """The fact in matrix words, and with 1 for the total weight of each distribution."""
+        step = self.alike(self.tidy(step.formula), step)
+        if self._note_units(step) or not self._has_units(step.formula):
+            return step
+        found = []
+        for part in parts(step):
+            plain, links = self.normalised(part.formula)
+            found.append(congruent(part, plain, links))
+        return restate(all_of(each.formula for each in found), *found)
+
+    def _note_units(self, step: Step) -> bool:
+        """No user's name starts like a weight's, so this is an assumption of the statement."""
+        before = len(self._units)
+        for formula in conjuncts(step.formula):
+            whole, value = formula.arguments if formula.operator == "equal" else (ZERO, ZERO)
+            body = whole.arguments[0] if whole.operator == "series" else ZERO
+            if value is ONE and body.operator == "apply" and body.data[0].startswith("w["):
+                self._units.setdefault(whole, restate(formula, step))
+        return len(self._units) > before
+
+    def _has_units(self, term: Term) -> bool:
+        return bool(self._units) and not self._units.keys().isdisjoint(cached_subterms(term))
+
+    def normalised(self, formula: Term) -> tuple[Term, list[Step]]:
+        """A tidy relation or property with 1 for each total weight, and why its sides are equal."""
+        is_atomic = all(side.sort != "f" for side in formula.arguments)
+        if (
+            not is_atomic
+            or formula.operator in ("defined", "smooth")
+            or not self._has_units(formula)
+        ):
+            return formula, []
+        sides, links = [], []
+        for side in formula.arguments:
+            plain = replace(side, dict.fromkeys(self._units, ONE))
+            sides.append(side if plain is side else self.tidy(plain))
+            if plain is not side:
+                pairs = [term for whole in self._units for term in (whole, ONE)]
+                using = [*self._units.values(), self.alike(equal(plain, sides[-1]))]
+                links.append(axiom("substitution", equal(side, sides[-1]), *pairs, using=using))
+        return rebuild(formula, sides), links
+
+
+def congruent(step: Step, formula: Term, links: list[Step]) -> Step:
+    """The formula, whose sides the links show to be those of the step's."""
+    return axiom("congruence", step.formula, formula, using=[step, *links]) if links else step

@@ -196,7 +196,7 @@ class Words:
         while waiting:
             factor = waiting.pop(0)
             limits = factor.arguments[1:]
-            if factor.operator != "series" or _holds_fast(factor, [*free, *bound, *ranges]):
+            if factor.operator != "series" or _holds_fast(factor, [*free, *bound], [*ranges]):
                 factors.append(self._atom(factor))
                 continue
             index = self._index(*limits)
@@ -240,7 +240,11 @@ def _with_powers(factors: Sequence[Term]) -> list[Term]:
     return [factor if count == 1 else factor**count for factor, count in counts.items()]
 
 
-def _holds_fast(series: Term, indices: Sequence[Term]) -> bool:
-    """Whether an index stands in a limit, or inside a matrix, where no product can take it away."""
+def _holds_fast(series: Term, indices: Sequence[Term], others: Sequence[Term] = ()) -> bool:
+    """Whether an index stands in a limit, or inside a matrix, where no product can take it away.
+
+    The `others` run over no size, so only the limits matter for them.
+    """
     matrices = [x for x in cached_subterms(series) if x.shape and x.operator != "mapping"]
-    return any(mentioned(each, indices) for each in (*series.arguments[1:], *matrices))
+    in_a_limit = any(mentioned(each, [*indices, *others]) for each in series.arguments[1:])
+    return in_a_limit or any(mentioned(each, indices) for each in matrices)

@@ -9,7 +9,8 @@ from ...kernel.terms import Term
 from ...kernel.theories.definiteness import semidefinite
 from ...kernel.theories.tables import entries_agree
 from ..base.effort import Effort
-from ..base.steps import Step, assume, axiom, is_scalar_relation
+from ..base.steps import Step, assume, axiom, is_scalar_relation, restate
+from ..indices.links import congruent
 from ..indices.words import has_indices
 from ..matrix import definiteness
 from ..matrix.equations import matrix_term
@@ -31,8 +32,9 @@ def tidily(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step
         with context.ring.budget.share(0.3):
             if step := signs_as_typed.prove(context.copy(), goal):
                 return step
-    step = recurse(context, tidy, effort)
-    return links.alike(goal, step) if step else None
+    plain, equations = links.normalised(tidy)
+    step = recurse(context, plain, effort)
+    return links.alike(goal, congruent(restate(plain, step), tidy, equations)) if step else None
 
 
 def for_all(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
@@ -50,18 +52,15 @@ def for_all(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Ste
 def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
     if not context.structured.letters or context.samples.refute(goal):
         return None
+    if step := means.prove(context, goal, effort, recurse):
+        return step
     if tables.enrich(context) and (step := recurse(context, goal, effort)):
         return step
     if is_scalar_relation(goal):
         step = norms.from_above(context, goal, effort, recurse)
-        if not step and has_indices(goal):
-            step = termwise.apart(context, goal, effort, recurse)
-    else:
-        step = _of_matrices(context, goal, effort, recurse)
-    return step or means.prove(context, goal, effort, recurse)
-
-
-def _of_matrices(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
+        return step or (
+            termwise.apart(context, goal, effort, recurse) if has_indices(goal) else None
+        )
     if goal.operator == "positive_semidefinite":
         squares = blocks.as_squares(context, goal.arguments[0], effort, recurse)
         if not squares and context.structured.met("table"):

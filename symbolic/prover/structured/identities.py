@@ -41,6 +41,7 @@ class Point(NamedTuple):
 
     application: Term
     sources: frozenset[Hypothesis]
+    order: int  # Of the highest derivative that was met there.
 
 
 class Instances:
@@ -53,6 +54,7 @@ class Instances:
         self.values: list[Term] = []  # For a variable that no application fixes.
         self.tried: set[Hashable] = set()
         self.recurse: Prove | None = None  # None until the statement has been read.
+        self.version = 0  # It moves on with each point.
         self.is_busy = False
 
     def copy(self) -> Instances:
@@ -81,7 +83,8 @@ def add_universal(context: Context, step: Step) -> None:
         body = instantiate(body.arguments[0], unknowns[-1])
     if not unknowns:
         return
-    patterns = {(x.data[0], *inputs(x)): x for x in applications(body) if mentioned(x, unknowns)}
+    moving = sorted((x for x in applications(body) if mentioned(x, unknowns)), key=order_of)
+    patterns = {(each.data[0], *inputs(each)): each for each in moving}
     plain_first = sorted(patterns.values(), key=lambda pattern: len(subterms(*inputs(pattern))))
     instances.hypotheses[Hypothesis(step, tuple(unknowns), body, tuple(plain_first))] = 0
     if instances.recurse:
@@ -121,15 +124,21 @@ def meet(context: Context, term: Term) -> None:
 
 
 def _note(context: Context, found: Sequence[Term], sources: frozenset[Hypothesis]) -> bool:
-    """Whether there is a new point among them."""
+    """Whether there is a new point among them, or a higher derivative at one."""
     instances = context.structured.instances
-    before = len(instances.points)
+    before = instances.version
     for each in found:
+        name, key, order = each.data[0], point_key(context, each), order_of(each)
+        if key not in instances.points:
+            instances.points[key] = Point(each, sources, order)
+        elif order > instances.points[key].order and not sources:
+            instances.points[key] = instances.points[key]._replace(order=order)
+        else:
+            continue
+        instances.version += 1
         if not sources:
-            name = each.data[0]
-            instances.orders[name] = max(order_of(each), instances.orders.get(name, 0))
-        instances.points.setdefault(point_key(context, each), Point(each, sources))
-    return len(instances.points) > before
+            instances.orders[name] = max(order, instances.orders.get(name, 0))
+    return instances.version > before
 
 
 def _saturate(context: Context) -> None:
@@ -139,7 +148,7 @@ def _saturate(context: Context) -> None:
     instances.is_busy = True
     try:
         before = None
-        while before != (before := (len(instances.points), len(instances.hypotheses))):
+        while before != (before := (instances.version, len(instances.hypotheses))):
             for hypothesis in list(instances.hypotheses):
                 _instantiate(context, hypothesis)
     finally:
@@ -149,9 +158,11 @@ def _saturate(context: Context) -> None:
 def _instantiate(context: Context, hypothesis: Hypothesis) -> None:
     instances = context.structured.instances
     names = {pattern.data[0] for pattern in hypothesis.patterns}
-    targets = [x.application for key, x in instances.points.items() if key[0] in names]
+    points = [point for key, point in instances.points.items() if key[0] in names]
+    targets = [point.application for point in points]
     values = [*instances.values, *_terms_of_sequences(context)]
-    if not context.matrices.once("matched", hypothesis, len(targets), len(values)):
+    orders = tuple(point.order for point in points)
+    if not context.matrices.once("matched", hypothesis, orders, len(values)):
         return
     choices = []
     for binding, is_matched in islice(_bindings(context, hypothesis, targets, values), MOST_TRIED):
@@ -163,7 +174,7 @@ def _instantiate(context: Context, hypothesis: Hypothesis) -> None:
         known = [_known(context, each) for each in found]
         sources = frozenset().union(*(point.sources for point in known if point))
         may_grow = is_matched and hypothesis not in sources and len(sources) < MOST_CHAINED
-        if all(known) or may_grow:
+        if (all(known) or may_grow) and not _is_elsewhere(context, hypothesis, found, known):
             choices.append((known.count(None), key, binding, is_matched, found, sources))
     for _, key, binding, is_matched, found, sources in sorted(choices, key=lambda x: x[0]):
         most = MOST_KEPT if is_matched else MOST_UNMATCHED * (1 + len(context.structured.indices))
@@ -172,6 +183,17 @@ def _instantiate(context: Context, hypothesis: Hypothesis) -> None:
             if _add_instance(context, hypothesis, [binding[x] for x in hypothesis.unknowns]):
                 instances.hypotheses[hypothesis] += 1
                 _note(context, found, sources | {hypothesis})
+
+
+def _is_elsewhere(
+    context: Context, hypothesis: Hypothesis, found: Sequence[Term], known: Sequence[Point | None]
+) -> bool:
+    """Whether a bound has a derivative at this point, where the statement has it only at others."""
+    orders = context.structured.instances.orders
+    return hypothesis.body.operator == "greater_equal" and any(
+        point and point.order < order_of(each) <= orders.get(each.data[0], 0)
+        for each, point in zip(found, known, strict=True)
+    )
 
 
 def _known(context: Context, application: Term) -> Point | None:
@@ -215,7 +237,9 @@ def _add_instance(context: Context, hypothesis: Hypothesis, values: list[Term]) 
         return False
     context.add(context.structured.links.tidied(step))
     order = max((instances.orders.get(x.data[0], 0) for x in hypothesis.patterns), default=0)
-    if hypothesis.body.operator != "greater_equal" and not context.structured.indices:
+    if hypothesis.body.operator == "greater_equal":
+        order = min(order, 1) if len(values) == 1 else 0
+    elif not context.structured.indices:
         order = max(order, 1)
     slopes.add_slopes(context, hypothesis.step, values, min(order, MOST_ORDER), instances.recurse)
     return True

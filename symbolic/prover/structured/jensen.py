@@ -97,7 +97,7 @@ def facts(context: Context, ends: Ends, wholes: Sequence[Term], goal: Term) -> l
 def _summands(body: Term) -> list[Term]:
     """As typed, apart from a weight that stands before a sum."""
     *others, last = factors_of(body)
-    parts = connected("add")(last)
+    parts = connected("add")(last) if len(others) == 1 and not others[0].shape else ()
     return [x for part in parts for x in _summands(product([*others, part]))] if parts else [body]
 
 

@@ -19,6 +19,8 @@ _TERMWISE = ("equal", "greater", "greater_equal", "positive_semidefinite")
 def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
     if context.structured.depth or not context.structured.met("series") or "means" in context.used:
         return None
+    if not context.matrices.once("means", goal, effort):
+        return None
     if richer := _with_lemmas(context, goal):
         with context.ring.budget.share(0.5):
             if step := recurse(richer, goal, effort):

@@ -70,7 +70,7 @@ def _term_of(context: Context, piece: Term, ends: Ends, index: Term) -> Term | N
     """What adds up to the piece, as the index runs over the range."""
     operator, arguments = piece.operator, piece.arguments
     if operator == "series":
-        if arguments[1:] == ends:
+        if weights.runs_over(context, piece, ends):
             return instantiate(arguments[0], index)
         other = context.structured.links.arbitrary(ZERO)
         inner = _term_of(context, instantiate(arguments[0], other), ends, index)
@@ -166,11 +166,12 @@ def _choices(context: Context, goal: Term, gap: Term) -> Iterator[tuple[Ends, We
     """Each range with each weight, and the gap with 1 written for the sum of those."""
     links = context.structured.links
     found = weights.ranges_of(context, gap)
-    if found and not gap.shape and weights.about_sums(context):
-        found += weights.ranges_of(context, links.words.form.flat(gap))
-    for ends in [x for x in dict.fromkeys(found) if ("termwise", x) not in context.used][
-        :MOST_RANGES
-    ]:
+    if found and not gap.shape and (ranged := weights.about_sums(context)):
+        inside = weights.ranges_of(context, links.words.form.flat(gap))
+        first = (x for x in inside if any(weights.runs_over(context, y.formula, x) for y in ranged))
+        found = [*first, *found]
+    fresh = [ends for ends in dict.fromkeys(found) if ("termwise", ends) not in context.used]
+    for ends in fresh[:MOST_RANGES]:
         stated = weights.stated_weights(context, ends)
         plain = links.tidy(replace(links.tidy(gap), {each.whole: ONE for each in stated}))
         for weight in stated:

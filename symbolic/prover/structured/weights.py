@@ -38,15 +38,19 @@ def closed_sums(*terms: Term) -> list[Term]:
     return [each for each in dict.fromkeys(found) if not each.loose]
 
 
+def runs_over(context: Context, binder: Term, ends: Ends) -> bool:
+    return [*map(context.ring.of, binder.arguments[1:])] == [*map(context.ring.of, ends)]
+
+
 def ranges_of(context: Context, *terms: Term) -> list[Ends]:
     """Those of the sums in the terms. That of a size counts only if a hypothesis sums over it."""
     found = (x for term in terms for x in reversed(cached_subterms(term)) if x.operator == "series")
-    size_of = context.structured.links.words.size_of
+    size_of, stated = context.structured.links.words.size_of, about_sums(context)
     return [
         ends
         for ends in dict.fromkeys(whole.arguments[1:] for whole in found)
         if not any(end.loose for end in ends)
-        and (not size_of(*ends) or ends in (x.formula.arguments[1:] for x in about_sums(context)))
+        and (not size_of(*ends) or any(runs_over(context, x.formula, ends) for x in stated))
     ]
 
 
