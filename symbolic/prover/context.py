@@ -42,6 +42,7 @@ class Context:
         self.unfinished: dict[int, int] = {}
         self.used: set[object] = set()  # Methods and lemmas that need not be tried again.
         self.depth = 0  # How many derivatives deep this context lies.
+        self.is_settling = False
         self._waiting: list[Step] = []
 
     def copy(self) -> Context:
@@ -49,6 +50,7 @@ class Context:
         for name, value in vars(self).items():
             if isinstance(value, dict | list | set | ScalarFacts):
                 setattr(other, name, value.copy())
+        other.is_settling = False
         other.matrices = self.matrices.copy(other)
         other.structured = self.structured.copy(other)
         return other
@@ -191,9 +193,8 @@ class Context:
     def settle(self) -> None:
         for _ in range(MOST_ROUNDS):
             before = self.system.version, len(self.known), self.matrices.version
-            while self._waiting and not self.absurdity:
-                self._take(self._waiting.pop(0))
-            self.matrices.settle()
+            self._take_in()
+            self.structured.open_sums()
             self.structured.settle()
             for atom in list(self.described):
                 if self._is_stale(atom) and not self.absurdity:
@@ -203,6 +204,15 @@ class Context:
             after = self.system.version, len(self.known), self.matrices.version
             if self.absurdity or (after == before and not self._waiting):
                 return
+
+    def _take_in(self) -> None:
+        was_settling, self.is_settling = self.is_settling, True
+        try:
+            while self._waiting and not self.absurdity:
+                self._take(self._waiting.pop(0))
+            self.matrices.settle()
+        finally:
+            self.is_settling = was_settling
 
     def _take(self, step: Step) -> None:
         self.introduce(step.formula)

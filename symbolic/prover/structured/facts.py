@@ -34,6 +34,7 @@ class StructuredFacts:
         self.letters: dict[str, tuple[Term, ...]] = {}
         self.universals: list[Step] = []
         self.indices: list[tuple[Term, Term, Term, Step]] = []
+        self.unopened: list[Term] = []  # Sums that wait until the known facts have been taken in.
         self.instances = identities.Instances()
         self.stated: tuple[Term, ...] = ()  # The goal and the plain hypotheses, as they were typed.
         self.depth = 0  # How many indices were opened only to learn about an atom or a table.
@@ -42,6 +43,7 @@ class StructuredFacts:
         other = copy.copy(self)
         other.context, other.letters = context, self.letters.copy()
         other.universals, other.indices = self.universals[:], self.indices[:]
+        other.unopened = self.unopened[:]
         other.instances = self.instances.copy()
         return other
 
@@ -76,6 +78,12 @@ class StructuredFacts:
         if self.letters and knowledge.once("inverted", matrix):
             for module in (kronecker, functions, diagonals, blocks):
                 module.invert(self.context, matrix)
+
+    def open_sums(self) -> None:
+        waiting, self.unopened = self.unopened, []
+        for term in waiting:
+            if not self.context.absurdity:
+                sums.look_inside(self.context, term)
 
     def settle(self) -> None:
         if self.letters:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...kernel.terms import Term
 from ..base.effort import Effort
 from ..base.steps import Step
-from . import averaged, jensen, termwise, weights
+from . import averaged, bounds, jensen, termwise, weights
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -23,8 +23,10 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
         return None
     if richer := _with_lemmas(context, goal):
         with context.ring.budget.share(0.5):
-            if step := recurse(richer, goal, effort):
+            if step := bounds.eliminate(richer, goal) or recurse(richer, goal, effort):
                 return step
+    elif step := bounds.eliminate(context, goal):
+        return step
     if goal.operator not in _TERMWISE:
         return None
     step = termwise.shared(context, goal, effort, recurse)

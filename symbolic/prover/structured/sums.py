@@ -12,7 +12,7 @@ from ..base.steps import Step, assume, axiom, difference, weakened
 from ..indices.networks import mentioned
 from ..matrix.definiteness import evident_squares, is_semidefinite
 from ..scalar import signs_as_typed
-from . import ranges, sums_of_matrices
+from . import ranges, sums_of_matrices, weights
 from .arguments import reduced
 from .tables import has_a_formula
 
@@ -32,13 +32,38 @@ def add_facts(context: Context, term: Term) -> None:
         needs = [make("integer", low), make("integer", high), at_least(high + 1, low)]
         if step := context.side_condition(all_of(needs)):
             context.define(axiom("count_of_range", low, high, using=[step]), term)
-    elif term.shape:
-        _of_matrices(context, term)
-        if term.rows is term.columns:  # Its trace is written as a sum of scalars.
-            context.introduce(trace(term))
     else:
-        _link(context, term)
+        if not term.shape:
+            _link(context, term)
+        _link_traces(context)
+        if context.is_settling:
+            context.structured.unopened.append(term)
+        else:
+            look_inside(context, term)
+
+
+def look_inside(context: Context, term: Term) -> None:
+    """What an arbitrary term shows. Inside another sum, only for one that moves with its index."""
+    indices = [index for index, *_ in context.structured.indices]
+    if "inside a sum" in context.used and not mentioned(term, indices):
+        return
+    for whole in weights.closed_sums(term.arguments[0]):
+        if whole.shape:
+            context.matrices.introduce(whole)
+        else:
+            context.introduce(whole)
+    if term.shape:
+        _of_matrices(context, term)
+    else:
         _of_scalars(context, term, term)
+
+
+def _link_traces(context: Context) -> None:
+    """The trace of a sum of matrices is written as a sum of scalars, which may have been met."""
+    met = context.structured.met("series")
+    for whole in (x for x in met if x.shape and x.rows is x.columns):
+        if context.structured.links.tidy(trace(whole)) in met:
+            context.introduce(trace(whole))
 
 
 def _define(context: Context, step: Step, term: Term) -> None:
@@ -85,12 +110,18 @@ def summed(context: Context, index: Term, ends: tuple[Term, ...], step: Step) ->
     return axiom("sum_of_relation", formula, using=using)
 
 
+def _opened(context: Context, ends: tuple[Term, ...]) -> tuple[Context, Term]:
+    inner, index = ranges.opened(context, *ends)
+    inner.structured.depth += 1
+    inner.used.add("inside a sum")
+    return inner, index
+
+
 def _of_scalars(context: Context, term: Term, whole: Term) -> None:
     links, ends = context.structured.links, whole.arguments[1:]
     if context.structured.depth >= MOST_DEPTH:
         return
-    inner, index = ranges.opened(context, *ends)
-    inner.structured.depth += 1
+    inner, index = _opened(context, ends)
     typed = instantiate(whole.arguments[0], index)
     body = links.tidy(typed)
     inner.structured.meet(body)
@@ -131,8 +162,7 @@ def _of_matrices(context: Context, term: Term) -> None:
     links, ends = context.structured.links, term.arguments[1:]
     if context.structured.depth >= MOST_DEPTH:
         return
-    inner, index = ranges.opened(context, *ends)
-    inner.structured.depth += 1
+    inner, index = _opened(context, ends)
     body = instantiate(term.arguments[0], index)
     inner.matrices.introduce(body)
     inner.settle()
