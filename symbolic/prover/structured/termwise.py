@@ -99,7 +99,8 @@ def apart(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     if goal.operator == "unequal" or "termwise" in context.used:
         return None
     has_words_only = all(x.operator not in ("table", "element") for x in cached_subterms(goal))
-    skips_sizes = has_words_only and weights.ranges_of(context, goal)
+    scalar_sums = [whole for whole in weights.closed_sums(goal) if not whole.shape]
+    skips_sizes = has_words_only and weights.ranges_of(context, *scalar_sums)
     factors = [x for piece in _pieces(context, _gap(goal)) for x in weights.factors_of(piece)]
     for ends in list(dict.fromkeys(x.arguments[1:] for x in factors if x.operator == "series"))[:2]:
         if ("termwise", ends) in context.used or weights.stated_weights(context, ends):
