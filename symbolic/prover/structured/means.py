@@ -17,9 +17,11 @@ _TERMWISE = ("equal", "greater", "greater_equal", "positive_semidefinite")
 
 
 def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
-    if context.structured.depth or not context.structured.met("series") or "means" in context.used:
+    structured, used = context.structured, context.used
+    # The matrix lemmas are tried on a copy first, and each term must get its own.
+    if structured.depth or not structured.met("series") or used & {"means", "matrix lemmas"}:
         return None
-    if not context.matrices.once("means", goal, effort):
+    if not context.matrices.once("means", goal, effort, frozenset(used)):
         return None
     if richer := _with_lemmas(context, goal):
         with context.ring.budget.share(0.5):

@@ -95,11 +95,11 @@ def _opened(context: Context, ends: Ends) -> tuple[Context, Term]:
 
 def apart(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
     """Join the sums over one range. Show the relation for an arbitrary term, and for the rest."""
-    links = context.structured.links
+    links, ring = context.structured.links, context.ring
     if goal.operator == "unequal" or "termwise" in context.used:
         return None
     has_words_only = all(x.operator not in ("table", "element") for x in cached_subterms(goal))
-    scalar_sums = [whole for whole in weights.closed_sums(goal) if not whole.shape]
+    scalar_sums = [x for x in weights.closed_sums(ring.term(ring.of(goal))) if not x.shape]
     skips_sizes = has_words_only and weights.ranges_of(context, *scalar_sums)
     factors = [x for piece in _pieces(context, _gap(goal)) for x in weights.factors_of(piece)]
     for ends in list(dict.fromkeys(x.arguments[1:] for x in factors if x.operator == "series"))[:2]:
