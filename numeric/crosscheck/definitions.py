@@ -7,7 +7,6 @@ function's values add up to a constant, as probabilities do.
 from collections.abc import Collection, Sequence
 
 from ...symbolic.kernel.meaning import slot
-from ...symbolic.kernel.scopes import fresh
 from ...symbolic.kernel.terms import (
     ONE,
     ZERO,
@@ -21,11 +20,10 @@ from ...symbolic.kernel.terms import (
     replace,
     subterms,
     total,
-    variable,
     zero_like,
 )
 from ..binders import places
-from .for_all import coordinates, degree, is_total, only_tested
+from .for_all import coordinates, degree, new_instance, only_tested, without_premises
 from .sequences import Key, Keys, put_in
 from .textbook import square
 from .written_out import instances_in, is_instance
@@ -38,9 +36,7 @@ def with_definitions(formulas: Sequence[Term], start: int, taken: Collection[str
     """Uses those from `start` on, which hold at all instances. `taken` functions stay unknown."""
     formulas = list(formulas)
     for index in range(start, len(formulas)):
-        equation = formulas[index]
-        while equation.operator == "implies" and is_total(equation.arguments[0]):
-            equation = equation.arguments[1]
+        equation = without_premises(formulas[index])
         if equation.operator != "equal" or not instances_in(equation):
             continue
         keys = Keys(formulas)
@@ -105,7 +101,7 @@ def _normalised(whole: Term, size: Term, keys: Keys, taken: Collection[str]) -> 
     parts = [x for x in subterms(whole) if x.operator == "apply" and instances_in(x)]
     if whole.shape or not parts or not all(_is_value(x, "positive", taken) for x in parts):
         return None
-    slots, stand_ins = _in_slots(parts[0]), {x: variable(f"part{fresh().data}") for x in parts}
+    slots, stand_ins = _in_slots(parts[0]), {x: new_instance() for x in parts}
     form = replace(whole, stand_ins)
     rest = [form, size, *(argument for each in parts for argument in each.arguments)]
     if (

@@ -10,6 +10,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from ...symbolic.kernel.scopes import fresh
 from ...symbolic.kernel.terms import (
     ONE,
     VARIABLES,
@@ -18,6 +19,7 @@ from ...symbolic.kernel.terms import (
     all_of,
     any_of,
     at_least,
+    conjuncts,
     equal,
     fold,
     greater,
@@ -28,6 +30,7 @@ from ...symbolic.kernel.terms import (
     subterms,
     total,
     unequal,
+    variable,
     whole_number,
 )
 from ..binders import TooLong, places
@@ -76,6 +79,17 @@ def is_total(formula: Term) -> bool:
     return all(degree(side) is not None for side in formula.arguments)
 
 
+def without_premises(formula: Term) -> Term:
+    """A formula that is enough for this one: its conclusion."""
+    while formula.operator == "implies" and is_total(formula.arguments[0]):
+        formula = formula.arguments[1]
+    return formula
+
+
+def new_instance() -> Term:
+    return variable(f"part{fresh().data}")
+
+
 def enough_for(formula: Term) -> Term | None:
     """A formula without instances, which makes this one hold at all of them."""
     operator, parts = formula.operator, formula.arguments
@@ -87,9 +101,11 @@ def enough_for(formula: Term) -> Term | None:
             return any_of(each) if each and is_total(formula) else None
         return all_of(each) if len(each) == len(parts) else None
     if operator == "implies":
-        if not is_total(parts[0]) or not (conclusion := enough_for(parts[1])):
+        if not is_total(parts[0]):
             return None
-        return conclusion if instances_in(parts[0]) else make("implies", parts[0], conclusion)
+        if instances_in(parts[0]):
+            return enough_for(_on_one_side(*parts)) or enough_for(parts[1])
+        return (conclusion := enough_for(parts[1])) and make("implies", parts[0], conclusion)
     if operator == "equal":
         return _identity(*parts)
     if operator not in ORDERS:
@@ -102,12 +118,22 @@ def enough_for(formula: Term) -> Term | None:
     return found and all_of([*signs, found])
 
 
+def _on_one_side(premise: Term, conclusion: Term) -> Term:
+    """If the premise has y ≥ b for an instance y, the conclusion at y = b + s², for all s."""
+    for part in (each for each in conjuncts(premise) if each.operator in ORDERS):
+        high, low = part.arguments[:: 1 if part.operator.startswith("greater") else -1]
+        for own, edge, sign in ((high, low, 1), (low, high, -1)):
+            if is_instance(own) and own not in subterms(edge):
+                return replace(conclusion, {own: edge + sign * new_instance() ** 2})
+    return conclusion
+
+
 def samples_of(formula: Term) -> Term:
     """The formula at a few of its instances, near and far."""
     random, variables = np.random.default_rng(0), instances_in(formula)
 
-    def value(variable: Term, scale: float) -> Term:
-        shape = [int(size.data) for size in variable.shape or ()]
+    def value(each: Term, scale: float) -> Term:
+        shape = [int(size.data) for size in each.shape or ()]
         return literal(np.round(4 * random.normal(size=shape)) * scale / 4)
 
     _limit(len(_SCALES), formula)

@@ -32,6 +32,7 @@ from .definitions import with_definitions
 from .demands import Demand, with_demands_met
 from .families import Member, member, polynomial, turning
 from .for_all import enough_for, only_tested, samples_of
+from .pointwise import at_the_points_used
 from .sequences import Keys, as_variables, label, put_in, tidied
 from .textbook import spelled_out
 from .written_out import instances_in, unbounded_claims, within, written_out
@@ -85,7 +86,8 @@ def stand_in(
     formulas = with_definitions([*others, *universal], len(others), bodies)
     whole = with_bodies(make("and", *formulas), lambda x: bodies.get(x.data[0]))
     formulas = with_definitions(whole.arguments, len(others), ())
-    formulas = _with_polynomials(formulas, len(others), mappings, turn)
+    others, universal = at_the_points_used(formulas[: len(others)], formulas[len(others) :])
+    formulas = _with_polynomials([*others, *universal], len(others), mappings, turn)
     for index in range(len(others), len(formulas)):
         if instances_in(formulas[index]):
             enough = None if only_sample else enough_for(formulas[index])

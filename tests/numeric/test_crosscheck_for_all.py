@@ -123,6 +123,17 @@ ROWS = {
         ),
         *(b, i),
     ),
+    "bounded values": (
+        lambda c: (
+            mean(norm(g(z) - mean(g(z), z)) ** 2, z) <= c * L**2,
+            [forall(z, norm(g(z)) <= L)],
+        ),
+        *(1, Rational(1, 10)),
+    ),
+    "an increasing function": (
+        lambda c: (h(a) <= h(a + c), [forall([s, u], sp.Implies(s <= u, h(s) <= h(u)))]),
+        *(1, -1),
+    ),
     "convex, as a goal": (lambda c: (cv.convex(u**4 + c * u**2, u), []), 0, -1),
     "convex within assumptions": (lambda c: (cv.convex(c**3, c), []), r, u),
     "strongly convex, as a goal": (
@@ -165,6 +176,11 @@ def test_a_recurrence_with_no_range_is_only_sampled():
         (a <= 0, [forall(k, e(k + 1) <= e(k) - a), forall(k, e(k) >= 0)]),
         (a > 1000, [forall(u, sp.Ne(exp(u), 1000 - a)), sp.Ne(a, 1000)]),
         (a >= 1, [forall(u, a >= exp(-((1000 * u - 777) ** 2)))]),
+        (h(a) * h(b) > 0, [forall(u, abs(h(u)) >= 1)]),
+        (equal(h(a).diff(a), 0), [forall(u, abs(h(u)) <= 1), h(a) >= 1]),
+        (h(a) <= 2, [forall(u, h(u) <= e(u)), forall(u, abs(e(u)) <= 2)]),
+        (h(a) <= 2, [forall(u, h(u) <= e(u + 1)), forall(u, abs(e(u)) <= 2)]),
+        (a >= 0, [forall(u, abs(h(u)) <= a)]),
         (h(a) * h(b) > 0, [forall(u, sp.Ne(h(u), 0))]),
         (equal(h(a), h(b)), [forall(u, equal(h(u) ** 2, 1))]),
         (equal(h(a), h(b)), [cv.convex(h(u), u), forall(u, h(u) <= 1)]),
