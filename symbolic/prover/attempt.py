@@ -24,9 +24,10 @@ from .context import Context
 from .goals import prove_goal
 from .indices.words import has_indices
 from .scalar import signs_as_typed
-from .sequences import scope, search, signs
+from .sequences import search, signs
 from .sequences.directly import Search
 from .sequences.directly import within as within
+from .sequences.scope import scope_of
 from .sequences.words import SequenceWords
 from .structured import equivariance, identities, ranges
 
@@ -64,8 +65,8 @@ def settings(statement: Statement) -> list[Setting]:
             found.append(Setting(keeps_tables=True))
     if large := _large_sums(goal):
         found.insert(0, Setting(large, explicit))
-    if (has_ranges := scope.has_ranges(statement)) or scope.integers(statement):
-        found.insert(0 if has_ranges else len(found), Setting((), explicit, by_sequences=True))
+    if any(scope := scope_of(statement)):
+        found.insert(0 if scope.ranges else len(found), Setting((), explicit, by_sequences=True))
     return found
 
 
@@ -139,9 +140,9 @@ def attempt(
     context = opening_context(statement, samples, budget, setting)
     followed = [claim.value] if setting.keeps_tables else []
     follower = equivariance.Follower(context, followed, effort, prove_goal)
-    plain = (part for fact in granted(statement) for part in conjuncts(fact))
-    sequences = Search(effort, tuple(x for x in plain if x.operator not in ("each", "always")))
-    may_count = setting.by_sequences or bool(scope.integers(statement))
+    may_count = any(scope_of(statement))
+    facts = [part for fact in granted(statement) for part in conjuncts(fact)] if may_count else []
+    sequences = Search(effort, tuple(x for x in facts if x.operator not in ("each", "always")))
     if setting.by_sequences:
         context.settle()
     if setting.by_sequences and effort >= Effort.LINEAR:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..context import Context
 
 MOST_LINKS, MOST_TERMS = 20, 60
-_MEMBERS = ("apply", "series", "range_product", "trace")
+_MEMBERS = ("apply", "series", "range_product", "trace", "power")
 Finish = Callable[[Term], Step | None]
 
 

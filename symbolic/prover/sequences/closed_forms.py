@@ -6,17 +6,14 @@ from collections.abc import Callable
 
 from flint import fmpq_poly
 
-from ...kernel.scopes import each, instantiate
-from ...kernel.terms import Term, equal, number, rebuild, replace, total, whole_number
-from ..base.effort import Effort
+from ...kernel.scopes import instantiate
+from ...kernel.terms import Term, equal, number, rebuild, replace, total
 from ..base.steps import Step
 from ..context import Context
 from . import ends
-from .directly import Search, directly, in_form
-from .induction import by_induction
-from .instances import PROBE, Place, Reach, instance_at, patterns
+from .directly import Search, directly, evident_by_induction
+from .instances import PROBE, Place, patterns
 from .limits import gap
-from .rewriting import Form
 from .summands import mentions
 
 MOST_DEGREE = 8
@@ -36,7 +33,8 @@ def by_closed_forms(context: Context, goal: Term, search: Search) -> Step | None
 
 def _closed_form(context: Context, whole: Term) -> Step | None:
     body, low, high = whole.arguments
-    guess = _arithmetic(instantiate(body, PROBE)) or _geometric(context, instantiate(body, PROBE))
+    term = instantiate(body, PROBE)
+    guess = _arithmetic(context, term) or _geometric(context, term)
     if not guess or gap(context, high, low) in range(ends.MOST_PEELED):
         return None
     weight, partial = guess
@@ -44,27 +42,17 @@ def _closed_form(context: Context, whole: Term) -> Step | None:
     def claim(top: Term) -> Term:
         return equal(weight * rebuild(whole, [body, low, top]), partial(top) - partial(low - 1))
 
-    def prove(inner: Context, goal: Term, *facts: Term) -> Step | None:
-        return in_form(inner, goal, Search(Effort.ALGEBRA, facts, Reach.BETWEEN), Form.AS_TYPED)
-
-    throughout = by_induction(
-        context,
-        each(claim, low - 1, high),
-        prove,
-        lambda inner, _, before, after: prove(inner, after, before),
-    )
-    return throughout and instance_at(context, throughout, high)
+    return evident_by_induction(context, claim, low - 1, high)
 
 
 # A weight w and a function F, with w·term(k) = F(k) − F(k − 1).
 Guess = tuple[Term, Callable[[Term], Term]]
 
 
-def _arithmetic(term: Term) -> Guess | None:
+def _arithmetic(context: Context, term: Term) -> Guess | None:
     """Faulhaber's formula."""
-    is_power = term.operator == "power" and term.arguments[0] is PROBE
-    degree = 1 if term is PROBE else (whole_number(term.arguments[1]) or 0) if is_power else 0
-    if not 0 < degree <= MOST_DEGREE:
+    degree = context.ring.of(term).degree
+    if not 0 < degree <= MOST_DEGREE or context.ring.of(term) != context.ring.of(PROBE**degree):
         return None
     coefficients = fmpq_poly.bernoulli_poly(degree + 1).coeffs()
     return number(degree + 1), lambda k: total(
@@ -73,10 +61,17 @@ def _arithmetic(term: Term) -> Guess | None:
 
 
 def _geometric(context: Context, term: Term) -> Guess | None:
-    if not ends.is_symbolic_power(term) or mentions(term.arguments[0], PROBE):
+    """For r^(c ± k), and for k·r^(c + k)."""
+    factors = term.arguments if term.operator == "multiply" else (term,)
+    power, *others = sorted(factors, key=lambda factor: factor is PROBE)
+    if not ends.is_symbolic_power(power) or mentions(power.arguments[0], PROBE):
         return None
-    ratio, exponent = term.arguments
-    for _, sign, _ in patterns(context, [Place((None, 0), exponent)]):
-        shift = int(sign > 0)
-        return sign * (ratio - 1), lambda k: replace(term, {PROBE: k + shift})  # noqa: B023
-    return None
+    ratio, exponent = power.arguments
+    sign = next((sign for _, sign, _ in patterns(context, [Place((None, 0), exponent)])), 0)
+
+    def highest(k: Term) -> Term:
+        return replace(power, {PROBE: k + 1 if sign > 0 else k})
+
+    if sign > 0 and others == [PROBE]:
+        return (ratio - 1) ** 2, lambda k: highest(k) * (k * (ratio - 1) - 1)
+    return (sign * (ratio - 1), highest) if sign and not others else None

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ...kernel.scopes import each
 from ...kernel.terms import ZERO, Term, make, subterms
 from ..base.effort import Effort
 from ..base.steps import Step, difference, is_scalar_relation, restate
@@ -16,7 +17,8 @@ from . import ends, neighbours, products
 from .chaining import by_chaining
 from .coordinates import by_coordinates
 from .counters import is_of_a_measure
-from .instances import Reach, add_needed_instances, recurrences
+from .induction import by_induction
+from .instances import Reach, add_needed_instances, instance_at, recurrences
 from .rewriting import Form, rewriting
 from .summands import is_reciprocal, joined, summands
 from .unrolling import by_unrolling
@@ -29,6 +31,7 @@ class Search(NamedTuple):
     facts: tuple[Term, ...] = ()
     reach: Reach = Reach.NEXT
     is_easy: bool = False  # Whether the lower efforts are tried first.
+    is_under_a_sum: bool = False
 
     def knowing(self, *facts: Term) -> Search:
         return self._replace(facts=(*self.facts, *facts))
@@ -36,17 +39,19 @@ class Search(NamedTuple):
 
 def within(context: Context, goal: Term, effort: Effort, least: int = 0) -> Step | None:
     """By the least effort that does it, each on a copy so that a failure leaves nothing behind."""
-    for each in Effort:
-        if least <= each <= effort and (step := tidily(context.copy(), goal, each, prove_goal)):
+    for own in Effort:
+        if least <= own <= effort and (step := tidily(context.copy(), goal, own, prove_goal)):
             return step
     return None
 
 
-def forms(context: Context, terms: Sequence[Term]) -> Iterator[Form]:
+def forms(context: Context, terms: Sequence[Term], reach: Reach) -> Iterator[Form]:
     """Those that make a difference to these terms."""
     logarithms = [part for part in subterms(*terms) if part.operator == "log"]
     if any(part.operator == "range_product" for part in subterms(*logarithms)):
         yield Form.LOGARITHMS
+    if reach is Reach.BETWEEN and any(recurrences(context)) and ends.reversed_sums(context, terms):
+        yield Form.REVERSED
     yield Form.AS_TYPED
     if any(part.operator == "range_product" for part in subterms(*terms)):
         yield Form.EXPONENTIALS
@@ -56,11 +61,28 @@ def forms(context: Context, terms: Sequence[Term]) -> Iterator[Form]:
 
 
 def directly(context: Context, goal: Term, search: Search) -> Step | None:
-    for form in forms(context, [goal, *search.facts]):
+    for form in forms(context, [goal, *search.facts], search.reach):
         with context.ring.budget.share(0.7):
             if step := in_form(context, goal, search, form):
                 return step
     return None
+
+
+def evident_by_induction(
+    context: Context, claim: Callable[[Term], Term], start: Term, end: Term
+) -> Step | None:
+    """The claim at the end, if the ends of its ranges and algebra give the base and the step."""
+
+    def prove(inner: Context, goal: Term, *facts: Term) -> Step | None:
+        return in_form(inner, goal, Search(Effort.ALGEBRA, facts, Reach.BETWEEN), Form.AS_TYPED)
+
+    throughout = by_induction(
+        context,
+        each(claim, start, end),
+        prove,
+        lambda inner, _, before, after: prove(inner, after, before),
+    )
+    return throughout and instance_at(context, throughout, end)
 
 
 def in_form(
@@ -82,7 +104,7 @@ def in_form(
     terms = [laws.of(term) for term in (goal, *pending, *facts)]
     if laws.rounds:
         add_needed_instances(context, terms, Reach.BETWEEN)
-    if goal.operator == "equal" and (last := by_unrolling(context, terms[0], facts)):
+    if goal.operator == "equal" and (last := by_unrolling(context, terms[0], facts, laws)):
         return laws.backward(goal, last)
     context.structured.stated = tuple(terms)
     if form is Form.LOGARITHMS and is_scalar_relation(goal):
@@ -90,6 +112,9 @@ def in_form(
             if last := by_coordinates(context, terms[0], partial(within, effort=search.effort)):
                 return laws.backward(goal, last)
     products.add_signs(context, terms)
+    neighbours.add_squared_bounds(context, goal, facts)
+    if (search.is_easy or extra) and goal.operator != "equal":
+        neighbours.add_squared_norms(context, terms)
     if terms[0].operator != "equal" or any(map(is_reciprocal, subterms(terms[0]))):
         neighbours.add_bounds_on_powers(context, terms[:1])
     if extra or search.reach < Reach.NEXT:
@@ -113,7 +138,11 @@ def _rewritten(context: Context, goal: Term, search: Search, has_instances: bool
     if has_instances or search.reach is Reach.BETWEEN:
         with context.ring.budget.share(0.4):
             chained = context.copy()
-            finish = partial(within, chained, effort=search.effort, least=least)
+
+            def finish(rest: Term) -> Step | None:
+                neighbours.add_tangents_of_exp(chained, rest)
+                return within(chained, rest, search.effort, least)
+
             if step := by_chaining(chained, tidy, finish):
                 return restate(goal, links.alike(shorter, step))
     step = within(context, shorter, search.effort, least)

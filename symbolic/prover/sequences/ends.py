@@ -203,6 +203,19 @@ def changed_indices(context: Context, terms: Sequence[Term]) -> list[Step]:
     return [step for step in found if step]
 
 
+def reversed_sums(context: Context, terms: Sequence[Term]) -> list[Step]:
+    """For sums of rising powers, without a sequence."""
+    found = []
+    for whole in binders(*terms):
+        body, low, high = whole.arguments
+        term = instantiate(body, PROBE)
+        exponents = [Place(("", 0), x.arguments[1]) for x in subterms(term) if is_symbolic_power(x)]
+        rises = any(sign > 0 for _, sign, _ in patterns(context, exponents))
+        if rises and not any(patterns(context, places(term))):
+            found.append(law(context, "change_of_index", whole, plain(context, low + high), -ONE))
+    return [step for step in found if step]
+
+
 def _name(sequence: tuple[object, int]) -> tuple[str, int]:
     name = sequence[0].data if isinstance(sequence[0], Term) else sequence[0]
     return str(name), sequence[1]

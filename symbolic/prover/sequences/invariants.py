@@ -22,6 +22,7 @@ from ...kernel.terms import (
     subterms,
     zero_like,
 )
+from ..base.polynomials import root_degree
 from ..base.steps import difference, is_scalar_relation
 from ..context import Context
 from . import ends
@@ -32,16 +33,19 @@ from .summands import Factors, denominator, joined, mentions, summands, times
 from .telescopes import matching_weight
 
 
-def invariants(context: Context, counter: Counter) -> Iterator[tuple[Term, bool]]:
+def invariants(
+    context: Context, counter: Counter, facts: Sequence[Term]
+) -> Iterator[tuple[Term, bool]]:
     """Formulas in `COUNT`, the likeliest first, and whether each is plainest at an empty range."""
     claim = counter.claim
     if claim.operator == "equal" and (cleared := _cleared(claim)):
         yield cleared, False
+    if claim.operator in ("greater", "greater_equal"):
+        yield from ((each, True) for each in _with_potential(context, counter, facts))
     yield claim, False
     if is_scalar_relation(claim) and claim.operator == "unequal":
         yield from ((greater(side * difference(claim), 0), False) for side in (1, -1))
     if claim.operator in ("greater", "greater_equal"):
-        yield from ((each, True) for each in _with_potential(context, counter))
         yield from ((each, False) for each in _with_last_term(context, claim))
         yield from ((each, False) for each in _through_a_bound(context, claim))
 
@@ -70,26 +74,39 @@ def in_pairs(context: Context, claim: Term) -> Term | None:
     return None
 
 
-def _with_potential(context: Context, counter: Counter) -> Iterator[Term]:
+def _with_potential(context: Context, counter: Counter, facts: Sequence[Term]) -> Iterator[Term]:
     """A bound Φ(0), in terms of the first iterate, is often Φ(0) − Φ(n) in truth."""
     parts = summands(difference(counter.claim))
     weight = denominator(parts, COUNT)
     parts = [times(weight, factors) for factors in parts]
+    moving = joined((x for x in parts if mentions(product(x), COUNT)), ZERO)
     first = joined((x for x in parts if not mentions(product(x), COUNT)), ZERO)
     start = next(iter(empty_starts(context, counter)), ZERO)
-    bodies = [instantiate(step.formula.arguments[0], PROBE) for step in ranged(context)]
-    stepped = [x for body in bodies for x in conjuncts(body) if span(context, x)]
-    moving = {name for name, _, _ in patterns(context, places(*stepped))}
-    later = {}
-    for term in (x for x in subterms(first) if x.operator in FUNCTIONS):
-        arguments, skipped = list(term.arguments), 2 if term.shape else 0
-        for slot, at in enumerate(arguments[skipped:]):
-            is_index = (term.data[0], slot) in moving and not (at.shape or at.loose)
-            if is_index and gap(context, at, start) is not None:
-                arguments[skipped + slot] = plain(context, at + COUNT - start)
-                later[term] = rebuild(term, arguments)
-    if later:
-        yield at_least(joined(parts, ZERO), fold(first, rebuild, later))
+    names = {
+        name for name, _, _ in patterns(context, places(*(x for _, x in recurrences(context))))
+    }
+
+    def later(bound: Term) -> Term:
+        values = {}
+        for term in (x for x in subterms(bound) if x.operator in FUNCTIONS):
+            arguments, skipped = list(term.arguments), 2 if term.shape else 0
+            for slot, at in enumerate(arguments[skipped:]):
+                is_index = (term.data[0], slot) in names and not (at.shape or at.loose)
+                if is_index and gap(context, at, start) is not None:
+                    arguments[skipped + slot] = plain(context, at + COUNT - start)
+                    values[term] = rebuild(term, arguments)
+        return fold(bound, rebuild, values)
+
+    if later(first) is first:  # It may be in terms of a radius, or of a name for the first iterate.
+        for fact in (x for x in facts if x.operator in ("equal", "greater_equal")):
+            for name, value in (fact.arguments, fact.arguments[::-1])[
+                : 1 + (fact.operator == "equal")
+            ]:
+                if later(name) is name and later(value) is not value and name.operator != "number":
+                    squared = {name**2: value.arguments[0]} if root_degree(value) == 2 else {}
+                    first = replace(first, {name: value, **squared})
+    if later(first) is not first:
+        yield at_least(moving + first, later(first))
 
 
 def _latest(context: Context, parts: Sequence[Factors]) -> list[Factors]:

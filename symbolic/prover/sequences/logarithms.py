@@ -51,8 +51,9 @@ def logarithm(context: Context, term: Term) -> Logarithm | None:
         return found
     links, goal = context.structured.links, greater(term, 0)
     add_needed_instances(context, [term], Reach.BETWEEN)
-    step = context.side_condition(links.tidy(goal))
-    return step and Logarithm(links.alike(goal, step), combine(equal(log(term), log(term))))
+    if not (step := context.side_condition(links.tidy(goal))):
+        return None
+    return Logarithm(links.alike(goal, step), combine(equal(log(term), log(term))))
 
 
 def _of_product(context: Context, term: Term, pairs: list[tuple[Term, int]]) -> Logarithm | None:

@@ -7,8 +7,21 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from ...kernel.scopes import each
-from ...kernel.terms import HALF, ONE, ZERO, Term, at_least, greater, make, subterms
+from ...kernel.terms import (
+    HALF,
+    ONE,
+    ZERO,
+    Term,
+    at_least,
+    conjuncts,
+    greater,
+    make,
+    number,
+    subterms,
+)
+from ..base.polynomials import root_degree
 from ..base.steps import Step, assume, axiom, combine, multiplied, parts
+from ..matrix.definiteness import Square, trace_sign
 from ..structured.ranges import shown
 from . import ends
 from .induction import by_induction
@@ -37,8 +50,49 @@ def add_tangents(context: Context, goal: Term) -> None:
                     context.add(step)
                 continue
             for side in (1, -1):
-                tangent = axiom("exp_tangent", side * (make("log", a) - make("log", b)))
-                context.add(next(x for x in parts(tangent) if x.formula.operator != "or"))
+                context.add(_tangent(side * (make("log", a) - make("log", b))))
+
+
+def add_tangents_of_exp(context: Context, goal: Term) -> None:
+    """exp(±x) ≥ 1 ± x, unless it is only a way to write a power."""
+    for term in (context.ring.atoms[atom] for atom in context.ring.of(goal).degrees):
+        if term.operator == "exp" and all(x.operator != "log" for x in subterms(term)):
+            for side in (1, -1):
+                context.add(_tangent(side * term.arguments[0]))
+
+
+def _tangent(exponent: Term) -> Step:
+    return next(x for x in parts(axiom("exp_tangent", exponent)) if x.formula.operator != "or")
+
+
+def add_squared_norms(context: Context, terms: Sequence[Term]) -> None:
+    """The sign of ‖x − y‖², which does not show once it is multiplied out."""
+    for term in (x for x in subterms(*terms) if x.operator == "trace" and not x.loose):
+        inside = term.arguments[0]
+        root = inside.arguments[-1] if inside.operator == "multiply" else inside
+        if root.shape and root.operator == "add" and inside is root.T * root:
+            square = Square(multiplied([]), axiom("identity_semidefinite", root.rows), root)
+            context.add(context.structured.links.tidied(trace_sign(square)))
+
+
+def add_squared_bounds(context: Context, goal: Term, facts: Sequence[Term]) -> None:
+    """‖x‖ ≤ c as ‖x‖² ≤ c², for a goal that has only squared norms."""
+    if any(
+        root_degree(term) == 2 and term.arguments[0].operator == "trace" for term in subterms(goal)
+    ):
+        return
+    links = context.structured.links
+    for fact in (part for fact in facts for part in conjuncts(fact)):
+        if fact.operator != "greater_equal" or root_degree(fact.arguments[1]) != 2:
+            continue
+        bound, root = (tidy := links.tidy(fact)).arguments
+        if root_degree(root) != 2 or not (known := context.lookup(tidy)):
+            continue
+        if defined := context.lookup(at_least(root.arguments[0], 0)):
+            sign, power = parts(axiom("root", root.arguments[0], number(2), using=[defined]))
+            above = combine(at_least(bound + root, 0), known, (sign, number(2)))
+            squared = at_least(bound**2, root.arguments[0])
+            context.add(combine(squared, multiplied([known, above]), power))
 
 
 def add_bounds_on_powers(context: Context, terms: Sequence[Term]) -> None:

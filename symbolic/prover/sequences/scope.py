@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+from typing import NamedTuple
+
 from ...kernel.meaning import meaning
-from ...kernel.replay import granted
 from ...kernel.terms import (
     OVER_A_RANGE,
     ZERO,
@@ -18,6 +20,27 @@ from ..structured.ranges import is_over_integers
 from .counters import indices_of, is_of_a_measure
 
 
+class Scope(NamedTuple):
+    """`ranges` are the products, and the sums and "for all"s over integers of their own.
+
+    `counters` are the variables of the goal that induction may be done on.
+    """
+
+    ranges: tuple[Term, ...]
+    counters: tuple[Term, ...]
+
+
+@lru_cache(maxsize=8)
+def scope_of(statement: Statement) -> Scope:
+    goal, *given = (meaning(formula).value for formula in statement.formulas)
+    sizes = dimensions(*statement.formulas)
+    ranges = tuple(term for term in subterms(goal, *given) if _is_own_range(term, sizes))
+    facts = {part for fact in given for part in conjuncts(fact) if part.operator == "integer"}
+    names = subterms(*indices_of(goal)) if facts else []
+    whole = (x for x in names if x.operator == "variable" and make("integer", x) in facts)
+    return Scope(ranges, tuple(name for name in whole if ranges or name not in sizes))
+
+
 def _is_own_range(term: Term, sizes: list[Term]) -> bool:
     """Not that of a mean, nor that of the entries of a matrix."""
     if term.operator == "always":
@@ -25,38 +48,24 @@ def _is_own_range(term: Term, sizes: list[Term]) -> bool:
     if term.operator not in OVER_A_RANGE or is_of_a_measure(term.arguments[2]):
         return False
     body, low, high = term.arguments
-    names = [x for x in subterms(high) if x.operator == "variable" or x.loose]
-    has_entries = any(x.operator in ("element", "table") for x in subterms(body))
-    is_size = low is ZERO and (set(names) <= set(sizes) if names else has_entries)
+    names = {x for x in subterms(high) if x.operator == "variable" or x.loose}
+    is_size = low is ZERO and (names <= set(sizes) if names else _has_entries(body))
     return term.operator == "range_product" or not is_size
 
 
-def has_ranges(statement: Statement) -> bool:
-    """Whether it has a product, or a sum or a "for all" over integers of its own."""
-    sizes = dimensions(*statement.formulas)
-    terms = subterms(meaning(statement.goal).value, *granted(statement))
-    return any(_is_own_range(term, sizes) for term in terms)
-
-
-def integers(statement: Statement) -> list[Term]:
-    """The variables of the goal that induction may be done on."""
-    facts = {part for fact in granted(statement) for part in conjuncts(fact)}
-    names = subterms(*indices_of(meaning(statement.goal).value))
-    whole = [x for x in names if x.operator == "variable" and make("integer", x) in facts]
-    sizes = [] if has_ranges(statement) else dimensions(*statement.formulas)
-    return [name for name in whole if name not in sizes]
+def _has_entries(body: Term) -> bool:
+    return any(term.operator in ("element", "table") for term in subterms(body))
 
 
 def what_is_tried(statement: Statement) -> list[str]:
-    """For a verdict of "undecided": phrases that follow "For a proof:"."""
-    facts = [part for fact in granted(statement) for part in conjuncts(fact)]
-    sizes, goal = dimensions(*statement.formulas), meaning(statement.goal).value
-    ranged = [x for x in facts if x.sort == "f" and _is_own_range(x, sizes)]
+    """For a verdict of "undecided": phrases that go with the other methods of proof."""
+    scope, goal = scope_of(statement), meaning(statement.goal).value
+    given = set(subterms(*(meaning(formula).value for formula in statement.given)))
     tried = []
-    if ranged:
-        tried.append('the instances of each "for all" at the indices that occur, and their sums')
-    if any(x.sort != "f" and _is_own_range(x, sizes) for x in subterms(goal)):
-        tried.append("splitting and shifting the ranges")
-    names = [name.data for name in integers(statement)]
-    names += ["the goal's index"] if goal.operator == "each" else []
+    if any(term.sort == "f" and term in given for term in scope.ranges):
+        tried.append('each ranged "for all" at the indices that occur, and summed over its range')
+    if any(term.sort != "f" for term in scope.ranges):
+        tried.append("splitting and shifting ranges")
+    names = ["the goal's index"] if goal in scope.ranges else []
+    names += [name.data for name in scope.counters]
     return [*tried, *([f"induction on {' and on '.join(names)}"] if names else [])]

@@ -8,19 +8,32 @@ from functools import partial
 from ...kernel.logic import negate
 from ...kernel.scopes import abstract
 from ...kernel.terms import FALSE, ZERO, Term, at_least, conjuncts, make, replace
-from ..base.steps import Step, assume, axiom, by_contradiction, cases, combine, difference, restate
+from ..base.steps import (
+    Step,
+    assume,
+    axiom,
+    by_contradiction,
+    cases,
+    combine,
+    difference,
+    is_scalar_relation,
+    restate,
+)
 from ..context import Context
 from ..structured import ranges
 from ..structured.goals import for_all
 from ..structured.ranges import shown
 from . import invariants
 from .closed_forms import by_closed_forms
+from .coordinates import by_coordinates
 from .counters import COUNT, Counter, counters, empty_starts, known_starts
 from .directly import Search, directly
 from .induction import by_induction, know
-from .instances import Reach, instance_at
+from .instances import Reach, instance_at, recurrences
 from .limits import plain
+from .rewriting import Rewriting
 from .telescopes import by_summing
+from .triangles import swapped
 
 Method = Callable[[Context, Term, Search], Step | None]
 MOST_STARTS = 2
@@ -43,12 +56,20 @@ def prove(context: Context, goal: Term, search: Search) -> Step | None:
     elif goal.operator == "or":
         methods = [(0.4, directly), (1, _implication)]
     else:
-        methods = [(0.4, by_summing), (0.25, directly), (0.3, by_closed_forms), (1, _by_counting)]
+        methods = [(0.25, directly), (0.3, by_closed_forms), (0.7, _by_counting)]
+        if any(recurrences(context)) or _grows_by_terms(context, goal):
+            # Then the direct way is quick, or else seldom the right one.
+            methods = [(0.04, directly), (0.25, by_summing), (0.8, _by_counting), *methods[:2]]
+        methods.append((1, _term_by_term))
     for fraction, method in methods:
         with context.ring.budget.share(fraction):
             if step := method(context, goal, search):
                 return step
     return None
+
+
+def _grows_by_terms(context: Context, goal: Term) -> bool:
+    return any(invariants.only_adds(counter.claim) for counter in counters(context, goal))
 
 
 def _part_by_part(context: Context, goal: Term, search: Search) -> Step | None:
@@ -73,6 +94,16 @@ def _implication(context: Context, goal: Term, search: Search) -> Step | None:
     return step and by_contradiction(goal, restate(goal, step))
 
 
+def _term_by_term(context: Context, goal: Term, search: Search) -> Step | None:
+    """With all the methods here for the arbitrary term, after any triangle has been turned."""
+    if not is_scalar_relation(goal) or search.is_under_a_sum:
+        return None
+    laws = swapped(context, goal) or Rewriting([])
+    inside = search._replace(is_under_a_sum=True)
+    step = by_coordinates(context, laws.of(goal), lambda inner, term: prove(inner, term, inside))
+    return step and laws.backward(goal, step)
+
+
 def _by_counting(context: Context, goal: Term, search: Search) -> Step | None:
     for counter in counters(context, goal):
         for attempt in _attempts(context, goal, search, counter):
@@ -90,7 +121,7 @@ def _attempts(
     induct = partial(_induct, context, goal, search, counter.end)
     if pair := invariants.in_pairs(context, counter.claim):
         yield partial(induct, pair, [plain(context, start + 1) for start in starts], 1)
-    for claim, starts_empty in dict.fromkeys(invariants.invariants(context, counter)):
+    for claim, starts_empty in dict.fromkeys(invariants.invariants(context, counter, search.facts)):
         yield partial(induct, claim, starts[::-1] if starts_empty else starts, 1)
     if tops := known_starts(context, counter, -1)[:1]:
         yield partial(induct, counter.claim, tops, -1)

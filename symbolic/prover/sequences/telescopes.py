@@ -113,13 +113,14 @@ def _sum_of(
 
 
 def _says_more(context: Context, equation: Step, goal: Term) -> bool:
-    """Whether the sums that do not cancel are among the goal's."""
-    laws, tidy = (
-        rewriting(context, [equation.formula, goal], Form.SHIFTED),
-        context.structured.links.tidy,
-    )
-    own, wanted = (ends.binders(tidy(laws.of(x))) for x in (equation.difference, goal))
-    return {whole for whole in own if _has_sequence(whole)} <= {*wanted}
+    """Whether the sums that do not cancel are the goal's, or for an equation parts of those."""
+    laws = rewriting(context, [equation.formula, goal], Form.SHIFTED)
+    tidy = context.structured.links.tidy
+    wanted = [tidy(laws.of(whole)) for whole in ends.binders(goal)]
+    if goal.operator != "equal":
+        wanted = [x for x in wanted if x.shape or all(not y.shape for y in ends.binders(x))]
+    own = ends.binders(tidy(laws.of(equation.difference)))
+    return set(filter(_has_sequence, own)) <= set(ends.binders(*wanted))
 
 
 def _has_sequence(whole: Term) -> bool:

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 MOST_ROUNDS = 6
 
 
-def by_unrolling(context: Context, goal: Term, facts: Sequence[Term]) -> Step | None:
+def by_unrolling(
+    context: Context, goal: Term, facts: Sequence[Term], aligned: Rewriting
+) -> Step | None:
+    """`aligned` is what brings the sums of the facts to the ranges of the goal's."""
     links, expand = context.structured.links, context.ring.algebra.expand
     values: dict[object, Step] = {}
     for fact in (part for each in facts for part in conjuncts(each) if part.operator == "equal"):
@@ -36,6 +39,6 @@ def by_unrolling(context: Context, goal: Term, facts: Sequence[Term]) -> Step | 
             break
         rounds.append(laws)
         current = Rewriting([laws]).of(current)
-        if links.words.form.is_zero(difference(current)):
-            return Rewriting(rounds).backward(goal, links.alike(current))
+        if links.words.form.is_zero(difference(final := aligned.of(current))):
+            return Rewriting([*rounds, *aligned.rounds]).backward(goal, links.alike(final))
     return None
