@@ -6,7 +6,8 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from ...kernel.scopes import delta, instantiate
-from ...kernel.terms import Term, equal, zero_like
+from ...kernel.terms import Term, at_least, equal, number, zero_like
+from ..base.polynomials import root_degree
 from ..base.steps import Step, assume, axiom, cases, combine, multiplied, parts
 from ..indices.networks import mentioned
 from . import ranges, sums, weights
@@ -35,6 +36,7 @@ def of_instances(context: Context, ends: Ends, wholes: list[Term]) -> list[Step]
     bounds = [fact for fact in facts if fact.formula.operator != "equal"]
     if len(bounds) <= MOST_MULTIPLIED:
         facts += map(multiplied, combinations(bounds, 2))
+    facts += filter(None, (_squared(inner, bound) for bound in bounds))
     weight = stated[0].at(index)
     sign = weights.sign_of(inner, [weight])
     for fact in facts[:MOST_FACTS]:
@@ -45,6 +47,21 @@ def of_instances(context: Context, ends: Ends, wholes: list[Term]) -> list[Step]
             step = sign and sums.summed(context, index, ends, multiplied([sign, fact]))
         found += [step] if step else []
     return found
+
+
+def _squared(context: Context, bound: Step) -> Step | None:
+    """c² ≥ ‖x‖², from c ≥ ‖x‖ or c ≥ |x|."""
+    high, low = bound.formula.arguments
+    is_norm = low.operator == "if" or root_degree(low) == 2
+    sign = context.side_condition(at_least(low, 0)) if is_norm else None
+    if not sign:
+        return None
+    product = multiplied([bound, combine(at_least(high + low, 0), bound, (sign, number(2)))])
+    if low.operator == "if":
+        return product
+    plain = at_least(high**2, low.arguments[0])
+    same = context.side_condition(equal(low**2, low.arguments[0]))
+    return same and combine(plain, product, same)
 
 
 def _vanishes(gap: Term) -> Term:

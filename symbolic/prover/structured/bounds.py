@@ -10,6 +10,7 @@ from ..base.polynomials import Polynomial
 from ..base.steps import Step, axiom, combine, multiplied
 from ..scalar import factor_signs
 from ..scalar.factored import normalise
+from . import weights
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -19,7 +20,9 @@ MOST_SUMS, MOST_TRIED = 4, 12
 
 def eliminate(context: Context, goal: Term) -> Step | None:
     """Unlike a linear program, this finds multipliers of any degree, such as Lη²/2."""
-    if goal.operator != "greater_equal":
+    if goal.operator != "greater_equal" or not weights.ranges_of(
+        context, *context.structured.stated
+    ):
         return None
     context.settle()
     context.introduce(goal)

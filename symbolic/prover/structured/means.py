@@ -7,29 +7,32 @@ from typing import TYPE_CHECKING
 from ...kernel.terms import Term
 from ..base.effort import Effort
 from ..base.steps import Step
-from . import averaged, bounds, jensen, termwise, weights
+from ..base.values import cached_subterms
+from . import averaged, bounds, entropies, jensen, termwise, weights
 
 if TYPE_CHECKING:
     from ..context import Context
     from ..goals import Prove
 
-_TERMWISE = ("equal", "greater", "greater_equal", "positive_semidefinite")
+_ORDERS = ("greater", "greater_equal")
 
 
 def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
     structured, used = context.structured, context.used
     # The matrix lemmas are tried on a copy first, and each term must get its own.
-    if structured.depth or not structured.met("series") or used & {"means", "matrix lemmas"}:
+    if structured.depth or used & {"means", "matrix lemmas"}:
         return None
-    if not context.matrices.once("means", goal, effort, frozenset(used)):
+    has_logarithm = any(each.operator == "log" for each in cached_subterms(goal))
+    found = (
+        list(entropies.gibbs(context, goal)) if has_logarithm and goal.operator in _ORDERS else []
+    )
+    is_due = found or structured.met("series")
+    if not is_due or not context.matrices.once("means", goal, effort, frozenset(used)):
         return None
-    if richer := _with_lemmas(context, goal):
-        with context.ring.budget.share(0.5):
-            if step := bounds.eliminate(richer, goal) or recurse(richer, goal, effort):
-                return step
-    elif step := bounds.eliminate(context, goal):
-        return step
-    if goal.operator not in _TERMWISE:
+    with context.ring.budget.share(0.5):
+        if step := _from_lemmas(context, goal, [*found, *_lemmas(context, goal)], effort, recurse):
+            return step
+    if goal.operator not in (*_ORDERS, "equal", "positive_semidefinite"):
         return None
     step = termwise.shared(context, goal, effort, recurse)
     if not step and goal.operator != "equal":
@@ -37,23 +40,30 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     return step
 
 
-def _with_lemmas(context: Context, goal: Term) -> Context | None:
-    """A copy that knows the sums of what holds of each term, if there are any."""
-    links, stated = context.structured.links, context.structured.stated
-    wholes = weights.closed_sums(*stated, goal)
+def _lemmas(context: Context, goal: Term) -> list[Step]:
+    """The sums of what holds of each term."""
+    wholes = weights.closed_sums(*context.structured.stated, goal)
     found = [x for each in weights.about_sums(context) for x in averaged.of_ranged(context, each)]
     for ends in weights.ranges_of(context, *wholes)[: termwise.MOST_RANGES]:
         if ("termwise", ends) in context.used:
             continue
-        own = [whole for whole in wholes if whole.arguments[1:] == ends]
-        found += averaged.of_instances(context, ends, own)
+        means = averaged.of_instances(context, ends, [x for x in wholes if x.arguments[1:] == ends])
+        found += means
         if goal.operator != "equal":
+            tidy = (context.structured.links.tidy(step.formula) for step in means)
+            own = [x for x in (*wholes, *weights.closed_sums(*tidy)) if x.arguments[1:] == ends]
             found += jensen.facts(context, ends, own, goal)
-    news = [step for step in map(links.tidied, found) if not context.lookup(step.formula)]
-    if not news:
-        return None
+    return found
+
+
+def _from_lemmas(
+    context: Context, goal: Term, lemmas: list[Step], effort: Effort, recurse: Prove
+) -> Step | None:
+    tidied = map(context.structured.links.tidied, lemmas)
+    news = [step for step in tidied if not context.lookup(step.formula)]
     richer = context.copy()
     richer.used |= {"termwise", "means"}
     for step in news:
         richer.add(step)
-    return richer
+    step = bounds.eliminate(richer, goal)
+    return step or (recurse(richer, goal, effort) if news else None)

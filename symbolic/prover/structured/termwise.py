@@ -15,7 +15,6 @@ from ...kernel.errors import Rejected
 from ...kernel.scopes import abstract, instantiate
 from ...kernel.terms import (
     ONE,
-    VARIABLES,
     ZERO,
     Term,
     conjuncts,
@@ -27,6 +26,7 @@ from ...kernel.terms import (
     product,
     rebuild,
     replace,
+    subterms,
     total,
     unequal,
     zero_like,
@@ -70,6 +70,10 @@ def _term_of(context: Context, piece: Term, ends: Ends, index: Term) -> Term | N
     """What adds up to the piece, as the index runs over the range."""
     operator, arguments = piece.operator, piece.arguments
     if operator == "series":
+        inside = (x.arguments[1:] for x in cached_subterms(piece) if x.operator == "series")
+        is_outer = not mentioned(piece, [each for each, *_ in context.structured.indices])
+        if is_outer and any(("termwise", other) in context.used for other in inside):
+            return None  # A mean of the goal, which is a constant for each of its terms.
         if weights.runs_over(context, piece, ends):
             return instantiate(arguments[0], index)
         other = context.structured.links.arbitrary(ZERO)
@@ -126,7 +130,8 @@ def apart(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
 
 def shared(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
     """Each constant c counts as the sum of w·c, for weights w that add up to 1."""
-    for ends, weight, gap in _choices(context, goal, _gap(goal)):
+    gaps = dict.fromkeys([_gap(goal), _with_means(context, _gap(goal))])
+    for ends, weight, gap in (choice for each in gaps for choice in _choices(context, each)):
         inner, index = _opened(context, ends)
         inside, outside = _split(context, gap, ends, index)
         if not inside or (outside and not weight):
@@ -141,7 +146,7 @@ def shared(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step
 def around_the_mean(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
     """F(m) is the mean of F(m) + F′(m)·(z − m), where m is the mean of z."""
     links = context.structured.links
-    for ends, weight, gap in _choices(context, goal, _with_means(context, _gap(goal))):
+    for ends, weight, gap in _choices(context, _with_means(context, _gap(goal))):
         names = {whole: links.arbitrary(whole) for whole in _outer_sums(gap, ends)}
         named, values = replace(gap, names), {name: whole for whole, name in names.items()}
         if not weight or not names:
@@ -163,7 +168,7 @@ def around_the_mean(context: Context, goal: Term, effort: Effort, recurse: Prove
     return None
 
 
-def _choices(context: Context, goal: Term, gap: Term) -> Iterator[tuple[Ends, Weight | None, Term]]:
+def _choices(context: Context, gap: Term) -> Iterator[tuple[Ends, Weight | None, Term]]:
     """Each range with each weight, and the gap with 1 written for the sum of those."""
     links = context.structured.links
     found = weights.ranges_of(context, gap)
@@ -186,14 +191,18 @@ def _share(weight: Weight, index: Term) -> Term:
 
 
 def _with_means(context: Context, gap: Term) -> Term:
-    """With the mean of z written for μ, if a hypothesis says that they are equal."""
-    means = {}
+    """With the mean of z written for μ, if a hypothesis says that μ is that, or a bound on it."""
+    links, means = context.structured.links, {}
+    whole_numbers = subterms(*(step.formula for step in context.integers))
     stated = (part for each in context.structured.stated[1:] for part in conjuncts(each))
-    for sides in (part.arguments for part in stated if part.operator == "equal"):
+    for sides in (x.arguments for x in stated if x.operator in ("equal", "greater_equal")):
         for whole, name in (sides, sides[::-1]):
-            is_mean = whole.operator == "series" and name.operator in VARIABLES
-            if is_mean and not mentioned(whole, [name]):
-                means[name] = whole
+            is_name = (
+                name.operator not in ("number", "zero", "identity") and name not in whole_numbers
+            )
+            is_mean = whole.operator == "series" and weights.ranges_of(context, whole)
+            if is_mean and is_name and not weights.ranges_of(context, name):
+                means[links.tidy(name)] = whole
     return replace(gap, means)
 
 
