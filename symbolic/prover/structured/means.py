@@ -65,5 +65,4 @@ def _from_lemmas(
     richer.used |= {"termwise", "means"}
     for step in news:
         richer.add(step)
-    step = bounds.eliminate(richer, goal)
-    return step or (recurse(richer, goal, effort) if news else None)
+    return bounds.eliminate(richer, goal) or (recurse(richer, goal, effort) if news else None)
