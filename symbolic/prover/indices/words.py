@@ -153,6 +153,11 @@ class Words:
             place = [*free, ZERO, ZERO][:2]
             scalars, matrix = self._network([flat], place)
             return product([*scalars, *([element(matrix, *place)] if free else [])])
+        if flat.operator == "range_product":
+            body, *ends = flat.arguments
+            index = self._index(*ends)
+            factor = abstract(self.folded(instantiate(body, index)), index)
+            return rebuild(flat, [factor, *map(self.folded, ends)])
         if flat.operator != "element":
             return rebuild(flat, [self.folded(argument) for argument in flat.arguments])
         leaf, row, column = flat.arguments

@@ -8,7 +8,7 @@ from ...kernel.terms import Term
 from ..base.effort import Effort
 from ..base.steps import Step
 from ..base.values import cached_subterms
-from . import averaged, bounds, entropies, jensen, termwise, weights
+from . import averaged, bounds, entropies, jensen, tangents, termwise, weights
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -36,7 +36,7 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
         return None
     step = termwise.shared(context, goal, effort, recurse)
     if not step and goal.operator != "equal":
-        step = termwise.around_the_mean(context, goal, effort, recurse)
+        step = tangents.around_the_mean(context, goal, effort, recurse)
     return step
 
 
