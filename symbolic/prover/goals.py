@@ -20,7 +20,7 @@ from .base.steps import (
     restate,
 )
 from .context import Context
-from .convexity import class_goals
+from .convexity import class_goals, estimates
 from .inequalities import function_bounds, methods
 from .matrix import goals as matrix_goals
 from .scalar import factor_signs, products_of_facts, signs_as_typed
@@ -61,6 +61,12 @@ def prove_goal(context: Context, goal: Term, effort: Effort) -> Step | None:
     if step := context.lookup(goal):
         return step
     choice = _open_choice(context)
+    if (
+        not choice
+        and effort < Effort.SOLVER
+        and (step := estimates.prove(context, goal, prove_goal))
+    ):
+        return step
     step = _directly(context, goal, Effort.ALGEBRA if choice else effort)
     split = None if step else choice or _open_split(context, goal, effort)
     if split is None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ...kernel.axioms import instantiate
 from ...kernel.inference import RULES
@@ -25,6 +26,14 @@ SOLVER = "solver"
 assert SOLVER not in RULES
 
 
+class Idea(NamedTuple):
+    """A line for the reader on what the search chose, with a {} for each term."""
+
+    text: str
+    terms: tuple[Term, ...]
+    reason: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     """`formula`, by the kernel's `rule` applied to `terms` and to earlier steps."""
@@ -33,6 +42,7 @@ class Step:
     rule: str
     terms: tuple[Term, ...]
     premises: tuple[Step, ...] = ()
+    ideas: tuple[Idea, ...] = ()
 
     @property
     def difference(self) -> Term:
@@ -42,6 +52,10 @@ class Step:
 def difference(relation: Term) -> Term:
     left, right = relation.arguments
     return left if right is ZERO or right.operator == "zero" else left - right
+
+
+def explained(step: Step, ideas: Iterable[Idea]) -> Step:
+    return replace(step, ideas=tuple(ideas))
 
 
 def assume(formula: Term) -> Step:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
 
 from ...kernel.axioms import instantiate as law_of
 from ...kernel.errors import Rejected
@@ -13,9 +12,7 @@ from ..base.effort import Effort
 from ..base.steps import Step, assume, axiom, cases
 from ..context import Context
 from ..structured.goals import tidily
-from .recognition import Variables, generalised, is_a_fraction, member_of, opened
-
-Prove = Callable[[Context, Term, Effort], Step | None]
+from .recognition import Prove, Variables, generalised, is_a_fraction, member_of, opened
 
 
 def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:

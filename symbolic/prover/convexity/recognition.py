@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ...kernel.errors import Rejected
 from ...kernel.scopes import abstract, guard, instantiate
 from ...kernel.terms import ONE, Term, at_least, conjuncts, make, subterms
 from ...kernel.theories.function_classes import Function
+from ..base.effort import Effort
 from ..base.steps import Step, assume, axiom, restate
 from ..context import Context
 
 Variables = tuple[Term, ...]
+Prove = Callable[[Context, Term, Effort], Step | None]
 
 
 class Member(NamedTuple):

@@ -1,0 +1,123 @@
+"""From multipliers to a proof: the goal is the facts times those, and some squares."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...kernel.terms import ONE, Term, at_least, equal, product, total
+from ..base.effort import Effort
+from ..base.polynomials import Monomial, Polynomial
+from ..base.steps import Idea, Step, Summand, combine, explained, multiplied, weakened
+from ..context import Context
+from .forms import Form, Forms, Vector, accumulate, inner, times
+from .multipliers import Estimate
+from .norms import square
+from .parameters import Ratio
+from .recognition import Prove
+
+SIGNS_ONLY = "no estimates"  # In `Context.used`, while the sign of a multiplier is sought.
+
+
+class MayVanish(Exception):
+    """A square can be completed only if this factor, the one argument, is not 0."""
+
+
+def proof(estimate: Estimate, multipliers: Sequence[Ratio], recurse: Prove) -> Step | None:
+    """That the estimate's goal is non-negative."""
+    context, forms, field = estimate.context, estimate.forms, estimate.forms.parameters
+    remainder = estimate.remainder(multipliers)
+    if (squares := _squares(forms, remainder)) is None:
+        return None
+    pairs = zip(estimate.facts, multipliers, strict=True)
+    parts = [(weight, fact.proof(), fact.reason) for (fact, _), weight in pairs if weight]
+    parts += [(weight, square(forms.vector_term(root)), "a square") for weight, root in squares]
+    parts += [
+        (weight, estimate.sign_of(key), "")
+        for key, weight in remainder.items()
+        if key not in forms.pairs
+    ]
+    summands: list[tuple[Step, Term]] = []
+    ideas = [Idea("{} is the sum of:", (at_least(estimate.goal_term, 0),))]
+    for weight, step, reason in parts:
+        factor = field.term(weight)
+        if not step or not (summand := _scaled(context, step, factor, recurse)):
+            return None
+        summands.append(summand)
+        ideas.append(Idea("  {} × ({})", (factor, step.formula), reason))
+    taken = [factor * step.difference for step, factor in summands]
+    rest = estimate.goal_term - total(taken)
+    links: list[Summand] = []
+    for step, vector in forms.eliminated(forms.written(rest))[1].items():
+        if vector:
+            other = forms.vector_term(vector)
+            links.append((step, other.T if other.shape else other))
+            rest = rest - inner(other, step.difference)
+    if (cancelled := _cancelled(forms, rest)) is None:
+        return None
+    step = combine(at_least(estimate.goal_term, 0), *summands, *links, *cancelled)
+    return explained(step, ideas)
+
+
+def _scaled(context: Context, step: Step, factor: Term, recurse: Prove) -> tuple[Step, Term] | None:
+    if step.formula.operator == "equal" or (factor.operator == "number" and factor.data > 0):
+        return step, factor
+    sign = nonnegative(context, factor, recurse)
+    return sign and (multiplied([sign, weakened(step)]), ONE)
+
+
+def nonnegative(context: Context, term: Term, recurse: Prove) -> Step | None:
+    goal = at_least(term, 0)
+    if step := context.side_condition(goal, 3):
+        return step
+    plain = context.copy()
+    plain.used |= {SIGNS_ONLY, "matrix lemmas", "termwise"}
+    with context.ring.budget.share(0.2):
+        return recurse(plain, goal, Effort.SQUARES)
+    return None
+
+
+def _squares(forms: Forms, remainder: Form) -> list[tuple[Ratio, Vector]] | None:
+    """Complete the squares, the simplest first, dividing only by what cannot be 0."""
+    rows: dict[int, Vector] = {}
+    for key in remainder.keys() & forms.pairs.keys():
+        i, j = forms.pairs[key]
+        half = remainder[key] / (forms.parameters.one + forms.parameters.one)
+        accumulate(rows.setdefault(i, {}), [(j, half)])
+        accumulate(rows.setdefault(j, {}), [(i, half)])
+    squares = []
+    while rows := {i: dict(sorted(row.items())) for i, row in sorted(rows.items()) if row}:
+        if any(i not in row for i, row in rows.items()):
+            return None
+        roots = {i: dict(times(row, forms.parameters.one / row[i])) for i, row in rows.items()}
+        order = sorted(roots, key=lambda i: sum(x.complexity for x in roots[i].values()))
+        doubts = ([x for y in roots[i].values() for x in forms.doubts(y.bottom)] for i in order)
+        first: list[Term] = []
+        for pivot, own in zip(order, doubts, strict=True):  # noqa: B007
+            if not own:
+                break
+            first = first or own
+        else:
+            raise MayVanish(first[0])
+        squares.append((rows[pivot][pivot], roots[pivot]))
+        for i, value in list(rows[pivot].items()):
+            accumulate(rows[i], times(roots[pivot], -value))
+    return squares
+
+
+def _cancelled(forms: Forms, rest: Term) -> list[Summand] | None:
+    """What is left is 0, since each unknown's coefficient is, once its fractions are cleared."""
+    context, ring = forms.context, forms.ring
+    coefficients: dict[Monomial, Polynomial] = {}
+    for monomial, value in ring.of(rest).terms.items():
+        own, others = forms.split(monomial)
+        coefficients[own] = coefficients.get(own, Polynomial()) + Polynomial.of(
+            *others, times=value
+        )
+    summands: list[Summand] = []
+    for own, coefficient in coefficients.items():
+        formula = equal(ring.term(coefficient), 0)
+        context.introduce(formula)
+        if not (step := context.system.vanishes(formula)):
+            return None
+        summands.append((step, product(ring.monomial_factors(own))))
+    return summands

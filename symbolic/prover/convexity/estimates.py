@@ -1,0 +1,99 @@
+"""An inequality that follows from what is known of a function at a few points."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+
+from ...kernel.logic import negate
+from ...kernel.terms import Term, at_least, equal
+from ..base.steps import Step, axiom, cases, difference, restate
+from ..context import Context
+from . import norms
+from .combination import SIGNS_ONLY, MayVanish, proof
+from .forms import Unsuitable
+from .hypotheses import Knowledge, gather
+from .multipliers import Estimate, could_hold, solve
+from .recognition import Prove
+
+MOST_SPLITS = 2
+# How far a multiplier's degree may pass the least that fits, and the number of sample points.
+_TRIES = ((0, 8), (1, 12), (2, 16), (3, 30))
+
+
+def applies(context: Context) -> bool:
+    is_general = any(x.formula.operator == "always" for x in context.structured.universals)
+    return is_general and SIGNS_ONLY not in context.used
+
+
+def prove(context: Context, goal: Term, recurse: Prove) -> Step | None:
+    if (
+        goal.operator != "greater_equal"
+        or not applies(context)
+        or ("estimate", goal) in context.used
+    ):
+        return None
+    context.used.add(("estimate", goal))
+    with contextlib.suppress(Unsuitable), context.ring.budget.share(0.7):
+        return norms.by_squares(context, goal, lambda x: _prove(context.copy(), x, recurse, 0))
+    return None
+
+
+def with_bounds(context: Context, known: Knowledge) -> list[Term]:
+    """Add μ ≤ L, which people leave out. Gives the differences that may still be 0."""
+    doubts = []
+    for curvatures in known.curvatures:
+        for lower, upper, constant in curvatures.pairs:
+            if not context.side_condition(at_least(constant, 0)):
+                if step := curvatures.in_order(lower, upper, constant):
+                    context.add(step)
+            if not context.side_condition(negate(equal(constant, 0))):
+                doubts += (
+                    [constant]
+                    if context.system.rules.reduce(context.ring.of(constant)).numerator
+                    else []
+                )
+    context.settle()
+    return doubts
+
+
+def _knowledge(context: Context, goal: Term) -> Iterator[Knowledge]:
+    yield gather(context, [goal])
+
+
+def _prove(context: Context, goal: Term, recurse: Prove, splits: int) -> Step | None:
+    for known in _knowledge(context, goal):
+        doubts = with_bounds(context, known)
+        estimate = Estimate(context, known, difference(goal))
+        if not doubts and not could_hold(estimate):
+            continue
+        try:
+            if step := _combined(estimate, recurse):
+                return restate(goal, step)
+        except MayVanish as obstacle:
+            doubts = list(obstacle.args)
+        if doubts and splits < MOST_SPLITS:
+            split, branches = axiom("excluded_middle", equal(doubts[0], 0)), []
+            for case in reversed(split.formula.arguments):
+                branch = context.assuming(case)
+                branch.settle()
+                if not (step := branch.lookup(goal) or _prove(branch, goal, recurse, splits + 1)):
+                    break
+                branches.append(step)
+            else:
+                return cases(goal, split, branches[::-1])
+    return None
+
+
+def _combined(estimate: Estimate, recurse: Prove) -> Step | None:
+    tried = []
+    for degree, samples in _TRIES if could_hold(estimate) else ():
+        sizes = [len(estimate.factors(place, degree)) for place in range(len(estimate.facts))]
+        if sizes in tried:
+            continue
+        if found := solve([estimate], degree, samples):
+            if step := proof(estimate, found.multipliers[0], recurse):
+                return step
+        else:
+            tried.append(sizes)
+    return None

@@ -1,0 +1,174 @@
+"""What the classes and the other "for all" hypotheses say at the points that occur."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+from ...kernel.terms import FUNCTIONS, VARIABLES, Term, all_of, at_least, subterms
+from ...kernel.theories.function_classes import Function, squared_norm
+from ..base.steps import Step, axiom, is_scalar_relation, restate
+from ..context import Context
+from . import norms
+from .curvatures import Curvatures, Side
+from .forms import Unsuitable, inner
+from .instances import Applications, instances
+from .recognition import Member
+
+MOST_POINTS, FEW_POINTS, MOST_FACTS = 8, 3, 150
+
+
+class Fact(NamedTuple):
+    """Only the few that are used get their proof."""
+
+    formula: Term
+    reason: str
+    proof: Callable[[], Step | None]
+
+    @property
+    def is_inequality(self) -> bool:
+        return self.formula.operator != "equal"
+
+
+def stated(step: Step, reason: str) -> Fact:
+    return Fact(step.formula, reason, lambda: step)
+
+
+@dataclass
+class Knowledge:
+    """Scalar facts, equations between vectors, and the functions that the facts are about."""
+
+    facts: list[Fact] = field(default_factory=list)
+    equations: list[Step] = field(default_factory=list)
+    vectors: list[Term] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+    points: dict[Function, list[Term]] = field(default_factory=dict)
+    curvatures: list[Curvatures] = field(default_factory=list)
+
+
+def _function_names(term: Term) -> set[str]:
+    return {x.data[0] for x in subterms(term) if x.operator in FUNCTIONS}
+
+
+def gather(context: Context, about: Sequence[Term], given: Sequence[Step] = ()) -> Knowledge:
+    """The facts at the points of `about`, and of the relations that are known."""
+    known, tidy = Knowledge(), context.structured.links.tidy
+    plain = [
+        step
+        for step in (*context.known.values(), *given)
+        if step.formula.operator in ("equal", "greater", "greater_equal")
+    ]
+    universals = [x for x in context.structured.universals if x.formula.operator == "always"]
+    applications = Applications([*about, *(step.formula for step in (*plain, *universals))])
+    members, relations = instances(context, universals, applications, known.names, known.vectors)
+    known.curvatures = Curvatures.of(context, [x for x in members if x[0].constant is None])
+    for curvatures in known.curvatures:
+        points = _points(curvatures.function, applications, about, known)
+        known.vectors += [curvatures.own(point)[1] for point in points]
+        known.facts += _between_points(context, curvatures, points)
+    for member, step in (pair for pair in members if pair[0].constant is not None):
+        points = _points(member.function, applications, about, known)
+        known.vectors += [x for x in map(tidy, map(member.function.value, points)) if x.shape]
+        known.facts += _stretches(context, member, step, points)
+    seen = set()
+    for step in (*plain, *relations):
+        if _is_about_vectors(step, known):
+            known.equations.append(step)
+        elif is_scalar_relation(step.formula) and context.ring.of(step.formula) not in seen:
+            seen.add(context.ring.of(step.formula))
+            step = norms.squared(context, step) or step
+            known.facts.append(stated(step, "an instance" if step in relations else "known"))
+    if len(known.facts) > MOST_FACTS or not known.vectors:
+        raise Unsuitable
+    return known
+
+
+def _is_about_vectors(step: Step, known: Knowledge) -> bool:
+    """Among numbers: a slope or a point is in it, and no value of a function is."""
+    formula, shapes = step.formula, {vector.shape for vector in known.vectors}
+    if formula.operator != "equal" or formula.arguments[0].shape not in shapes:
+        return False
+    if formula.arguments[0].shape:
+        return True
+    values = {f.value(point) for f, points in known.points.items() for point in points}
+    inside = set(subterms(formula))
+    return inside.isdisjoint(values) and not inside.isdisjoint(known.vectors)
+
+
+def _points(
+    function: Function, applications: Applications, about: Sequence[Term], known: Knowledge
+) -> list[Term]:
+    points = applications.values_for(function.variable, function.body)
+    if not _function_names(function.body):
+        shape = function.variable.shape
+        free = [x for x in subterms(*about) if x.operator in VARIABLES and x.shape == shape]
+        points = free[:FEW_POINTS]
+    if len(points) > MOST_POINTS:
+        raise Unsuitable
+    known.points[function] = points
+    known.vectors += points
+    return points
+
+
+def _by_axiom(
+    context: Context, formula: Term, f: Function, name: str, terms: Sequence[Term], *given: Step
+) -> Step | None:
+    """`terms` end with two vectors, and follow the function's own."""
+    points = terms[-2:] if name != "lipschitz_slope" else terms[-2:-1]
+    needs = all_of(need for point in points for need in (f.inside(point), f.regular(point)))
+    if not (step := context.side_condition(needs)):
+        return None
+    law = axiom(name, f.body, f.variable, f.region, *terms, using=[*given, step])
+    return context.structured.links.alike(formula, law)
+
+
+def tangent(context: Context, curvatures: Curvatures, side: Side, a: Term, b: Term) -> Fact:
+    (value, slope), (other, _) = (curvatures.at(side, point) for point in (a, b))
+    formula = at_least(other, value + inner(slope, b - a))
+    terms = context, formula, side.function, "convex_tangent", (a, b), side.step
+    readable = curvatures.tangent(side, a, b)
+    return Fact(readable, side.reason, partial(_restated, readable, partial(_by_axiom, *terms)))
+
+
+def _restated(formula: Term, proof: Callable[[], Step | None]) -> Step | None:
+    step = proof()
+    return step and restate(formula, step)
+
+
+def _between_points(context: Context, curvatures: Curvatures, points: list[Term]) -> Iterator[Fact]:
+    """The interpolation inequalities of Taylor, Hendrickx and Glineur."""
+    pairs = curvatures.pairs
+    # Those imply the tangents, which are kept among few points because they read better.
+    sides = curvatures.sides if len(points) <= FEW_POINTS or not curvatures.is_strict else ()
+    for a, b in permutations(points, 2):
+        yield from (tangent(context, curvatures, side, a, b) for side in sides)
+        for lower, upper, constant in pairs:
+            (value, slope), (other, turned) = (curvatures.at(lower, point) for point in (a, b))
+            gap = other - value - inner(slope, b - a)
+            formula = at_least(2 * constant * gap, squared_norm(turned - slope))
+            terms = formula, lower.function, "interpolation", (constant, a, b)
+            proof = partial(_by_axiom, context, *terms, lower.step, upper.step)
+            yield Fact(formula, "interpolation, for a smooth convex function", proof)
+
+
+def _stretches(context: Context, member: Member, step: Step, points: list[Term]) -> Iterator[Fact]:
+    f, links, constant = member.function, context.structured.links, member.terms[-1]
+    for pair in combinations(points, 2) if f.body.shape or not f.variable.shape else ():
+        instance = step
+        for point in pair:
+            if not (inside := context.side_condition(f.inside(point))):
+                break
+            instance = axiom("instance", instance.formula, point, using=[instance, inside])
+        else:
+            yield stated(links.tidied(instance), "a Lipschitz function")
+    for point in () if f.body.shape else points:
+        slope = links.tidy(f.gradient(point))
+        size = squared_norm(slope)
+        formula = at_least(constant**2 * size, inner(slope, slope) ** 2)
+        terms = context, formula, f, "lipschitz_slope", (constant, point, slope), step
+        bound = at_least(constant**2, size)
+        proof = partial(norms.divided, bound, partial(_by_axiom, *terms))
+        yield Fact(bound, "the gradient of a Lipschitz function", proof)
