@@ -12,21 +12,19 @@ from ..context import Context
 from .forms import Form, Forms, Vector, accumulate, inner, times
 from .multipliers import Estimate
 from .norms import square
+from .squares import completed_squares
 from .parameters import Ratio
 from .recognition import Prove
 
 SIGNS_ONLY = "no estimates"  # In `Context.used`, while the sign of a multiplier is sought.
 
 
-class MayVanish(Exception):
-    """A square can be completed only if this factor, the one argument, is not 0."""
-
-
 def proof(estimate: Estimate, multipliers: Sequence[Ratio], recurse: Prove) -> Step | None:
     """That the estimate's goal is non-negative."""
     context, forms, field = estimate.context, estimate.forms, estimate.forms.parameters
     remainder = estimate.remainder(multipliers)
-    if (squares := _squares(forms, remainder)) is None:
+    squares, mixed = completed_squares(forms, remainder)
+    if mixed:
         return None
     pairs = zip(estimate.facts, multipliers, strict=True)
     parts = [(weight, fact.proof(), fact.reason) for (fact, _), weight in pairs if weight]
@@ -62,7 +60,7 @@ def _scaled(context: Context, step: Step, factor: Term, recurse: Prove) -> tuple
     if step.formula.operator == "equal" or (factor.operator == "number" and factor.data > 0):
         return step, factor
     sign = nonnegative(context, factor, recurse)
-    return sign and (multiplied([sign, weakened(step)]), ONE)
+    return (multiplied([sign, weakened(step)]), ONE) if sign else None
 
 
 def nonnegative(context: Context, term: Term, recurse: Prove) -> Step | None:
@@ -76,43 +74,14 @@ def nonnegative(context: Context, term: Term, recurse: Prove) -> Step | None:
     return None
 
 
-def _squares(forms: Forms, remainder: Form) -> list[tuple[Ratio, Vector]] | None:
-    """Complete the squares, the simplest first, dividing only by what cannot be 0."""
-    rows: dict[int, Vector] = {}
-    for key in remainder.keys() & forms.pairs.keys():
-        i, j = forms.pairs[key]
-        half = remainder[key] / (forms.parameters.one + forms.parameters.one)
-        accumulate(rows.setdefault(i, {}), [(j, half)])
-        accumulate(rows.setdefault(j, {}), [(i, half)])
-    squares = []
-    while rows := {i: dict(sorted(row.items())) for i, row in sorted(rows.items()) if row}:
-        if any(i not in row for i, row in rows.items()):
-            return None
-        roots = {i: dict(times(row, forms.parameters.one / row[i])) for i, row in rows.items()}
-        order = sorted(roots, key=lambda i: sum(x.complexity for x in roots[i].values()))
-        doubts = ([x for y in roots[i].values() for x in forms.doubts(y.bottom)] for i in order)
-        first: list[Term] = []
-        for pivot, own in zip(order, doubts, strict=True):  # noqa: B007
-            if not own:
-                break
-            first = first or own
-        else:
-            raise MayVanish(first[0])
-        squares.append((rows[pivot][pivot], roots[pivot]))
-        for i, value in list(rows[pivot].items()):
-            accumulate(rows[i], times(roots[pivot], -value))
-    return squares
-
-
 def _cancelled(forms: Forms, rest: Term) -> list[Summand] | None:
     """What is left is 0, since each unknown's coefficient is, once its fractions are cleared."""
     context, ring = forms.context, forms.ring
     coefficients: dict[Monomial, Polynomial] = {}
     for monomial, value in ring.of(rest).terms.items():
         own, others = forms.split(monomial)
-        coefficients[own] = coefficients.get(own, Polynomial()) + Polynomial.of(
-            *others, times=value
-        )
+        part = Polynomial.of(*others, times=value)
+        coefficients[own] = coefficients.get(own, Polynomial()) + part
     summands: list[Summand] = []
     for own, coefficient in coefficients.items():
         formula = equal(ring.term(coefficient), 0)

@@ -6,13 +6,16 @@ import contextlib
 from collections.abc import Iterator
 
 from ...kernel.logic import negate
-from ...kernel.terms import Term, at_least, equal
+from ...kernel.terms import Term, at_least, equal, greater, subterms, unequal
 from ..base.steps import Step, axiom, cases, difference, restate
 from ..context import Context
 from . import norms
-from .combination import SIGNS_ONLY, MayVanish, proof
+from .averages import summed_facts
+from dataclasses import replace
+from .combination import SIGNS_ONLY, proof
+from .squares import MayVanish
 from .forms import Unsuitable
-from .hypotheses import Knowledge, gather
+from .hypotheses import FEW_POINTS, Knowledge, gather
 from .multipliers import Estimate, could_hold, solve
 from .recognition import Prove
 
@@ -27,45 +30,58 @@ def applies(context: Context) -> bool:
 
 
 def prove(context: Context, goal: Term, recurse: Prove) -> Step | None:
-    if (
-        goal.operator != "greater_equal"
-        or not applies(context)
-        or ("estimate", goal) in context.used
-    ):
+    key = "estimate", goal, context.system.version
+    if goal.operator != "greater_equal" or not applies(context) or key in context.used:
         return None
-    context.used.add(("estimate", goal))
-    with contextlib.suppress(Unsuitable), context.ring.budget.share(0.7):
+    context.used.add(key)
+    with contextlib.suppress(Unsuitable), context.ring.budget.share(0.8):
         return norms.by_squares(context, goal, lambda x: _prove(context.copy(), x, recurse, 0))
     return None
 
 
 def with_bounds(context: Context, known: Knowledge) -> list[Term]:
-    """Add μ ≤ L, which people leave out. Gives the differences that may still be 0."""
+    """Add μ ≤ L, which people leave out. Gives the differences that may or may not be 0."""
     doubts = []
     for curvatures in known.curvatures:
         for lower, upper, constant in curvatures.pairs:
-            if not context.side_condition(at_least(constant, 0)):
-                if step := curvatures.in_order(lower, upper, constant):
-                    context.add(step)
-            if not context.side_condition(negate(equal(constant, 0))):
-                doubts += (
-                    [constant]
-                    if context.system.rules.reduce(context.ring.of(constant)).numerator
-                    else []
-                )
+            is_known = context.side_condition(at_least(constant, 0))
+            if not is_known and (step := curvatures.in_order(lower, upper, constant)):
+                context.add(step)
+            cases = equal(constant, 0), unequal(constant, 0)
+            if not any(context.side_condition(case, 1) for case in cases):
+                doubts.append(constant)
     context.settle()
     return doubts
 
 
 def _knowledge(context: Context, goal: Term) -> Iterator[Knowledge]:
-    yield gather(context, [goal])
+    """The facts at the points that occur, then their sums, then those one step downhill."""
+    yield (known := gather(context, [goal]))
+    if summed := list(summed_facts(context, goal, known)):
+        yield replace(known, facts=[*known.facts, *summed])
+    elif further := _after_a_step(context, goal, known):
+        yield gather(context, [goal, *further])
+
+
+def _after_a_step(context: Context, goal: Term, known: Knowledge) -> list[Term]:
+    """Values that a lower bound for all points says something of."""
+    classes = sum(len(curvatures.sides) for curvatures in known.curvatures)
+    universals = [x for x in context.structured.universals if x.formula.operator == "always"]
+    found, atoms = [], set(subterms(goal))
+    for curvatures in known.curvatures if len(universals) > classes else ():
+        for side in (x for x in curvatures.sides if x.sign < 0):
+            for point in known.points[curvatures.function][:FEW_POINTS]:
+                slope = curvatures.own(point)[1]
+                if slope in atoms and context.side_condition(greater(side.bend, 0)):
+                    found.append(curvatures.own(point - side.bend**-1 * slope)[0])
+    return found
 
 
 def _prove(context: Context, goal: Term, recurse: Prove, splits: int) -> Step | None:
     for known in _knowledge(context, goal):
         doubts = with_bounds(context, known)
         estimate = Estimate(context, known, difference(goal))
-        if not doubts and not could_hold(estimate):
+        if not could_hold(estimate):
             continue
         try:
             if step := _combined(estimate, recurse):
@@ -87,7 +103,7 @@ def _prove(context: Context, goal: Term, recurse: Prove, splits: int) -> Step | 
 
 def _combined(estimate: Estimate, recurse: Prove) -> Step | None:
     tried = []
-    for degree, samples in _TRIES if could_hold(estimate) else ():
+    for degree, samples in _TRIES:
         sizes = [len(estimate.factors(place, degree)) for place in range(len(estimate.facts))]
         if sizes in tried:
             continue

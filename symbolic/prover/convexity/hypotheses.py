@@ -15,10 +15,16 @@ from ..context import Context
 from . import norms
 from .curvatures import Curvatures, Side
 from .forms import Unsuitable, inner
-from .instances import Applications, instances
-from .recognition import Member
+from .members import Applications, members
+from .recognition import Member, opened
+from ..structured import identities
+from ..structured.matching import applications
+from ..structured.weights import closed_sums
+from ..indices.networks import mentioned
 
 MOST_POINTS, FEW_POINTS, MOST_FACTS = 8, 3, 150
+INTERPOLATION = "interpolation, for a smooth convex function"
+_RELATIONS = ("equal", "greater", "greater_equal")
 
 
 class Fact(NamedTuple):
@@ -33,8 +39,8 @@ class Fact(NamedTuple):
         return self.formula.operator != "equal"
 
 
-def stated(step: Step, reason: str) -> Fact:
-    return Fact(step.formula, reason, lambda: step)
+def stated(step: Step) -> Fact:
+    return Fact(step.formula, "", lambda: step)
 
 
 @dataclass
@@ -50,40 +56,48 @@ class Knowledge:
 
 
 def _function_names(term: Term) -> set[str]:
-    return {x.data[0] for x in subterms(term) if x.operator in FUNCTIONS}
+    return {x.data[0] for x in applications(term)}
 
 
-def gather(context: Context, about: Sequence[Term], given: Sequence[Step] = ()) -> Knowledge:
+def _relations(context: Context) -> list[Step]:
+    """What was stated, and what writing out a sum has given."""
+    steps = [x for x in context.known.values() if x.formula.operator in _RELATIONS]
+    return steps + [x for x in context.system.history if closed_sums(x.formula)]
+
+
+def gather(context: Context, about: Sequence[Term]) -> Knowledge:
     """The facts at the points of `about`, and of the relations that are known."""
-    known, tidy = Knowledge(), context.structured.links.tidy
-    plain = [
-        step
-        for step in (*context.known.values(), *given)
-        if step.formula.operator in ("equal", "greater", "greater_equal")
-    ]
+    for term in about:
+        identities.meet(context, term)
+    known, relations = Knowledge(), _relations(context)
     universals = [x for x in context.structured.universals if x.formula.operator == "always"]
-    applications = Applications([*about, *(step.formula for step in (*plain, *universals))])
-    members, relations = instances(context, universals, applications, known.names, known.vectors)
-    known.curvatures = Curvatures.of(context, [x for x in members if x[0].constant is None])
+    met = Applications(context, [*about, *(step.formula for step in (*relations, *universals))])
+    classes = members(context, universals, met)
+    known.names = {x for each, _ in classes for x in _moving_names(each.function)}
+    known.curvatures = Curvatures.of(context, [x for x in classes if x[0].constant is None])
     for curvatures in known.curvatures:
-        points = _points(curvatures.function, applications, about, known)
+        points = _points(curvatures.function, met, about, known)
         known.vectors += [curvatures.own(point)[1] for point in points]
         known.facts += _between_points(context, curvatures, points)
-    for member, step in (pair for pair in members if pair[0].constant is not None):
-        points = _points(member.function, applications, about, known)
-        known.vectors += [x for x in map(tidy, map(member.function.value, points)) if x.shape]
-        known.facts += _stretches(context, member, step, points)
+    for member, step in (x for x in classes if x[0].constant and not x[0].function.body.shape):
+        known.facts += _gradients(context, member, step, _points(member.function, met, about, known))
+    for step in universals:
+        variables, _, body = opened(context, step.formula)
+        known.vectors += [y for x in variables[:1] if x.shape for y in met.values_for(x, body)]
     seen = set()
-    for step in (*plain, *relations):
+    for step in relations:
         if _is_about_vectors(step, known):
             known.equations.append(step)
         elif is_scalar_relation(step.formula) and context.ring.of(step.formula) not in seen:
             seen.add(context.ring.of(step.formula))
-            step = norms.squared(context, step) or step
-            known.facts.append(stated(step, "an instance" if step in relations else "known"))
+            known.facts.append(stated(norms.squared(context, step) or step))
     if len(known.facts) > MOST_FACTS or not known.vectors:
         raise Unsuitable
     return known
+
+
+def _moving_names(f: Function) -> set[str]:
+    return {x.data[0] for x in applications(f.body) if mentioned(x, [f.variable])}
 
 
 def _is_about_vectors(step: Step, known: Knowledge) -> bool:
@@ -99,9 +113,9 @@ def _is_about_vectors(step: Step, known: Knowledge) -> bool:
 
 
 def _points(
-    function: Function, applications: Applications, about: Sequence[Term], known: Knowledge
+    function: Function, met: Applications, about: Sequence[Term], known: Knowledge
 ) -> list[Term]:
-    points = applications.values_for(function.variable, function.body)
+    points = met.values_for(function.variable, function.body)
     if not _function_names(function.body):
         shape = function.variable.shape
         free = [x for x in subterms(*about) if x.operator in VARIABLES and x.shape == shape]
@@ -151,20 +165,12 @@ def _between_points(context: Context, curvatures: Curvatures, points: list[Term]
             formula = at_least(2 * constant * gap, squared_norm(turned - slope))
             terms = formula, lower.function, "interpolation", (constant, a, b)
             proof = partial(_by_axiom, context, *terms, lower.step, upper.step)
-            yield Fact(formula, "interpolation, for a smooth convex function", proof)
+            yield Fact(formula, INTERPOLATION, proof)
 
 
-def _stretches(context: Context, member: Member, step: Step, points: list[Term]) -> Iterator[Fact]:
+def _gradients(context: Context, member: Member, step: Step, points: list[Term]) -> Iterator[Fact]:
     f, links, constant = member.function, context.structured.links, member.terms[-1]
-    for pair in combinations(points, 2) if f.body.shape or not f.variable.shape else ():
-        instance = step
-        for point in pair:
-            if not (inside := context.side_condition(f.inside(point))):
-                break
-            instance = axiom("instance", instance.formula, point, using=[instance, inside])
-        else:
-            yield stated(links.tidied(instance), "a Lipschitz function")
-    for point in () if f.body.shape else points:
+    for point in points:
         slope = links.tidy(f.gradient(point))
         size = squared_norm(slope)
         formula = at_least(constant**2 * size, inner(slope, slope) ** 2)

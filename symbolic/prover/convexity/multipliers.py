@@ -22,7 +22,7 @@ from ..context import Context
 from ..solvers.matrix_inequalities import Equation, System, is_feasible, sparse_point
 from .forms import Form, Forms, Unsuitable, accumulate, times
 from .hypotheses import Fact, Knowledge
-from .parameters import Point, Ratio
+from .parameters import Parameters, Point, Ratio
 
 MOST_UNKNOWNS = 700
 
@@ -68,11 +68,12 @@ class Estimate:
 
     @cached_property
     def _all_forms(self) -> list[Form]:
-        return [self.goal, *(form for _, form in self.facts), *self.extras]
+        # A goal of 0 has the dimension of what is added to it.
+        return [self.goal or next(filter(None, self.extras), {}), *(form for _, form in self.facts), *self.extras]
 
     @cached_property
     def _gradings(self) -> list[list[int]]:
-        """The scalings that keep each form homogeneous: the weights of parameters, then of forms."""
+        """The scalings that keep each form homogeneous, as weights of parameters, then forms."""
         forms, field = self.forms, self.forms.parameters
         width = len(field.atoms)
         places: dict[Any, int] = {k: k for k in range(width + len(self._all_forms))}
@@ -92,7 +93,7 @@ class Estimate:
         for place, form in enumerate(self._all_forms):
             for key, value in form.items():
                 sides = zip(homogeneous(value.top), homogeneous(value.bottom), strict=True)
-                names = [("vector", i) for i in forms.pairs.get(key, ())] or [(x,) for x in key]
+                names: list[Any] = [("vector", i) for i in forms.pairs.get(key, ())] or [(x,) for x in key]
                 own = [(places.setdefault(name, len(places)), 1) for name in names]
                 rows[*((k, a - b) for k, (a, b) in enumerate(sides)), *own, (width + place, -1)] = (
                     None
@@ -125,8 +126,8 @@ class Estimate:
         most = 5 if count < 4 else 4 if count < 6 else 3
         options: list[tuple[int, ...]] = [()]
         for place in range(count):
-            powers = range(-3 if place in self._dividing else 0, most + 1)
-            options = [(*x, n) for x, n in product(options, powers) if _size((*x, n)) <= most]
+            span = range(-3 if place in self._dividing else 0, most + 1)
+            options = [(*x, n) for x, n in product(options, span) if _size((*x, n)) <= most]
         self.context.ring.budget.spend(len(options))
         for powers in sorted(options, key=_size):
             weight = tuple(sum(map(int.__mul__, powers, row)) for row in self._gradings)
@@ -137,12 +138,10 @@ class Estimate:
     def _denominator(self) -> Ratio:
         """The goal's, less the parameters that may divide anyway."""
         field = self.forms.parameters
-        common = field.one.top
-        for value in self.goal.values():
-            common = common * value.bottom / common.gcd(value.bottom)
-        lowest = [min(column) for column in zip(*common.monoms(), strict=True)]
+        common = field.denominator(self.goal.values())
+        lowest = [min(column) for column in zip(*common.top.monoms(), strict=True)]
         lone = [int(n) * (place in self._dividing) for place, n in enumerate(lowest)]
-        return Ratio(common, field.one.top) / field.monomial(lone)
+        return common / field.monomial(lone)
 
     def factors(self, place: int, degree: int) -> list[Ratio]:
         """What may multiply the form at this place of the facts, and then the extras."""
@@ -213,9 +212,9 @@ def solve(estimates: Sequence[Estimate], degree: int, samples: int) -> Solution 
     found = []
     for estimate, columns, _ in parts:
         found.append([estimate.forms.parameters.zero] * len(estimate.facts))
-        for k, (factor, _, place) in columns.items():
-            if place is not None and values[k]:
-                found[-1][place] += factor.scaled(-values[k])
+        for k, (factor, _, fact) in columns.items():
+            if fact is not None and values[k]:
+                found[-1][fact] += factor.scaled(-values[k])
     return Solution(values[:shared], found)
 
 
@@ -235,7 +234,7 @@ def _system(parts: Sequence[Part], count: int, is_general: bool = False) -> Syst
         pairs = {key: estimate.forms.pairs[key] for key in keys if key in estimate.forms.pairs}
         signed = [key for key in keys if key not in pairs and estimate.sign_of(key)]
         exact = [key for key in keys if key not in pairs and key not in signed]
-        equations += [x for key in exact if is_general for x in _cancelling(columns, key)]
+        equations += [x for key in exact if is_general for x in _cancelling(estimate.forms.parameters, columns, key)]
         used = sorted({i for pair in pairs.values() for i in pair})
         for point in points:
             estimate.context.ring.budget.spend(20 + len(columns) // 2)
@@ -277,14 +276,12 @@ def _table(
     return table, factors
 
 
-def _cancelling(columns: dict[int, Column], key: Monomial) -> list[Equation]:
+def _cancelling(field: Parameters, columns: dict[int, Column], key: Monomial) -> list[Equation]:
     """That the key's coefficient vanishes, for all values of the parameters."""
     values = {k: x.factor * x.form[key] for k, x in columns.items() if key in x.form}
-    common = next(iter(values.values())).bottom
-    for value in values.values():
-        common = common * value.bottom / common.gcd(value.bottom)
+    common = field.denominator(values.values())
     equations: dict[Any, Equation] = {}
     for k, value in values.items():
-        for powers, coefficient in (value.top * (common / value.bottom)).terms():
+        for powers, coefficient in (value * common).top.terms():
             equations.setdefault(powers, {})[k] = fmpq(coefficient)
     return list(equations.values())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Any
 
@@ -77,8 +77,15 @@ class Parameters:
         sides = ([max(sign * n, 0) for n in powers] or [0] for sign in (1, -1))
         return Ratio(*(self._ring.from_dict({tuple(side): 1}) for side in sides))
 
+    def denominator(self, ratios: Iterable[Ratio]) -> Ratio:
+        """The least common one."""
+        common = self.one.top
+        for ratio in ratios:
+            common = common * ratio.bottom / common.gcd(ratio.bottom)
+        return Ratio(common, self.one.top)
+
     def factors(self, polynomial: Any) -> tuple[Any, list[tuple[Term, int]]]:
-        """A number, and irreducible factors, each written with the sign that it is known to have."""
+        """A number, and irreducible factors that are positive if their sign is known."""
         ring = self.context.ring
         pairs = (
             (tuple(sorted(a for a, n in zip(self.atoms, row, strict=False) for _ in range(n))), c)

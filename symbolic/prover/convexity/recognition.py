@@ -36,24 +36,11 @@ class Member(NamedTuple):
         return f.body, f.variable, f.region, *([] if self.constant is None else [self.constant])
 
 
-def arbitrary(context: Context, formula: Term) -> Term | None:
-    """A new variable that fits an `always`."""
-    shapes = [x.shape for x in subterms(formula) if x.operator == "bound_matrix"]
-    name = context.structured.links.name()
-    for shape in dict.fromkeys([None, *shapes]):
-        value = make("matrix_variable" if shape else "variable", *shape or (), data=name)
-        with contextlib.suppress(Rejected):
-            for part in formula.arguments:
-                instantiate(part, value)
-            return value
-    return None
-
-
 def opened(context: Context, formula: Term) -> tuple[Variables, list[Term], Term]:
     """The variables of nested `always`, their guards, and the body."""
     variables, guards = [], []
-    while formula.operator == "always" and (value := arbitrary(context, formula)):
-        variables.append(value)
+    while formula.operator == "always":
+        variables.append(value := context.structured.links.variable_of(formula))
         guards.append(guard(formula, value))
         formula = instantiate(formula.arguments[0], value)
     return tuple(variables), guards, formula

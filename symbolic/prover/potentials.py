@@ -1,0 +1,241 @@
+"""A rate of convergence, by a potential: what to add to the claim so that induction carries it.
+
+The potential is a combination of distances and values at the current iterates. Its coefficients
+are polynomials in the count, and one program finds them for the start, the step and the end.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+from ..kernel.scopes import abstract, instantiate
+from ..kernel.terms import (
+    ONE,
+    VARIABLES,
+    ZERO,
+    Term,
+    at_least,
+    conjuncts,
+    make,
+    number,
+    product,
+    replace,
+    subterms,
+    total,
+)
+from .base.effort import Effort
+from .base.steps import Idea, Step, difference, explained
+from .context import Context
+from .convexity import estimates, norms
+from .convexity.averages import with_averaged_values
+from .convexity.forms import Unsuitable, inner, times
+from .convexity.hypotheses import Knowledge, gather
+from .convexity.multipliers import Estimate, solve
+from .convexity.squares import readable
+from .goals import prove_goal
+from .indices.networks import mentioned
+from .sequences import ends
+from .sequences.counters import COUNT, Counter, counters, empty_starts, known_starts
+from .sequences.induction import by_induction
+from .sequences.instances import Reach, add_needed_instances, instance_at, ranged
+from .sequences.limits import gap, plain, shown
+from .structured import ranges
+from .structured.goals import tidily
+from .structured.matching import applications, inputs
+
+MOST_STARTS = 2
+_SAMPLES = 10
+
+
+class Ansatz(NamedTuple):
+    """A claim that is `fixed` plus any multiples of the `extras`, all in `COUNT`."""
+
+    fixed: Term
+    extras: list[Term]
+
+
+def prove(context: Context, goal: Term) -> Step | None:
+    """For an inequality about the iterates of a method, on a function that is in some class."""
+    if goal.operator != "greater_equal" or not estimates.applies(context) or not ranged(context):
+        return None
+    context, links = context.copy(), context.structured.links
+    context.settle()
+    with contextlib.suppress(Unsuitable), context.ring.budget.share(0.7):
+        step = norms.by_squares(context, links.tidy(goal), lambda x: _through_jensen(context, x))
+        return step and links.alike(goal, step)
+    return None
+
+
+def _through_jensen(context: Context, goal: Term) -> Step | None:
+    averaged = with_averaged_values(context, goal, gather(context.copy(), [goal]))
+    step = _by_a_potential(context, averaged or goal)
+    if not step or not averaged:
+        return step
+    context.add(step)
+    return _estimated(context, goal, [], Reach.BETWEEN)
+
+
+def _by_a_potential(context: Context, goal: Term) -> Step | None:
+    if not (counter := next(counters(context, goal), None)):
+        return None
+    states = _states(context, counter)
+    starts = [*empty_starts(context, counter), *known_starts(context, counter, 1)[:1]]
+    starts = [x for x in dict.fromkeys(starts) if shown(context, at_least(counter.end, x))]
+    for is_rich in (False, True) if states else ():
+        for start in starts[:MOST_STARTS]:
+            invariant = _invariant(context, counter, states, start, is_rich)
+            if invariant and (step := _induct(context, goal, counter.end, invariant, start)):
+                return step
+    return None
+
+
+def _states(context: Context, counter: Counter) -> list[Term]:
+    """The members of the sequences that the recurrences have reached, at `COUNT`."""
+    found = []
+    for formula in (step.formula for step in ranged(context)):
+        is_bounded = formula.operator == "each" and mentioned(formula.arguments[2], [counter.end])
+        top = replace(formula.arguments[2], {counter.end: COUNT}) if is_bounded else COUNT - 1
+        for equation in conjuncts(instantiate(formula.arguments[0], top)):
+            if equation.operator != "equal":
+                continue
+            members = [x for x in applications(equation) if _is_a_member(x)]
+            for member in members:
+                lags = [gap(context, *inputs(member), *inputs(x)) for x in members if x.data == member.data]
+                if any(lag and lag > 0 for lag in lags) or member is equation.arguments[0]:
+                    (index,) = inputs(member)
+                    found.append(replace(member, {index: plain(context, index)}))
+    return list(dict.fromkeys(found))
+
+
+def _is_a_member(application: Term) -> bool:
+    """Of a sequence, at an index that moves with the count."""
+    index, *others = inputs(application)
+    is_plain = not others and not index.shape and not applications(index)
+    return is_plain and bool(mentioned(index, [COUNT]))
+
+
+def _prepared(context: Context, terms: Sequence[Term], reach: Reach) -> Context:
+    """A copy that knows the recurrences where the terms need them, and the ends of their sums."""
+    context, spoken = context.copy(), list(terms)
+    for _ in range(2):
+        for law in ends.shorter_ranges(context, spoken):
+            context.add(law := context.structured.links.tidied(law))
+            spoken.append(law.formula)
+    add_needed_instances(context, spoken, reach)
+    context.settle()
+    return context
+
+
+def _estimate(context: Context, goal: Term, extras: Sequence[Term], reach: Reach) -> Estimate:
+    tidy = context.structured.links.tidy
+    goal, extras = tidy(goal), [*map(tidy, extras)]
+    context = _prepared(context, [goal, *extras], reach)
+    known = gather(context, [goal, *extras])
+    estimates.with_bounds(context, known)
+    return Estimate(context, known, goal, extras)
+
+
+def _pieces(known: Knowledge, claim: Term, states: list[Term], is_rich: bool) -> list[Term]:
+    """Distances and values, both from a fixed point if there is one. If rich, all products."""
+    points = [point for each in known.points.values() for point in each]
+    anchor = next((x for x in points if x.operator in VARIABLES), None)
+    spoken = [state for state in states if state in subterms(claim)] or states[:1]
+    values, slopes = [], []
+    for curvatures in known.curvatures:
+        for state in (x for x in spoken if x.shape == curvatures.function.variable.shape):
+            value, slope = curvatures.own(state)
+            values.append(value - curvatures.own(anchor)[0] if anchor else value)
+            slopes.append(slope)
+    vectors = [state - anchor for state in states if anchor and state.shape == anchor.shape]
+    if not is_rich:
+        return [*values, *(inner(x, x) for x in vectors)]
+    pairs = combinations_with_replacement([*vectors, *slopes], 2)
+    return [*values, *(inner(x, y) for x, y in pairs if x.shape == y.shape)]
+
+
+def _ansatz(context: Context, claim: Term, states: list[Term], index: Term, is_rich: bool) -> Ansatz:
+    """The claim less its fractions in the count, and the pieces with factors of its dimension."""
+    goal, states = difference(replace(claim, {COUNT: index})), [replace(x, {COUNT: index}) for x in states]
+    known = gather(context.copy(), [goal])
+    pieces = _pieces(known, goal, states, is_rich)
+    if not any(x.operator in VARIABLES for points in known.points.values() for x in points):
+        pieces += _floors(context, goal, known)
+    estimate = _estimate(context, goal, pieces, Reach.BETWEEN)
+    forms, field = estimate.forms, estimate.forms.parameters
+    written = forms.written(estimate.goal_term)
+    below = field.denominator(written.values())
+    fixed = readable(forms, dict(times(written, below)))
+    extras = [
+        field.term(factor * below) * piece
+        for place, piece in enumerate(pieces, len(estimate.facts))
+        for factor in estimate.factors(place, 2)
+    ]
+    return Ansatz(replace(fixed, {index: COUNT}), [replace(x, {index: COUNT}) for x in extras])
+
+
+def _floors(context: Context, goal: Term, known: Knowledge) -> list[Term]:
+    """The goal's numbers that a hypothesis compares the function with, such as its infimum."""
+    ring = context.ring
+    about = (x.formula for x in known.facts if {y.data[0] for y in applications(x.formula)} & known.names)
+    alone = {m[0] for formula in about for m in ring.of(formula).terms if len(m) == 1}
+    atoms = (ring.atoms[atom] for atom in ring.of(goal).degrees if atom in alone)
+    return [atom for atom in atoms if atom.operator == "variable"]
+
+
+def _decay(claim: Term) -> Term:
+    """By how much a geometric bound shrinks in one step."""
+    powers = [x for x in subterms(claim) if ends.is_symbolic_power(x) and not x.shape]
+    own = [x for x in powers if mentioned(x.arguments[1], [COUNT]) and not x.loose]
+    return own[0].arguments[0] if len(own) == 1 else ONE
+
+
+def _invariant(
+    context: Context, counter: Counter, states: list[Term], start: Term, is_rich: bool
+) -> Term | None:
+    anywhere, index = ranges.opened_bare(context, plain(context, start + 1), counter.end)
+    anywhere.settle()
+    fixed, extras = _ansatz(anywhere, counter.claim, states, index, is_rich)
+
+    def at(count: Term) -> list[Term]:
+        return [replace(term, {COUNT: plain(context, count)}) for term in (fixed, *extras)]
+
+    stepping, before = ranges.opened_bare(context, start, counter.end - 1)
+    decay = _decay(counter.claim)
+    step = [new - decay * old for new, old in zip(at(before + 1), at(before), strict=True)]
+    last, first = at(index), at(start)
+    problems = [
+        _estimate(stepping, step[0], step[1:], Reach.BETWEEN),
+        _estimate(context, first[0], first[1:], Reach.EARLIER),
+        _estimate(anywhere, ZERO, [-term for term in last[1:]], Reach.BETWEEN),
+    ]
+    for degree in (2, 3):
+        if found := solve(problems, degree, _SAMPLES):
+            added = (number(c) * term for c, term in zip(found.extras, extras, strict=True) if c)
+            return at_least(total([fixed, *added]), 0)
+    return None
+
+
+def _estimated(context: Context, goal: Term, about: Sequence[Term], reach: Reach) -> Step | None:
+    tidy = context.structured.links.tidy
+    prepared = _prepared(context, [*map(tidy, (goal, *about))], reach)
+    return tidily(prepared, goal, Effort.ALGEBRA, prove_goal)
+
+
+def _induct(context: Context, goal: Term, end: Term, invariant: Term, start: Term) -> Step | None:
+    throughout = by_induction(
+        context,
+        make("each", abstract(invariant, COUNT), start, end),
+        lambda inner, first: _estimated(inner, first, [], Reach.EARLIER),
+        lambda inner, _, before, after: _estimated(inner, after, [before], Reach.BETWEEN),
+    )
+    if not throughout:
+        return None
+    idea = Idea("The potential, which induction carries: {}", (throughout.formula,))
+    if not (last := instance_at(context, explained(throughout, [idea]), end)):
+        return None
+    context = context.copy()
+    context.add(context.structured.links.tidied(last))
+    return _estimated(context, goal, [last.formula], Reach.BETWEEN)
