@@ -33,6 +33,7 @@ def certify(
     witness: Witness | None = None,
     opaque: Sequence[Term] = (),
     instance: Confirmed | None = None,
+    lemmas: Sequence[Any] = (),
 ) -> dict[str, Any] | None:
     """The certificate, or None if a step rests on Z3. The kernel checks all the others anyway."""
     table = TableWriter()
@@ -47,6 +48,8 @@ def certify(
         point, shown = table.witness(instance.witness), _rows(table, instance.last)
         certificate["instance"] = {"point": point, "steps": shown}
     certificate |= {"steps": _rows(table, last), "terms": table.rows}
+    if any(rule == "lemma" for rule, _, _ in certificate["steps"]):
+        certificate["lemmas"] = list(lemmas)
     check(certificate, {**RULES, SOLVER: _believe_solver})
     return None if any(rule == SOLVER for rule, _, _ in certificate["steps"]) else certificate
 

@@ -1,6 +1,6 @@
 """`cv.prove`: read the statement, hand it to the worker, and turn the answer into a verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..kernel.certificate import TableWriter, read_table, read_witness
@@ -8,9 +8,10 @@ from ..kernel.meaning import Witness
 from ..statements import arguments
 from ..statements.errors import ContradictoryHypotheses, StatementError
 from ..statements.hints import read_hint
-from ..statements.statement import Reading, read_statement
+from ..statements.statement import Reading, as_list, read_statement
 from ..verdicts import scope
-from ..verdicts.verdict import Finding, Status, Verdict, issue
+from ..verdicts.verdict import Finding, Status, Verdict, issue, parts_of
+from ..notation.plain import show
 from ..worker import Worker
 
 _WORKER = Worker(f"{__package__}.rounds")
@@ -18,12 +19,13 @@ _NO_INSTANCE = "no point that meets the hypotheses was found, so they may be con
 
 
 def prove(
-    goal: Any, given: Any = (), timeout: float = 10, hint: Mapping[Any, Any] | None = None
+    goal: Any, given: Any = (), timeout: float = 10, hint: Mapping[Any, Any] | None = None, using: Any = ()
 ) -> Verdict:
     """Prove or refute `goal` wherever all of `given` holds, within `timeout` seconds.
 
     Everything is real, and a symbol's assumptions count as hypotheses. `hint` maps symbols to the
-    values of a suspected counterexample, which is checked like any other.
+    values of a suspected counterexample, which is checked like any other. `using` has proved
+    verdicts, which may be used at any values that meet their hypotheses.
 
     >>> import covarify as cv, sympy
     >>> x = sympy.Symbol("x")
@@ -35,15 +37,36 @@ def prove(
       trust   certificate
     """
     reading = read_statement(goal, given)
-    return prove_statement(reading, timeout, read_hint(reading, hint))
+    return prove_statement(reading, timeout, read_hint(reading, hint), _lemmas(using))
 
 
-def prove_statement(reading: Reading, timeout: float, hint: Witness | None = None) -> Verdict:
+def _lemmas(using: Any) -> list[Any]:
+    """The certificates of the verdicts, one for each of their parts."""
+    verdicts = [using] if isinstance(using, Verdict) else as_list(using)
+    for place, verdict in enumerate(verdicts, start=1):
+        if not isinstance(verdict, Verdict):
+            fix = "Call the claim first" if callable(verdict) else "Pass it to cv.prove first"
+            raise StatementError(
+                f"`using` takes proved verdicts, but lemma {place} is of the type "
+                f"{type(verdict).__name__}. {fix}, or put a hypothesis in `given`"
+            )
+        about = f"lemma {place} of `using`, {show(verdict.statement.goal, 80)},"
+        if not verdict:
+            fix = "Add what it needs to its hypotheses" if verdict.conditions else "Prove it first"
+            raise StatementError(f"{about} is {verdict.status}, not proved. {fix}")
+        if verdict.certificate is None:
+            raise StatementError(f"{about} rests on Z3 and has no certificate. Put it in `given`")
+    return [part.certificate for verdict in verdicts for part in parts_of(verdict)]
+
+
+def prove_statement(
+    reading: Reading, timeout: float, hint: Witness | None = None, lemmas: Sequence[Any] = ()
+) -> Verdict:
     """Hand a statement that has been read to the worker, and make a verdict of its reports."""
     table, seconds = TableWriter(), arguments.seconds(timeout)
     request = {**table.statement(reading.statement), "hint": table.witness(hint or {})}
     reports, stopped = _WORKER.run(
-        "decide", {**request, "terms": table.rows}, seconds, seconds=seconds
+        "decide", {**request, "terms": table.rows, "lemmas": list(lemmas)}, seconds, seconds=seconds
     )
     notes = [*reading.notes, *(each["note"] for each in reports if each["status"] == "remark")]
     answers = [report for report in reports if report["status"] != "remark"]

@@ -11,6 +11,7 @@ from ...kernel.replay import granted
 from ...kernel.terms import FALSE, Statement, Term, conjuncts, subterms
 from ...notation.plain import show
 from ..base.steps import Step, ordered
+from .ideas import ideas
 from .outline import Line, Outline
 from .page import WIDTH, Page
 from .reasons import BOOKKEEPING, PRODUCT_SIGNS, reason_for
@@ -99,6 +100,6 @@ def proof(statement: Statement, last: Step, status: str) -> list[str]:
     if status == "refuted":
         return []  # Its values say more than its steps, and are worked out on request.
     try:
-        return narrate(statement, last, status == "contradictory")
+        return [*ideas(statement, last), *narrate(statement, last, status == "contradictory")]
     except (Rejected, RecursionError):  # Too large to lay out, which must not cost the verdict.
         return summarise(statement, last)

@@ -1,0 +1,82 @@
+"""A lemma at the statement's own terms, and for all values of the variables that it lacks."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+
+from ...kernel.axioms import Law
+from ...kernel.errors import Rejected
+from ...kernel.lemmas import applied, variables_of
+from ...kernel.meaning import shape_at, slots_of
+from ...kernel.terms import Term, all_of, conjuncts, dimensions, make, number, subterms
+from ..base.effort import Effort
+from ..base.steps import Step, assume
+from ..context import Context
+from ..convexity.recognition import generalised
+from ..goals import prove_goal
+from ..indices.networks import mentioned
+from ..structured.goals import tidily
+from .bindings import Binding, Matcher
+
+MOST_GENERAL = 4  # Variables of one lemma that range over all values.
+
+
+def add_lemmas(context: Context, lemmas: Sequence[Law], formulas: Sequence[Term]) -> None:
+    """`formulas` are the goal and the hypotheses. A lemma may meet the next one's hypotheses."""
+    for place, lemma in enumerate(lemmas):
+        with context.ring.budget.share(0.5 / (len(lemmas) - place)):
+            bindings = Matcher(lemma, formulas, context.ring.budget).best()
+            general = _general(context, lemma, formulas, bindings)
+            for binding, free in [*general, *((each, []) for each in bindings)]:
+                with contextlib.suppress(Rejected), context.ring.budget.share(0.5):
+                    if step := _instance(context, place, lemma, binding, free):
+                        context.add(context.structured.links.tidied(step))
+
+
+def _general(
+    context: Context, lemma: Law, formulas: Sequence[Term], bindings: Sequence[Binding]
+) -> list[tuple[Binding, list[Term]]]:
+    """An index or a point that only the lemma names is wanted at values that come up later."""
+    stated, sizes = set(subterms(*formulas)), dimensions(*lemma.premises, lemma.conclusion)
+    values = {x: bindings[0][x] if bindings else x for x in sizes}
+    foreign = [x for x in variables_of(lemma) if x not in stated and x not in sizes]
+    if not 0 < len(foreign) <= MOST_GENERAL or not stated.issuperset(values.values()):
+        return []
+    shapes = (shape_at(x, values) for x in foreign)
+    free = [context.structured.links.arbitrary(make("zero", *x) if x else number(0)) for x in shapes]
+    own: Binding = {x: values.get(x, x) for x in variables_of(lemma)}
+    return [({**own, **dict(zip(foreign, free, strict=True))}, free)]
+
+
+def _at_slots(application: Term) -> Term:
+    slots, name = slots_of(application), application.data[0]
+    if application.operator == "apply":
+        return make("apply", *slots, data=(name, (0,) * len(slots), application.data[2]))
+    return make("mapping", *application.arguments[:2], *slots, data=(name, ()))
+
+
+def _instance(
+    context: Context, place: int, lemma: Law, binding: Binding, free: list[Term]
+) -> Step | None:
+    """The lemma's hypotheses are proved, but those about the `free` variables become guards."""
+    terms = [binding[each] for each in variables_of(lemma)]
+    for name, target in binding.items():
+        if isinstance(name, str) and name != target.data[0]:
+            body = _at_slots(target)
+            terms += [make(body.operator, *body.arguments, data=(name, *body.data[1:])), body]
+    needed, conclusion = applied(lemma, terms)
+    if context.known.get(context.ring.algebra.key(conclusion)):
+        return None
+    guards: dict[Term, list[Term]] = {each: [] for each in free}
+    proofs = []
+    for need in conjuncts(all_of(needed)):
+        if inside := [each for each in free if mentioned(need, [each])]:
+            guards[inside[-1]].append(need)
+        elif step := context.lookup(need) or tidily(context.copy(), need, Effort.LINEAR, prove_goal):
+            proofs.append(step)
+        else:
+            return None
+    wholes = [all_of(each) for each in guards.values()]
+    step = Step(conclusion, "lemma", (number(place), *terms), (*proofs, *map(assume, wholes)))
+    return generalised(step, tuple(free), wholes)
