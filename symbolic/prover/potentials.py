@@ -7,7 +7,7 @@ are polynomials in the count, and one program finds them for the start, the step
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -21,7 +21,6 @@ from ..kernel.terms import (
     conjuncts,
     make,
     number,
-    product,
     replace,
     subterms,
     total,
@@ -63,6 +62,8 @@ def prove(context: Context, goal: Term) -> Step | None:
         return None
     context, links = context.copy(), context.structured.links
     context.settle()
+    if not any(counters(context, goal)):
+        return None
     with contextlib.suppress(Unsuitable), context.ring.budget.share(0.7):
         step = norms.by_squares(context, links.tidy(goal), lambda x: _through_jensen(context, x))
         return step and links.alike(goal, step)
@@ -103,7 +104,11 @@ def _states(context: Context, counter: Counter) -> list[Term]:
                 continue
             members = [x for x in applications(equation) if _is_a_member(x)]
             for member in members:
-                lags = [gap(context, *inputs(member), *inputs(x)) for x in members if x.data == member.data]
+                lags = [
+                    gap(context, *inputs(member), *inputs(x))
+                    for x in members
+                    if x.data == member.data
+                ]
                 if any(lag and lag > 0 for lag in lags) or member is equation.arguments[0]:
                     (index,) = inputs(member)
                     found.append(replace(member, {index: plain(context, index)}))
@@ -121,7 +126,7 @@ def _prepared(context: Context, terms: Sequence[Term], reach: Reach) -> Context:
     """A copy that knows the recurrences where the terms need them, and the ends of their sums."""
     context, spoken = context.copy(), list(terms)
     for _ in range(2):
-        for law in ends.shorter_ranges(context, spoken):
+        for law in ends.shorter_ranges(context, spoken, False):
             context.add(law := context.structured.links.tidied(law))
             spoken.append(law.formula)
     add_needed_instances(context, spoken, reach)
@@ -156,9 +161,14 @@ def _pieces(known: Knowledge, claim: Term, states: list[Term], is_rich: bool) ->
     return [*values, *(inner(x, y) for x, y in pairs if x.shape == y.shape)]
 
 
-def _ansatz(context: Context, claim: Term, states: list[Term], index: Term, is_rich: bool) -> Ansatz:
+def _ansatz(
+    context: Context, claim: Term, states: list[Term], index: Term, is_rich: bool
+) -> Ansatz:
     """The claim less its fractions in the count, and the pieces with factors of its dimension."""
-    goal, states = difference(replace(claim, {COUNT: index})), [replace(x, {COUNT: index}) for x in states]
+    goal, states = (
+        difference(replace(claim, {COUNT: index})),
+        [replace(x, {COUNT: index}) for x in states],
+    )
     known = gather(context.copy(), [goal])
     pieces = _pieces(known, goal, states, is_rich)
     if not any(x.operator in VARIABLES for points in known.points.values() for x in points):
@@ -179,7 +189,9 @@ def _ansatz(context: Context, claim: Term, states: list[Term], index: Term, is_r
 def _floors(context: Context, goal: Term, known: Knowledge) -> list[Term]:
     """The goal's numbers that a hypothesis compares the function with, such as its infimum."""
     ring = context.ring
-    about = (x.formula for x in known.facts if {y.data[0] for y in applications(x.formula)} & known.names)
+    about = (
+        x.formula for x in known.facts if {y.data[0] for y in applications(x.formula)} & known.names
+    )
     alone = {m[0] for formula in about for m in ring.of(formula).terms if len(m) == 1}
     atoms = (ring.atoms[atom] for atom in ring.of(goal).degrees if atom in alone)
     return [atom for atom in atoms if atom.operator == "variable"]

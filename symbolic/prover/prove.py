@@ -5,13 +5,13 @@ from typing import Any
 
 from ..kernel.certificate import TableWriter, read_table, read_witness
 from ..kernel.meaning import Witness
+from ..notation.plain import show
 from ..statements import arguments
 from ..statements.errors import ContradictoryHypotheses, StatementError
 from ..statements.hints import read_hint
 from ..statements.statement import Reading, as_list, read_statement
 from ..verdicts import scope
 from ..verdicts.verdict import Finding, Status, Verdict, issue, parts_of
-from ..notation.plain import show
 from ..worker import Worker
 
 _WORKER = Worker(f"{__package__}.rounds")
@@ -19,7 +19,11 @@ _NO_INSTANCE = "no point that meets the hypotheses was found, so they may be con
 
 
 def prove(
-    goal: Any, given: Any = (), timeout: float = 10, hint: Mapping[Any, Any] | None = None, using: Any = ()
+    goal: Any,
+    given: Any = (),
+    timeout: float = 10,
+    hint: Mapping[Any, Any] | None = None,
+    using: Any = (),
 ) -> Verdict:
     """Prove or refute `goal` wherever all of `given` holds, within `timeout` seconds.
 

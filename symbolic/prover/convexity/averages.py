@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ...kernel.scopes import abstract, instantiate
-from ...kernel.terms import ZERO, Term, at_least, make, product, rebuild, replace, subterms
+from ...kernel.terms import ZERO, Term, at_least, make, product, rebuild, replace
 from ..base.steps import Step, difference, multiplied, weakened
 from ..context import Context
 from ..indices.networks import mentioned
 from ..structured import ranges, sums, weights
-from ..structured.matching import applications, inputs
+from ..structured.matching import applications
 from .hypotheses import INTERPOLATION, Fact, Knowledge, gather
 
 MOST_RANGES, MOST_WEIGHTS = 2, 2

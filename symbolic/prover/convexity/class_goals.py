@@ -23,7 +23,8 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     is_convex = member.constant is None
     names = ("convex_by_curvature", "convex_by_slopes") if is_convex else ("lipschitz_by_slopes",)
     # Monotone slopes are no easier than curvature, unless a hypothesis speaks of two points.
-    for name in names if context.structured.universals else names[:1]:
+    has_pairs = any(x.formula.arguments[0].operator == "always" for x in context.structured.universals)
+    for name in names[::-1] if has_pairs else names[:1]:
         with contextlib.suppress(Rejected), context.ring.budget.share(0.6):
             proofs = []
             for premise in law_of(name, member.terms).premises:

@@ -9,12 +9,12 @@ from ..base.effort import Effort
 from ..base.polynomials import Monomial, Polynomial
 from ..base.steps import Idea, Step, Summand, combine, explained, multiplied, weakened
 from ..context import Context
-from .forms import Form, Forms, Vector, accumulate, inner, times
+from .forms import Forms, inner
 from .multipliers import Estimate
 from .norms import square
-from .squares import completed_squares
 from .parameters import Ratio
 from .recognition import Prove
+from .squares import completed_squares
 
 SIGNS_ONLY = "no estimates"  # In `Context.used`, while the sign of a multiplier is sought.
 

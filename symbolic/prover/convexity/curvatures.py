@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from flint import fmpq
@@ -18,6 +18,7 @@ from ...kernel.terms import (
     at_least,
     equal,
     greater,
+    make,
     number,
     subterms,
     zero_like,
@@ -45,6 +46,11 @@ class Side(NamedTuple):
         return "concavity" if self.sign < 0 and self.bend is ZERO else kind
 
 
+@lru_cache(maxsize=256)
+def _first_order(function: Function, point: Term) -> tuple[Term, Term]:
+    return function.value(point), function.gradient(point)
+
+
 class Curvatures:
     """Of the sides with one sign, only the strongest are kept."""
 
@@ -59,9 +65,8 @@ class Curvatures:
     def of(context: Context, members: Sequence[tuple[Member, Step]]) -> list[Curvatures]:
         ring = context.ring
         groups: dict[object, tuple[Function, list[Side]]] = {}
-        variables: dict[object, Term] = {}
         for (own, _), step in members:
-            y = variables.setdefault(own.variable.shape, own.variable)
+            y = make(own.variable.operator, *own.variable.arguments, data="#point")
             own = Function(own.value(y), y, own.inside(y))
             (key,) = ring.of(squared_norm(y)).terms
             bend, rest = [], []
@@ -85,8 +90,8 @@ class Curvatures:
 
     def own(self, point: Term) -> tuple[Term, Term]:
         """The value and the gradient of f."""
-        tidy = self._context.structured.links.tidy
-        return tidy(self.function.value(point)), tidy(self.function.gradient(point))
+        tidy, (value, slope) = self._context.structured.links.tidy, _first_order(self.function, point)
+        return tidy(value), tidy(slope)
 
     def at(self, side: Side, point: Term) -> tuple[Term, Term]:
         value, slope = (x if side.sign > 0 else -x for x in self.own(point))

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import replace
 
-from ...kernel.logic import negate
 from ...kernel.terms import Term, at_least, equal, greater, subterms, unequal
 from ..base.steps import Step, axiom, cases, difference, restate
+from ..base.values import closed_subterms
 from ..context import Context
 from . import norms
 from .averages import summed_facts
-from dataclasses import replace
 from .combination import SIGNS_ONLY, proof
-from .squares import MayVanish
 from .forms import Unsuitable
 from .hypotheses import FEW_POINTS, Knowledge, gather
 from .multipliers import Estimate, could_hold, solve
 from .recognition import Prove
+from .squares import MayVanish
 
 MOST_SPLITS = 2
 # How far a multiplier's degree may pass the least that fits, and the number of sample points.
@@ -33,6 +33,8 @@ def prove(context: Context, goal: Term, recurse: Prove) -> Step | None:
     key = "estimate", goal, context.system.version
     if goal.operator != "greater_equal" or not applies(context) or key in context.used:
         return None
+    if any(x.operator == "element" for x in closed_subterms(goal)):
+        return None  # One entry of an inner product says nothing of a function's class.
     context.used.add(key)
     with contextlib.suppress(Unsuitable), context.ring.budget.share(0.8):
         return norms.by_squares(context, goal, lambda x: _prove(context.copy(), x, recurse, 0))
@@ -65,10 +67,8 @@ def _knowledge(context: Context, goal: Term) -> Iterator[Knowledge]:
 
 def _after_a_step(context: Context, goal: Term, known: Knowledge) -> list[Term]:
     """Values that a lower bound for all points says something of."""
-    classes = sum(len(curvatures.sides) for curvatures in known.curvatures)
-    universals = [x for x in context.structured.universals if x.formula.operator == "always"]
     found, atoms = [], set(subterms(goal))
-    for curvatures in known.curvatures if len(universals) > classes else ():
+    for curvatures in known.curvatures if known.is_bounded else ():
         for side in (x for x in curvatures.sides if x.sign < 0):
             for point in known.points[curvatures.function][:FEW_POINTS]:
                 slope = curvatures.own(point)[1]

@@ -5,22 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import combinations, permutations
+from itertools import permutations
 from typing import NamedTuple
 
-from ...kernel.terms import FUNCTIONS, VARIABLES, Term, all_of, at_least, subterms
+from ...kernel.terms import VARIABLES, Term, all_of, at_least, subterms
 from ...kernel.theories.function_classes import Function, squared_norm
 from ..base.steps import Step, axiom, is_scalar_relation, restate
 from ..context import Context
+from ..indices.networks import mentioned
+from ..structured import identities
+from ..structured.matching import applications
+from ..structured.ranges import is_over_integers
+from ..structured.weights import closed_sums
 from . import norms
 from .curvatures import Curvatures, Side
 from .forms import Unsuitable, inner
 from .members import Applications, members
 from .recognition import Member, opened
-from ..structured import identities
-from ..structured.matching import applications
-from ..structured.weights import closed_sums
-from ..indices.networks import mentioned
 
 MOST_POINTS, FEW_POINTS, MOST_FACTS = 8, 3, 150
 INTERPOLATION = "interpolation, for a smooth convex function"
@@ -53,10 +54,7 @@ class Knowledge:
     names: set[str] = field(default_factory=set)
     points: dict[Function, list[Term]] = field(default_factory=dict)
     curvatures: list[Curvatures] = field(default_factory=list)
-
-
-def _function_names(term: Term) -> set[str]:
-    return {x.data[0] for x in applications(term)}
+    is_bounded: bool = False  # Whether some inequality other than a class holds at every point.
 
 
 def _relations(context: Context) -> list[Step]:
@@ -65,27 +63,40 @@ def _relations(context: Context) -> list[Step]:
     return steps + [x for x in context.system.history if closed_sums(x.formula)]
 
 
+def _is_at_any_point(step: Step) -> bool:
+    """An inequality that holds everywhere, and so is no reason to look at its points."""
+    while step.rule in ("by_indices", "restate") and step.premises:
+        step = step.premises[0]
+    is_instance = step.rule == "instance" and not is_over_integers(step.terms[0])
+    return is_instance and step.formula.operator != "equal"
+
+
 def gather(context: Context, about: Sequence[Term]) -> Knowledge:
     """The facts at the points of `about`, and of the relations that are known."""
     for term in about:
         identities.meet(context, term)
     known, relations = Knowledge(), _relations(context)
     universals = [x for x in context.structured.universals if x.formula.operator == "always"]
-    met = Applications(context, [*about, *(step.formula for step in (*relations, *universals))])
+    pointed = [step for step in (*relations, *universals) if not _is_at_any_point(step)]
+    met = Applications(context, [*about, *(step.formula for step in pointed)])
+    known.is_bounded = any(map(_is_at_any_point, relations))
+    for step in universals:
+        variables, _, body = opened(context, step.formula)
+        known.names |= {y for x in variables if x.shape for y in _moving_names(body, x)}
+        for variable in (x for x in variables[:2] if x.shape):
+            known.vectors += met.values_for(variable, body) or _like(variable, about)
     classes = members(context, universals, met)
-    known.names = {x for each, _ in classes for x in _moving_names(each.function)}
+    known.names |= {y for (f, _), _ in classes for y in _moving_names(f.body, f.variable)}
     known.curvatures = Curvatures.of(context, [x for x in classes if x[0].constant is None])
     for curvatures in known.curvatures:
         points = _points(curvatures.function, met, about, known)
         known.vectors += [curvatures.own(point)[1] for point in points]
         known.facts += _between_points(context, curvatures, points)
     for member, step in (x for x in classes if x[0].constant and not x[0].function.body.shape):
-        known.facts += _gradients(context, member, step, _points(member.function, met, about, known))
-    for step in universals:
-        variables, _, body = opened(context, step.formula)
-        known.vectors += [y for x in variables[:1] if x.shape for y in met.values_for(x, body)]
+        points = _points(member.function, met, about, known)
+        known.facts += _gradients(context, member, step, points)
     seen = set()
-    for step in relations:
+    for step in (x for x in relations if x in pointed or met.covers(x.formula)):
         if _is_about_vectors(step, known):
             known.equations.append(step)
         elif is_scalar_relation(step.formula) and context.ring.of(step.formula) not in seen:
@@ -96,8 +107,13 @@ def gather(context: Context, about: Sequence[Term]) -> Knowledge:
     return known
 
 
-def _moving_names(f: Function) -> set[str]:
-    return {x.data[0] for x in applications(f.body) if mentioned(x, [f.variable])}
+def _moving_names(body: Term, variable: Term) -> set[str]:
+    return {x.data[0] for x in applications(body) if mentioned(x, [variable])}
+
+
+def _like(variable: Term, terms: Sequence[Term]) -> list[Term]:
+    free = (x for x in subterms(*terms) if x.operator in VARIABLES)
+    return [x for x in free if x.shape == variable.shape][:FEW_POINTS]
 
 
 def _is_about_vectors(step: Step, known: Knowledge) -> bool:
@@ -116,10 +132,8 @@ def _points(
     function: Function, met: Applications, about: Sequence[Term], known: Knowledge
 ) -> list[Term]:
     points = met.values_for(function.variable, function.body)
-    if not _function_names(function.body):
-        shape = function.variable.shape
-        free = [x for x in subterms(*about) if x.operator in VARIABLES and x.shape == shape]
-        points = free[:FEW_POINTS]
+    if not applications(function.body):
+        points = _like(function.variable, about)
     if len(points) > MOST_POINTS:
         raise Unsuitable
     known.points[function] = points

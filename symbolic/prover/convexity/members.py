@@ -9,7 +9,7 @@ from ...kernel.terms import Term
 from ..base.steps import Step, axiom, parts
 from ..context import Context
 from ..indices.networks import mentioned
-from ..structured.matching import applications, inputs, matches, value_key
+from ..structured.matching import applications, inputs, matches, point_key, value_key
 from .recognition import Member, membership
 
 MOST_OPENED = 24
@@ -20,9 +20,14 @@ class Applications:
 
     def __init__(self, context: Context, terms: Sequence[Term]) -> None:
         self._context = context
-        found = (x for term in terms for x in applications(term))
+        found = [x for term in terms for x in applications(term)]
+        self._keys = {point_key(context, each) for each in found}
         closed = (x for x in found if not any(each.loose for each in inputs(x)))
         self._targets = list({(x.data[0], *inputs(x)): x for x in closed}.values())
+
+    def covers(self, formula: Term) -> bool:
+        """Whether the formula has no point of its own."""
+        return all(point_key(self._context, x) in self._keys for x in applications(formula))
 
     def values_for(self, variable: Term, body: Term) -> list[Term]:
         """Those that put a function of the body where it is met."""

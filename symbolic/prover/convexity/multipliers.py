@@ -50,6 +50,7 @@ class Estimate:
 
     def _useful(self, facts: list[tuple[Fact, Form]]) -> list[tuple[Fact, Form]]:
         """Not those that say nothing, nor those with a term that no other could cancel."""
+        facts = [(fact, form) for fact, form in facts if not self._is_a_square(form)]
         while True:
             forms = [self.goal, *self.extras, *(form for _, form in facts)]
             keys = [key for form in forms for key in form if key and key not in self.forms.pairs]
@@ -58,6 +59,11 @@ class Estimate:
             if len(kept) == len(facts):
                 return kept
             facts = kept
+
+    def _is_a_square(self, form: Form) -> bool:
+        places = [self.forms.pairs.get(key, ()) for key in form]
+        is_square = len(form) == 1 and len(set(places[0])) == 1
+        return is_square and all(x.top.is_one() and x.bottom.is_one() for x in form.values())
 
     def sign_of(self, key: Monomial) -> Step | None:
         """That a term other than an inner product is non-negative, so that some may be left."""
@@ -69,7 +75,11 @@ class Estimate:
     @cached_property
     def _all_forms(self) -> list[Form]:
         # A goal of 0 has the dimension of what is added to it.
-        return [self.goal or next(filter(None, self.extras), {}), *(form for _, form in self.facts), *self.extras]
+        return [
+            self.goal or next(filter(None, self.extras), {}),
+            *(form for _, form in self.facts),
+            *self.extras,
+        ]
 
     @cached_property
     def _gradings(self) -> list[list[int]]:
@@ -93,7 +103,9 @@ class Estimate:
         for place, form in enumerate(self._all_forms):
             for key, value in form.items():
                 sides = zip(homogeneous(value.top), homogeneous(value.bottom), strict=True)
-                names: list[Any] = [("vector", i) for i in forms.pairs.get(key, ())] or [(x,) for x in key]
+                names: list[Any] = [("vector", i) for i in forms.pairs.get(key, ())] or [
+                    (x,) for x in key
+                ]
                 own = [(places.setdefault(name, len(places)), 1) for name in names]
                 rows[*((k, a - b) for k, (a, b) in enumerate(sides)), *own, (width + place, -1)] = (
                     None
@@ -234,7 +246,12 @@ def _system(parts: Sequence[Part], count: int, is_general: bool = False) -> Syst
         pairs = {key: estimate.forms.pairs[key] for key in keys if key in estimate.forms.pairs}
         signed = [key for key in keys if key not in pairs and estimate.sign_of(key)]
         exact = [key for key in keys if key not in pairs and key not in signed]
-        equations += [x for key in exact if is_general for x in _cancelling(estimate.forms.parameters, columns, key)]
+        equations += [
+            x
+            for key in exact
+            if is_general
+            for x in _cancelling(estimate.forms.parameters, columns, key)
+        ]
         used = sorted({i for pair in pairs.values() for i in pair})
         for point in points:
             estimate.context.ring.budget.spend(20 + len(columns) // 2)
@@ -248,7 +265,7 @@ def _system(parts: Sequence[Part], count: int, is_general: bool = False) -> Syst
                 blocks[-1][:, i, j] += at[key] / 2
                 blocks[-1][:, j, i] += at[key] / 2
             lengths = abs(table).max(axis=1, initial=0)
-            lengths /= max(lengths[count], 1e-9) * len(points)
+            lengths /= (lengths[count] or lengths.max() or 1) * len(points)
             sizes += lengths
             rows: dict[int, Any] = {}
             for k, column in own.items():

@@ -112,15 +112,18 @@ class Parameters:
         known = [x for x in context.system.inequalities if set(x.degrees) <= {*self.atoms}]
         limits = [self.of(each).top for each in known]
         pools = [self._pool(place, [*limits], poles) for place in range(len(self.atoms))]
-        found: dict[Point, None] = {}
+        found: dict[Point, tuple[bool, ...]] = {}
         for draw in range(MOST_DRAWS if all(pools) else 0):
             context.ring.budget.spend(1)
             # The first draws go through each pool, so that its ends are among the points.
             point = [x[-draw % len(x)] if draw < 3 else random.choice(x) for x in pools]
             if draw % 3 == 2 and limits:
                 self._move_to_edge(point, random.choice(limits), random)
-            if all(x(*point) >= 0 for x in limits) and all(x(*point) != 0 for x in poles):
-                found[tuple(point)] = None
+            values = [limit(*point) for limit in limits]
+            edges = tuple(value == 0 for value in values)
+            is_crowded = any(edges) and [*found.values()].count(edges) > count // 6
+            if min(values, default=0) >= 0 and all(x(*point) for x in poles) and not is_crowded:
+                found[tuple(point)] = edges
             if len(found) >= count:
                 break
         return list(found)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...kernel.errors import Rejected
 from ...kernel.scopes import abstract, guard, instantiate
-from ...kernel.terms import ONE, Term, at_least, conjuncts, make, subterms
+from ...kernel.terms import ONE, Term, at_least, conjuncts, make
 from ...kernel.theories.function_classes import Function
 from ..base.effort import Effort
 from ..base.steps import Step, assume, axiom, restate

@@ -95,7 +95,10 @@ class Matcher:
             return
         if pattern.operator in FUNCTIONS:
             name = pattern.data[0]
-            if pattern.data[1] != target.data[1] or binding.get(name, target).data[0] != target.data[0]:
+            if (
+                pattern.data[1] != target.data[1]
+                or binding.get(name, target).data[0] != target.data[0]
+            ):
                 return
             binding = {name: target, **binding}
         elif pattern.data != target.data:
@@ -103,7 +106,9 @@ class Matcher:
         commutes = pattern.operator in ("add", "equal", "unequal", "and", "or")
         commutes |= pattern.operator == "multiply" and not pattern.shape
         is_short = len(target.arguments) <= MOST_PERMUTED
-        for order in permutations(target.arguments) if commutes and is_short else [target.arguments]:
+        for order in (
+            permutations(target.arguments) if commutes and is_short else [target.arguments]
+        ):
             yield from self._match_all(pattern.arguments, order, binding)
 
     def _match_all(

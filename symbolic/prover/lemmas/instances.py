@@ -44,7 +44,9 @@ def _general(
     if not 0 < len(foreign) <= MOST_GENERAL or not stated.issuperset(values.values()):
         return []
     shapes = (shape_at(x, values) for x in foreign)
-    free = [context.structured.links.arbitrary(make("zero", *x) if x else number(0)) for x in shapes]
+    free = [
+        context.structured.links.arbitrary(make("zero", *x) if x else number(0)) for x in shapes
+    ]
     own: Binding = {x: values.get(x, x) for x in variables_of(lemma)}
     return [({**own, **dict(zip(foreign, free, strict=True))}, free)]
 
@@ -73,7 +75,9 @@ def _instance(
     for need in conjuncts(all_of(needed)):
         if inside := [each for each in free if mentioned(need, [each])]:
             guards[inside[-1]].append(need)
-        elif step := context.lookup(need) or tidily(context.copy(), need, Effort.LINEAR, prove_goal):
+        elif step := context.lookup(need) or tidily(
+            context.copy(), need, Effort.LINEAR, prove_goal
+        ):
             proofs.append(step)
         else:
             return None

@@ -104,6 +104,16 @@ def _scaled(signs: Any) -> Any:
     return signs[:, scales > 1e-11] / scales[scales > 1e-11]
 
 
+def _independent(equations: Any) -> Any:
+    """The solver stumbles over an equation that the others imply."""
+    from scipy import linalg
+
+    if not equations.size:
+        return equations
+    upper, order = linalg.qr(equations, mode="r", pivoting=True)
+    return equations[:, order[: int((abs(upper.diagonal()) > 1e-9).sum())]]
+
+
 def _minimum(costs: Any, zeros: Any, signs: Any, blocks: Sequence[Any], budget: Budget) -> Any:
     import clarabel
     import numpy
@@ -118,8 +128,12 @@ def _minimum(costs: Any, zeros: Any, signs: Any, blocks: Sequence[Any], budget: 
     settings.verbose, settings.max_iter, settings.max_threads = False, 60, 1
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-9
     # A little curvature keeps the answer from drifting off along a direction that costs nothing.
-    bowl = 1e-9 * sparse.identity(len(costs), format="csc")
-    solution = clarabel.DefaultSolver(bowl, costs, matrix, whole[-1], cones, settings).solve()
+    for steadying in (1e-8, 1e-6):
+        settings.static_regularization_constant = steadying
+        bowl = steadying / 10 * sparse.identity(len(costs), format="csc")
+        solution = clarabel.DefaultSolver(bowl, costs, matrix, whole[-1], cones, settings).solve()
+        if solution.r_prim < 1e-6 or "Infeasible" in str(solution.status):
+            break
     values = numpy.array(solution.x)
     is_found = "Infeasible" not in str(solution.status) and solution.r_prim < 1e-5
     return values if is_found and abs(values).max(initial=0) < 1e6 else None
@@ -133,7 +147,7 @@ def _cheapest(system: System, kept: list[int], costs: Any, weights: Any, budget:
     zeros = numpy.zeros((system.unknowns + 1, len(system.equations)))
     for place, equation in enumerate(system.equations):
         zeros[list(equation), place] = [float(value) for value in equation.values()]
-    zeros, signs = _scaled(zeros[rows]), _scaled(system.signs[rows])
+    zeros, signs = _independent(_scaled(zeros[rows])), _scaled(system.signs[rows])
     blocks = _essential([block[rows] for block in system.blocks])
     for block in blocks:  # A tight bound leaves no interior to move in.
         block[-1] += 1e-8 * numpy.eye(block.shape[1])
@@ -156,11 +170,12 @@ def _cheapest(system: System, kept: list[int], costs: Any, weights: Any, budget:
     return values
 
 
-def _lowest(point: Any, signs: Any, blocks: Sequence[Any]) -> float:
+def _lowest(point: Any, signs: Any, blocks: Sequence[Any], least: float = 0) -> float:
+    """The least sign, or the least eigenvalue beyond `least`."""
     import numpy
 
     spectra = (numpy.linalg.eigvalsh(numpy.tensordot(point, block, 1)) for block in blocks)
-    return float(min([(point @ signs).min(initial=1), *(each[0] for each in spectra)]))
+    return float(min([(point @ signs).min(initial=1) - _EXACT, *(x[0] - least for x in spectra)]))
 
 
 def _near(value: float, most: int) -> Any:
@@ -210,7 +225,9 @@ class _Rounding:
             return None
         for most in _DENOMINATORS:
             near = [*(_near(value, most) for value in values), fmpq(1)]
-            if _lowest(numpy.array([float(x) for x in near]), signs, blocks) > _EXACT:
+            # Long fractions that only just fit are near an irrational point.
+            least = _EXACT if max(x.q for x in near) <= 240 else -100 * _EXACT
+            if _lowest(numpy.array([float(x) for x in near]), signs, blocks, least) > 0:
                 return free, values, (fmpq_mat([near]) * exact).entries()
         return (free, values, []) if free else None
 
