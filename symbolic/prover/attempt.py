@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..kernel.axioms import Law
 from ..kernel.entries import has_literal_size
 from ..kernel.meaning import meaning
 from ..kernel.replay import granted
@@ -16,13 +17,16 @@ from ..kernel.terms import (
     make,
     subterms,
 )
+from . import potentials
 from .base.effort import Budget, Effort
 from .base.polynomials import Polynomial, Ring
 from .base.samples import Samples
 from .base.steps import Step, assume, difference, is_scalar_relation, restate
 from .context import Context
+from .convexity import derivatives
 from .goals import prove_goal
 from .indices.words import has_indices
+from .lemmas.instances import add_lemmas
 from .scalar import signs_as_typed
 from .sequences import search, signs
 from .sequences.directly import Search
@@ -41,6 +45,7 @@ class Setting(NamedTuple):
     by_entries: bool = False  # Whether matrices of a literal size are written out.
     keeps_tables: bool = False  # Whether each table is one letter, as `equivariance` needs.
     by_sequences: bool = False  # Whether instances, the ends of ranges and induction are tried.
+    lemmas: tuple[Law, ...] = ()
 
 
 class Proof(NamedTuple):
@@ -114,6 +119,8 @@ def opening_context(
         for fact in (each for each in facts if each not in plain):
             context.add(context.structured.links.tidied(assume(fact)))
         identities.add_instances(context, [x for x in stated if x.operator != "always"], prove_goal)
+        derivatives.add_facts(context, stated, prove_goal)
+    add_lemmas(context, setting.lemmas, stated)
     return context
 
 
@@ -183,7 +190,8 @@ def attempt(
         # A lone goal without conditions has already failed at each lower effort.
         least = effort if len(goals) == 1 and not needs else 0
         if setting.by_sequences:
-            step = search.prove(context, goal, sequences)
+            step = potentials.prove(context, goal) if effort is Effort.ALGEBRA else None
+            step = step or search.prove(context, goal, sequences)
         else:
             step = follower.prepare(goal) or within(context, goal, effort, least)
         if not step:

@@ -28,7 +28,7 @@ from ..kernel.terms import (
 from .base.effort import Effort
 from .base.steps import Idea, Step, difference, explained
 from .context import Context
-from .convexity import estimates, norms
+from .convexity import estimates
 from .convexity.averages import with_averaged_values
 from .convexity.forms import Unsuitable, inner, times
 from .convexity.hypotheses import Knowledge, gather
@@ -40,7 +40,7 @@ from .sequences import ends
 from .sequences.counters import COUNT, Counter, counters, empty_starts, known_starts
 from .sequences.induction import by_induction
 from .sequences.instances import Reach, add_needed_instances, instance_at, ranged
-from .sequences.limits import gap, plain, shown
+from .sequences.limits import gap, plain
 from .structured import ranges
 from .structured.goals import tidily
 from .structured.matching import applications, inputs
@@ -65,7 +65,7 @@ def prove(context: Context, goal: Term) -> Step | None:
     if not any(counters(context, goal)):
         return None
     with contextlib.suppress(Unsuitable), context.ring.budget.share(0.7):
-        step = norms.by_squares(context, links.tidy(goal), lambda x: _through_jensen(context, x))
+        step = estimates.on_squares(context, links.tidy(goal), _through_jensen)
         return step and links.alike(goal, step)
     return None
 
@@ -84,7 +84,7 @@ def _by_a_potential(context: Context, goal: Term) -> Step | None:
         return None
     states = _states(context, counter)
     starts = [*empty_starts(context, counter), *known_starts(context, counter, 1)[:1]]
-    starts = [x for x in dict.fromkeys(starts) if shown(context, at_least(counter.end, x))]
+    starts = [x for x in dict.fromkeys(starts) if ranges.shown(context, at_least(counter.end, x))]
     for is_rich in (False, True) if states else ():
         for start in starts[:MOST_STARTS]:
             invariant = _invariant(context, counter, states, start, is_rich)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from flint import ctx
@@ -11,6 +11,7 @@ from ..kernel.certificate import TableWriter, read_statement, read_table, read_w
 from ..kernel.errors import InvalidCertificate, Rejected
 from ..kernel.logic import negate
 from ..kernel.meaning import Witness, meaning
+from ..kernel.replay import as_a_law
 from ..kernel.terms import (
     ONE,
     TRUE,
@@ -65,7 +66,7 @@ def decide(request: dict[str, Any], seconds: float) -> Iterator[Report]:
     with ctx.workprec(min(192 + 3 * bits, 8192)):
         # More work can send a search astray, so the usual amount is always tried first.
         for patience in dict.fromkeys((1, max(1, seconds / _USUAL_SECONDS))):
-            decision = _Decision(statement, patience)
+            decision = _Decision(statement, patience, request["lemmas"])
             for report in decision.reports(hint if patience == 1 else {}):
                 yield {**report, "remarks": decision.remarks}
             if report["status"] != "undecided":
@@ -75,9 +76,11 @@ def decide(request: dict[str, Any], seconds: float) -> Iterator[Report]:
 class _Decision:
     """The rounds for one statement. `patience` multiplies the work that each is allowed."""
 
-    def __init__(self, statement: Statement, patience: float) -> None:
+    def __init__(self, statement: Statement, patience: float, lemmas: Sequence[Any] = ()) -> None:
         self.statement, self.patience, self.budget = statement, patience, Budget()
-        self.settings = attempt.settings(statement)
+        laws = tuple(as_a_law(read_statement(x, read_table(x["terms"]))) for x in lemmas)
+        self.settings = [x._replace(lemmas=laws) for x in attempt.settings(statement)]
+        self.certify = partial(certify, statement, lemmas=lemmas)
         self.remarks: list[str] = []
         self.is_quantified = is_quantified(statement)
         self.search_work = _QUANTIFIED_SEARCH_WORK if self.is_quantified else _SEARCH_WORK
@@ -168,7 +171,7 @@ class _Decision:
         if not found:
             return None
         witness = {**_unused_values(self.statement, found.witness), **found.witness}
-        certificate = certify(self.statement, "refuted", found.last, witness=witness)
+        certificate = self.certify("refuted", found.last, witness=witness)
         report = self._report("refuted", certificate, found.last)
         return {
             **report,
@@ -187,7 +190,7 @@ class _Decision:
             setting = self.settings[0]._replace(opaque=())
             if not (last := attempt.contradict(self.statement, self.budget, effort, setting)):
                 return None
-            certify(self.statement, "contradictory", last)
+            self.certify("contradictory", last)
             return self._report("contradictory", None, last)
 
         return self._allowed(_PROOF_WORK[effort] / 5, work)
@@ -208,7 +211,7 @@ class _Decision:
     def _judge(self, proof: attempt.Proof, effort: Effort) -> tuple[Report | None, bool]:
         last, conditions, opaque = proof
         if not conditions:
-            certificate = certify(self.statement, "proved", last, opaque=opaque)
+            certificate = self.certify("proved", last, opaque=opaque)
             return self._report("proved", certificate, last), True
         confirmed, units = None, self.search_work[Effort.SQUARES]
         # The kernel has no value for an unknown function, so it could confirm no point.
@@ -219,8 +222,8 @@ class _Decision:
         if instance is None:
             self._remark(f"the goal needs {listed(conditions)}, but no such point was found")
             return None, False
-        certificate = certify(
-            self.statement, "conditional", last, conditions, opaque=opaque, instance=confirmed
+        certificate = self.certify(
+            "conditional", last, conditions, opaque=opaque, instance=confirmed
         )
         harder = Effort(min(effort + 1, Effort.SQUARES))
         needed = all(

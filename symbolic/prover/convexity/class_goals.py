@@ -23,7 +23,9 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     is_convex = member.constant is None
     names = ("convex_by_curvature", "convex_by_slopes") if is_convex else ("lipschitz_by_slopes",)
     # Monotone slopes are no easier than curvature, unless a hypothesis speaks of two points.
-    has_pairs = any(x.formula.arguments[0].operator == "always" for x in context.structured.universals)
+    has_pairs = any(
+        x.formula.arguments[0].operator == "always" for x in context.structured.universals
+    )
     for name in names[::-1] if has_pairs else names[:1]:
         with contextlib.suppress(Rejected), context.ring.budget.share(0.6):
             proofs = []

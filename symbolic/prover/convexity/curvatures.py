@@ -90,7 +90,10 @@ class Curvatures:
 
     def own(self, point: Term) -> tuple[Term, Term]:
         """The value and the gradient of f."""
-        tidy, (value, slope) = self._context.structured.links.tidy, _first_order(self.function, point)
+        tidy, (value, slope) = (
+            self._context.structured.links.tidy,
+            _first_order(self.function, point),
+        )
         return tidy(value), tidy(slope)
 
     def at(self, side: Side, point: Term) -> tuple[Term, Term]:

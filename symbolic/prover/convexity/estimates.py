@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from ...kernel.terms import Term, at_least, equal, greater, subterms, unequal
 from ..base.steps import Step, axiom, cases, difference, restate
@@ -14,12 +15,12 @@ from . import norms
 from .averages import summed_facts
 from .combination import SIGNS_ONLY, proof
 from .forms import Unsuitable
-from .hypotheses import FEW_POINTS, Knowledge, gather
+from .hypotheses import FEW_POINTS, INTERPOLATION, Knowledge, gather
 from .multipliers import Estimate, could_hold, solve
 from .recognition import Prove
 from .squares import MayVanish
 
-MOST_SPLITS = 2
+MOST_SPLITS, MOST_TANGENTS = 2, 12
 # How far a multiplier's degree may pass the least that fits, and the number of sample points.
 _TRIES = ((0, 8), (1, 12), (2, 16), (3, 30))
 
@@ -37,8 +38,32 @@ def prove(context: Context, goal: Term, recurse: Prove) -> Step | None:
         return None  # One entry of an inner product says nothing of a function's class.
     context.used.add(key)
     with contextlib.suppress(Unsuitable), context.ring.budget.share(0.8):
-        return norms.by_squares(context, goal, lambda x: _prove(context.copy(), x, recurse, 0))
+        return on_squares(context, goal, lambda inner, x: _prove(inner, x, recurse, 0))
     return None
+
+
+def on_squares(
+    context: Context, goal: Term, prove: Callable[[Context, Term], Step | None]
+) -> Step | None:
+    """`prove` gets a context of its own, and the goal without the roots of its norms."""
+    context = context.copy()
+    if any(map(norms.is_norm, closed_subterms(goal))):
+        with_bounds(context, gather(context, [goal]))
+    return norms.by_squares(context, goal, partial(prove, context))
+
+
+def add_tangents(context: Context, goal: Term) -> None:
+    """For the other methods: a strict inequality, an equation or a contradiction is theirs."""
+    if not applies(context) or not context.matrices.once("tangents"):
+        return
+    with contextlib.suppress(Unsuitable):
+        known = gather(context, [goal])
+        with_bounds(context, known)
+        facts = [fact for fact in known.facts if fact.reason not in ("", INTERPOLATION)]
+        for fact in facts[:MOST_TANGENTS]:
+            if step := fact.proof():
+                context.add(step)
+        context.settle()
 
 
 def with_bounds(context: Context, known: Knowledge) -> list[Term]:

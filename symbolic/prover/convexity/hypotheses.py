@@ -13,7 +13,7 @@ from ...kernel.theories.function_classes import Function, squared_norm
 from ..base.steps import Step, axiom, is_scalar_relation, restate
 from ..context import Context
 from ..indices.networks import mentioned
-from ..structured import identities
+from ..structured import identities, slopes
 from ..structured.matching import applications
 from ..structured.ranges import is_over_integers
 from ..structured.weights import closed_sums
@@ -95,8 +95,11 @@ def gather(context: Context, about: Sequence[Term]) -> Knowledge:
     for member, step in (x for x in classes if x[0].constant and not x[0].function.body.shape):
         points = _points(member.function, met, about, known)
         known.facts += _gradients(context, member, step, points)
+    _add_stationary_points(context, universals, known)
     seen = set()
-    for step in (x for x in relations if x in pointed or met.covers(x.formula)):
+    for step in (
+        x for x in _relations(context) if not _is_at_any_point(x) or met.covers(x.formula)
+    ):
         if _is_about_vectors(step, known):
             known.equations.append(step)
         elif is_scalar_relation(step.formula) and context.ring.of(step.formula) not in seen:
@@ -105,6 +108,18 @@ def gather(context: Context, about: Sequence[Term]) -> Knowledge:
     if len(known.facts) > MOST_FACTS or not known.vectors:
         raise Unsuitable
     return known
+
+
+def _add_stationary_points(context: Context, universals: Sequence[Step], known: Knowledge) -> None:
+    """The gradient at a minimiser is needed, even if the statement has no derivative."""
+    recurse = context.structured.instances.recurse
+    points = [x for each in known.points.values() for x in each if x.operator in VARIABLES]
+    for step in universals:
+        variables, _, body = opened(context, step.formula)
+        is_bound = len(variables) == 1 and body.operator == "greater_equal"
+        for point in (x for x in points if is_bound and x.shape == variables[0].shape):
+            if recurse and context.matrices.once("stationary", step.formula, point):
+                slopes.add_slopes(context, step, [point], 1, recurse)
 
 
 def _moving_names(body: Term, variable: Term) -> set[str]:

@@ -25,13 +25,16 @@ class Applications:
         closed = (x for x in found if not any(each.loose for each in inputs(x)))
         self._targets = list({(x.data[0], *inputs(x)): x for x in closed}.values())
 
+    def __bool__(self) -> bool:
+        return bool(self._targets)
+
     def covers(self, formula: Term) -> bool:
         """Whether the formula has no point of its own."""
         return all(point_key(self._context, x) in self._keys for x in applications(formula))
 
     def values_for(self, variable: Term, body: Term) -> list[Term]:
         """Those that put a function of the body where it is met."""
-        context, found = self._context, {}
+        context, found = self._context, dict[object, Term]()
         for pattern in (x for x in applications(body) if mentioned(x, [variable])):
             for binding in matches(context, [pattern], self._targets, [variable], {}):
                 if variable in binding:

@@ -30,7 +30,7 @@ def square(root: Term) -> Step:
     return combine(at_least(squared_norm(root), 0), step)
 
 
-def _is_norm(term: Term) -> bool:
+def is_norm(term: Term) -> bool:
     return root_degree(term) == 2 and any(x.operator == "trace" for x in subterms(term))
 
 
@@ -40,7 +40,7 @@ def _sides(
     """u and v with u ≥ v, the relation between their squares, and the roots' equations in that."""
     ring = context.ring
     terms = sorted(ring.of(relation).terms.items(), key=lambda pair: pair[1] < 0)
-    roots = [x for x in ring.of(relation).degrees if _is_norm(ring.atoms[x])]
+    roots = [x for x in ring.of(relation).degrees if is_norm(ring.atoms[x])]
     if relation.operator == "equal" or not roots or [c > 0 for _, c in terms] != [True, False]:
         return None
     sides, squares, links = [], [], list[tuple[Step, Term]]()

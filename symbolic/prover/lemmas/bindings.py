@@ -80,7 +80,7 @@ class Matcher:
             rest = [x for x in self._variables if x not in sized]
             pools = (options(x, [y for y in free if y.shape == shape_at(x, values)]) for x in rest)
             for others in islice(product(*pools), 4):
-                yield {**sized, **dict(zip(rest, others, strict=True))}
+                yield dict([*sized.items(), *zip(rest, others, strict=True)])
 
     def _match(self, pattern: Term, target: Term, binding: Binding) -> Iterator[Binding]:
         self._budget.spend(0.5)
