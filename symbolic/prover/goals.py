@@ -67,8 +67,8 @@ def prove_goal(context: Context, goal: Term, effort: Effort) -> Step | None:
         and (step := estimates.prove(context, goal, prove_goal))
     ):
         return step
-    if goal.operator != "greater_equal" and effort > Effort.ALGEBRA:
-        estimates.add_tangents(context, goal)
+    if effort > Effort.ALGEBRA:
+        estimates.add_tangents(context, goal, prove_goal)
     step = context.lookup(goal) or _directly(context, goal, Effort.ALGEBRA if choice else effort)
     split = None if step else choice or _open_split(context, goal, effort)
     if split is None:

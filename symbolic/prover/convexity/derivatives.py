@@ -14,7 +14,7 @@ from ..context import Context
 from ..indices.networks import mentioned
 from ..structured.goals import tidily
 from ..structured.matching import applications, inputs, order_of
-from . import class_goals
+from . import class_goals, estimates
 from .members import Applications, members
 from .recognition import Member, Prove, generalised, member_of, opened
 
@@ -28,7 +28,7 @@ def add_facts(context: Context, stated: Sequence[Term], recurse: Prove) -> None:
         return
     is_inequality = any(x.operator in ("greater", "greater_equal") for x in subterms(stated[0]))
     for step in universals if is_inequality and stated[0].operator != "always" else ():
-        with context.ring.budget.share(0.3):
+        with context.ring.budget.share(0.6):
             _add_classes(context, step.formula, stated[0], recurse)
     curved = Applications(context, [x for y in stated for x in applications(y) if order_of(x) > 1])
     for member, step in members(context, universals, curved) if curved else ():
@@ -51,6 +51,14 @@ def _add_classes(context: Context, hypothesis: Term, goal: Term, recurse: Prove)
     )
     if not (application := next(telling, None)):
         return
+
+    def quickly(inner: Context, part: Term, effort: Effort) -> Step | None:
+        """Most guesses are wrong, and between two points one program shows that."""
+        if not variables[1:] or not variables[0].shape or part.operator != "greater_equal":
+            return recurse(inner, part, effort)
+        inner.settle()
+        return estimates.prove(inner, part, recurse)
+
     points = {inputs(x) for x in applications(goal) if x.data[0] == application.data[0]}
     f = Function(
         _value(application),
@@ -61,7 +69,7 @@ def _add_classes(context: Context, hypothesis: Term, goal: Term, recurse: Prove)
         for sign, bend in options:
             with context.ring.budget.share(0.3):
                 chords = f.chords(sign, bend)
-                if step := class_goals.prove(context.copy(), chords, Effort.LINEAR, recurse):
+                if step := class_goals.prove(context.copy(), chords, Effort.LINEAR, quickly):
                     context.add(step)
                     break
 

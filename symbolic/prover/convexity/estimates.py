@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ...kernel.terms import Term, at_least, equal, greater, subterms, unequal
+from ...kernel.terms import ZERO, Term, at_least, equal, greater, subterms, unequal
+from ...kernel.theories.function_classes import squared_norm
 from ..base.steps import Step, axiom, cases, difference, restate
 from ..base.values import closed_subterms
 from ..context import Context
 from . import norms
 from .averages import summed_facts
 from .combination import SIGNS_ONLY, proof
-from .forms import Unsuitable
+from .forms import MOST_PARAMETERS, Unsuitable
 from .hypotheses import FEW_POINTS, INTERPOLATION, Knowledge, gather
 from .multipliers import Estimate, could_hold, solve
 from .recognition import Prove
@@ -42,20 +43,30 @@ def prove(context: Context, goal: Term, recurse: Prove) -> Step | None:
     return None
 
 
+def _has_norms(goal: Term) -> bool:
+    return any(map(norms.is_norm, closed_subterms(goal)))
+
+
 def on_squares(
     context: Context, goal: Term, prove: Callable[[Context, Term], Step | None]
 ) -> Step | None:
     """`prove` gets a context of its own, and the goal without the roots of its norms."""
     context = context.copy()
-    if any(map(norms.is_norm, closed_subterms(goal))):
+    if _has_norms(goal):
         with_bounds(context, gather(context, [goal]))
     return norms.by_squares(context, goal, partial(prove, context))
 
 
-def add_tangents(context: Context, goal: Term) -> None:
-    """For the other methods: a strict inequality, an equation or a contradiction is theirs."""
-    if not applies(context) or not context.matrices.once("tangents"):
+def add_tangents(context: Context, goal: Term, recurse: Prove) -> None:
+    """For the other methods: strict inequalities, equations and sums of norms are theirs."""
+    is_ours = goal.operator == "greater_equal" and not _has_norms(goal)
+    if not applies(context) or is_ours or not context.matrices.once("tangents"):
         return
+    if goal.operator == "equal" and goal.arguments[0].shape:
+        no_distance = at_least(ZERO, squared_norm(difference(goal)))
+        if step := prove(context, no_distance, recurse):
+            context.add(step)
+            return
     with contextlib.suppress(Unsuitable):
         known = gather(context, [goal])
         with_bounds(context, known)
@@ -109,7 +120,8 @@ def _prove(context: Context, goal: Term, recurse: Prove, splits: int) -> Step | 
         if not could_hold(estimate):
             continue
         try:
-            if step := _combined(estimate, recurse):
+            # A bound that holds for nothing where μ = L leaves no one formula for the multipliers.
+            if not _is_a_factor(context, doubts) and (step := _combined(estimate, recurse)):
                 return restate(goal, step)
         except MayVanish as obstacle:
             doubts = list(obstacle.args)
@@ -124,6 +136,14 @@ def _prove(context: Context, goal: Term, recurse: Prove, splits: int) -> Step | 
             else:
                 return cases(goal, split, branches[::-1])
     return None
+
+
+def _is_a_factor(context: Context, doubts: Sequence[Term]) -> bool:
+    ring = context.ring
+    own = {factor for doubt in doubts for factor, _ in ring.factor(ring.of(doubt))[1]}
+    limits = (x for x in context.system.inequalities if own and len(x.degrees) <= MOST_PARAMETERS)
+    products = (factors for limit in limits if (factors := ring.factor(limit)[1])[1:])
+    return any(factor in own for factors in products for factor, _ in factors)
 
 
 def _combined(estimate: Estimate, recurse: Prove) -> Step | None:

@@ -38,6 +38,11 @@ def times(form: dict[Key, Ratio], factor: Ratio) -> list[tuple[Key, Ratio]]:
     return [(key, value * factor) for key, value in form.items()]
 
 
+def _is_geometric(term: Term) -> bool:
+    is_power = term.operator == "power" and term.arguments[1].operator != "number"
+    return is_power or (term.operator == "exp" and any(x.operator == "log" for x in subterms(term)))
+
+
 class Forms:
     """Tells the vectors from the parameters in some scalars, and solves the vectors' equations.
 
@@ -135,7 +140,8 @@ class Forms:
             atoms.update(atom for factor in bottom for atom in factor.degrees)
         if len(atoms) > MOST_PARAMETERS or self.split(tuple(atoms))[0]:
             raise Unsuitable
-        self.multiplying = sorted(atoms)
+        # A multiplier has no need of a geometric factor such as ρᵗ, which its fact has already.
+        self.multiplying = sorted(x for x in atoms if not _is_geometric(self.ring.atoms[x]))
         for limit in self.context.system.inequalities:
             extra = set(limit.degrees) - atoms
             is_plain = not self.split(tuple(extra))[0] and extra.isdisjoint(others)

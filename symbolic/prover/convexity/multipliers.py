@@ -214,10 +214,13 @@ def solve(estimates: Sequence[Estimate], degree: int, samples: int) -> Solution 
     for estimate in estimates:
         one = estimate.forms.parameters.one
         columns = {k: Column(one, form, None) for k, form in enumerate(estimate.extras)}
+        factors = [estimate.factors(place, degree) for place in range(len(estimate.facts))]
         for place, (_, form) in enumerate(estimate.facts):
-            for factor in estimate.factors(place, degree):
+            for factor in factors[place]:
                 columns[count], count = Column(-factor, form, place), count + 1
-        parts.append((estimate, columns, estimate.points(samples)))
+        # With fewer points than monomials, a multiplier could be anything between them.
+        needed = max([samples, *(3 * len(each) // 2 for each in factors)])
+        parts.append((estimate, columns, estimate.points(needed)))
     budget = estimates[0].context.ring.budget
     if count > MOST_UNKNOWNS or not (values := sparse_point(_system(parts, count, True), budget)):
         return None
@@ -239,7 +242,6 @@ def _system(parts: Sequence[Part], count: int, is_general: bool = False) -> Syst
 
     equations: list[Equation] = []
     signs, blocks, sizes = [numpy.zeros(count + 1)], [], numpy.zeros(count + 1)
-    groups: dict[Any, dict[int, float]] = {}
     for estimate, own, points in parts:
         columns = {**own, count: Column(estimate.forms.parameters.one, estimate.goal, None)}
         keys = list(dict.fromkeys(key for column in columns.values() for key in column.form))
@@ -271,10 +273,8 @@ def _system(parts: Sequence[Part], count: int, is_general: bool = False) -> Syst
             for k, column in own.items():
                 if column.fact is not None and estimate.facts[column.fact][0].is_inequality:
                     rows.setdefault(column.fact, numpy.zeros(count + 1))[k] = -factors[k]
-                    group = groups.setdefault((estimate, column.fact), {})
-                    group[k] = group.get(k, 0) - numpy.sign(factors[k]) * lengths[k]
             signs += rows.values()
-    return System(equations, numpy.array(signs).T, blocks, list(groups.values()), sizes[:count])
+    return System(equations, numpy.array(signs).T, blocks, sizes[:count])
 
 
 def _table(

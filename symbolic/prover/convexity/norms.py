@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from ...kernel.logic import negate
-from ...kernel.terms import FALSE, ONE, Term, at_least, greater, number, product, subterms
+from ...kernel.terms import FALSE, ONE, Term, at_least, greater, number, subterms
 from ...kernel.theories.function_classes import squared_norm
 from ..base.polynomials import Polynomial, root_degree
 from ..base.steps import (
@@ -34,32 +35,40 @@ def is_norm(term: Term) -> bool:
     return root_degree(term) == 2 and any(x.operator == "trace" for x in subterms(term))
 
 
-def _sides(
-    context: Context, relation: Term
-) -> tuple[Term, Term, Term, list[tuple[Step, Term]]] | None:
-    """u and v with u ≥ v, the relation between their squares, and the roots' equations in that."""
-    ring = context.ring
-    terms = sorted(ring.of(relation).terms.items(), key=lambda pair: pair[1] < 0)
-    roots = [x for x in ring.of(relation).degrees if is_norm(ring.atoms[x])]
-    if relation.operator == "equal" or not roots or [c > 0 for _, c in terms] != [True, False]:
+class _Sides(NamedTuple):
+    """u ≥ v, the relation between their squares, and the equations that rid that of its roots."""
+
+    larger: Term
+    smaller: Term
+    squares: Term
+    links: list[tuple[Step, Term]]
+
+
+def _sides(context: Context, relation: Term) -> _Sides | None:
+    """If the relation compares a multiple of a norm with another, or with a parameter."""
+    ring, polynomial = context.ring, context.ring.of(relation)
+    norms = [atom for atom in polynomial.degrees if is_norm(ring.atoms[atom])]
+    parts = [(polynomial.coefficient(atom, 1), ring.atoms[atom]) for atom in norms]
+    rest = Polynomial(pair for pair in polynomial.terms.items() if set(norms).isdisjoint(pair[0]))
+    parts += [(rest, ONE)] if rest else []
+    factors = subterms(*(ring.term(factor) for factor, _ in parts))
+    if relation.operator == "equal" or len(parts) != 2 or any(x.shape for x in factors):
         return None
-    sides, squares, links = [], [], list[tuple[Step, Term]]()
-    for monomial, value in terms:
-        own = [ring.atoms[atom] for atom in monomial if atom in roots]
-        factor = ring.term(
-            Polynomial.of(*(x for x in monomial if x not in roots), times=abs(value))
-        )
-        sides.append(product([factor, *own]))
-        inside = own[0].arguments[0] if own else ONE
-        squares.append(factor**2 * inside)
-        if own[1:] or not (sign := context.side_condition(at_least(inside, 0))):
-            return None
-        if own:
-            law = axiom("root", inside, number(2), using=[sign])
-            links.append(
-                (restate(law.formula.arguments[1], law), (1 if value > 0 else -1) * factor**2)
-            )
-    return sides[0], sides[1], at_least(*squares), links
+    if any(polynomial.degrees[atom] > 1 for atom in norms):
+        return None
+    if not context.side_condition(ring.relation("greater_equal", parts[0][0])):
+        parts.reverse()
+    sides, squares, links = [], [], []
+    for sign, (coefficient, root) in zip((1, -1), parts, strict=True):
+        factor = ring.term(coefficient.scaled(sign))
+        sides.append(factor * root)
+        squares.append(factor**2 * (ONE if root is ONE else root.arguments[0]))
+        if root is not ONE:
+            if not (inside := context.side_condition(at_least(root.arguments[0], 0))):
+                return None
+            law = axiom("root", root.arguments[0], number(2), using=[inside])
+            links.append((restate(law.formula.arguments[1], law), sign * factor**2))
+    return _Sides(sides[0], sides[1], at_least(*squares), links)
 
 
 def squared(context: Context, step: Step) -> Step | None:

@@ -16,7 +16,7 @@ from ..base.effort import Budget
 Equation = dict[int, Any]  # Unknown k has the key k, and the constant the number of unknowns.
 _DENOMINATORS = (1, 2, 4, 12, 24, 60, 240, 1_000, 20_000)
 _FEASIBLE, _EXACT = -2e-7, -1e-11
-MOST_SOLVES = 40
+MOST_SOLVES, MOST_ROUNDED = 20, 60
 
 
 class System(NamedTuple):
@@ -25,7 +25,6 @@ class System(NamedTuple):
     equations: Sequence[Equation]  # These vanish.
     signs: Any  # Its columns are non-negative.
     blocks: Sequence[Any]  # These are semidefinite.
-    groups: Sequence[dict[int, float]]  # Non-negative sums, of which few should be positive.
     sizes: Any  # How much a unit of each unknown matters.
 
     @property
@@ -41,35 +40,25 @@ def sparse_point(system: System, budget: Budget) -> list[Any] | None:
 
 
 def is_feasible(system: System, budget: Budget) -> bool:
-    return _cheapest(system, list(range(system.unknowns)), None, None, budget) is not None
+    return _cheapest(system, list(range(system.unknowns)), None, budget) is not None
 
 
 def _supports(system: System, budget: Budget) -> Iterator[list[int]]:
     """The unknowns that may be non-zero, the fewest first. Reweighting finds them."""
-    import numpy
-
-    found, sums = [list(range(system.unknowns))], numpy.zeros((len(system.groups), system.unknowns))
-    for row, group in zip(sums, system.groups, strict=True):
-        row[list(group)] = list(group.values())
-    weights = numpy.ones(len(sums))
-    for _ in range(2):
-        values = _cheapest(system, found[0], weights @ sums, None, budget)
-        if values is None:
-            return
-        amounts = numpy.maximum(sums @ values, 0)
-        weights = 1 / (0.05 + amounts / max(amounts.max(initial=0), 1e-9))
-    idle = {k for group, w in zip(system.groups, weights, strict=True) if w > 19.9 for k in group}
-    found.append([k for k in found[0] if k not in idle])
-    weights = system.sizes
-    for _ in range(2):
-        if (values := _cheapest(system, found[1], None, weights, budget)) is None:
+    kept, weights = list(range(system.unknowns)), system.sizes
+    found = [kept]
+    for _ in range(3):
+        if (values := _cheapest(system, kept, weights, budget)) is None:
             break
         amounts = abs(values) * system.sizes
         amounts /= max(amounts.max(initial=0), 1e-9)
         weights = system.sizes / (0.05 + amounts)
-        found.append([k for k in found[1] if amounts[k] > 1e-3])
+        kept = [k for k in kept if amounts[k] > 1e-7]
+        found += [kept, [k for k in kept if amounts[k] > 1e-3]]
+        if found[-1] == found[-2] or found[-1] == found[-3]:
+            break
     tried = [list(each) for each in dict.fromkeys(map(tuple, reversed(found)))]
-    yield from (each for each in tried if len(each) <= 80)
+    yield from [each for each in tried if len(each) <= MOST_ROUNDED and found[1:]][:3]
 
 
 def _triangle(block: Any) -> Any:
@@ -121,7 +110,7 @@ def _minimum(costs: Any, zeros: Any, signs: Any, blocks: Sequence[Any], budget: 
 
     whole = numpy.hstack([zeros, signs, *map(_triangle, blocks)])
     matrix = sparse.csc_matrix(-whole[:-1].T)
-    budget.spend(200 + matrix.nnz * min(len(costs), 200) // 400)
+    budget.spend(200 + matrix.nnz * min(len(costs), 200) // 1_000)
     cones = [clarabel.ZeroConeT(zeros.shape[1]), clarabel.NonnegativeConeT(signs.shape[1])]
     cones += [clarabel.PSDTriangleConeT(block.shape[1]) for block in blocks]
     settings = clarabel.DefaultSettings()
@@ -139,8 +128,8 @@ def _minimum(costs: Any, zeros: Any, signs: Any, blocks: Sequence[Any], budget: 
     return values if is_found and abs(values).max(initial=0) < 1e6 else None
 
 
-def _cheapest(system: System, kept: list[int], costs: Any, weights: Any, budget: Budget) -> Any:
-    """The least of a linear cost, or else of a weighted sum of absolute values."""
+def _cheapest(system: System, kept: list[int], weights: Any, budget: Budget) -> Any:
+    """The least weighted sum of absolute values or, without weights, any point."""
     import numpy
 
     rows, count = [*kept, system.unknowns], len(kept)
@@ -152,7 +141,7 @@ def _cheapest(system: System, kept: list[int], costs: Any, weights: Any, budget:
     for block in blocks:  # A tight bound leaves no interior to move in.
         block[-1] += 1e-8 * numpy.eye(block.shape[1])
     signs[-1] += 1e-9
-    costs = numpy.zeros(count) if costs is None else costs[kept]
+    costs = numpy.zeros(count)
     if weights is not None:
         zeros, signs, *blocks = (
             numpy.insert(each, [count] * count, 0, axis=0) for each in (zeros, signs, *blocks)
@@ -248,10 +237,10 @@ class _Rounding:
         state = self._centre(equations)
         while state and not state[2]:
             pairs, state = list(zip(*state[:2], strict=True)), None
-            for k, value in _guesses(pairs)[:6]:
-                guess = {k: fmpq(1), constant: -value}
-                if self._solves < MOST_SOLVES and (state := self._centre([*equations, guess])):
-                    equations.append(guess)
+            for guesses in _guesses(pairs):
+                fixed = [*equations, *({k: fmpq(1), constant: -x} for k, x in guesses.items())]
+                if self._solves < MOST_SOLVES and (state := self._centre(fixed)):
+                    equations = fixed
                     break
         if not state:
             return None
@@ -259,7 +248,10 @@ class _Rounding:
         return [values.get(k, fmpq(0)) for k in range(constant + 1)]
 
 
-def _guesses(pairs: Sequence[tuple[int, float]]) -> list[tuple[int, Any]]:
+def _guesses(pairs: Sequence[tuple[int, float]]) -> list[dict[int, Any]]:
     """Simple values for the unknowns, those that are least likely to be chance first."""
     options = {(k, _near(value, most)): value for k, value in pairs for most in _DENOMINATORS[:-1]}
-    return sorted(options, key=lambda x: (abs(float(x[1]) - options[x]) + 1e-5) * int(x[1].q) ** 2)
+    odds = {x: (abs(float(x[1]) - value) + 1e-5) * int(x[1].q) ** 2 for x, value in options.items()}
+    ranked = sorted(odds, key=odds.__getitem__)
+    sure = dict(x for x in reversed(ranked) if odds[x] < 1e-3)
+    return [*([sure] if len(sure) > 1 else []), *(dict([x]) for x in ranked[:4])]
