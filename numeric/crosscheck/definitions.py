@@ -91,7 +91,8 @@ def _given(head: Term, value: Term, keys: Keys, taken: Collection[str]) -> Solut
         """What is left is defined just where the value is, since that is smooth in the rest."""
         if is_instance(term):
             return zero_like(term)
-        return total(parts) if term.operator == "apply" else rebuild(term, parts)
+        moves = term.operator == "apply" and instances_in(term)
+        return total(parts) if moves else rebuild(term, parts)
 
     return bodies, make("defined", square(fold(value, visit)))
 

@@ -116,6 +116,10 @@ ROWS = {
         lambda c: (equal(h(a).diff(a), c * h(a)), [forall(u, equal(h(u), exp(2 * u)))]),
         *(2, 1),
     ),
+    "a definition that divides": (
+        lambda c: (equal(h(a) * e(0), c * a), [forall(u, equal(h(u), u / e(0)))]),
+        *(1, 2),
+    ),
     "probabilities": (
         lambda c: (
             equal(cv.sum(c * p(i, u) * SLOPE, ACTIONS), 0),
@@ -181,6 +185,7 @@ def test_a_recurrence_with_no_range_is_only_sampled():
         (h(a) <= 2, [forall(u, h(u) <= e(u)), forall(u, abs(e(u)) <= 2)]),
         (h(a) <= 2, [forall(u, h(u) <= e(u + 1)), forall(u, abs(e(u)) <= 2)]),
         (a >= 0, [forall(u, abs(h(u)) <= a)]),
+        (sp.Ne(e(1), 0), [forall(u, equal(h(u), u / e(1)))]),
         (h(a) * h(b) > 0, [forall(u, sp.Ne(h(u), 0))]),
         (equal(h(a), h(b)), [forall(u, equal(h(u) ** 2, 1))]),
         (equal(h(a), h(b)), [cv.convex(h(u), u), forall(u, h(u) <= 1)]),
