@@ -30,7 +30,7 @@ from ..verdicts import witness_values
 from ..verdicts.scope import listed
 from ..verdicts.summary import UNCONFIRMED
 from . import attempt
-from .base.effort import Budget, Effort, Exhausted
+from .base.effort import Budget, Effort, Exhausted, PausingBudget
 from .base.samples import Samples
 from .base.steps import Step
 from .certify import Confirmed, certify
@@ -44,8 +44,10 @@ Report = dict[str, Any]
 # The work allowed to each round at the default time limit. A longer limit allows more.
 _PROOF_WORK = (120_000, 100_000, 200_000, 40_000)
 _SEARCH_WORK = (1_500, 4_000, 25_000, 120_000)
-_QUANTIFIED_SEARCH_WORK = (3_000, 6_000, 15_000, 120_000)
+_QUANTIFIED_SEARCH_WORK = (3_000, 4_000, 8_000, 120_000)
 _OTHER_SEARCH_WORK = (0, 2_000, 4_000, 25_000)
+# A proof of a quantified statement can take seconds to fail, so the search has turns within it.
+_WORK_BETWEEN_TURNS, _WORK_OF_A_TURN = 30_000, 7_000
 _USUAL_SECONDS = 10
 
 
@@ -71,6 +73,10 @@ def decide(request: dict[str, Any], seconds: float) -> Iterator[Report]:
                 yield {**report, "remarks": decision.remarks}
             if report["status"] != "undecided":
                 return
+
+
+class _RefutedMeanwhile(Exception):
+    """Ends an attempt at a proof. Its argument is the report."""
 
 
 class _Decision:
@@ -144,7 +150,11 @@ class _Decision:
             final = bool(best and best["status"] == "proved")
             if not final:
                 sampled = bool(self.statement.given) or not plain or goal.defined is not TRUE
-                report, final = self._prove(effort, sampled)
+                try:
+                    report, final = self._prove(effort, sampled, not best and not plain)
+                except _RefutedMeanwhile as refuted:
+                    yield refuted.args[0]
+                    return
                 if report and (not best or len(report["conditions"]) < len(best["conditions"])):
                     best = report
             if best and not best["instance"] and self.statement.given and self.refuter.has_instance:
@@ -195,12 +205,18 @@ class _Decision:
 
         return self._allowed(_PROOF_WORK[effort] / 5, work)
 
-    def _prove(self, effort: Effort, sampled: bool) -> tuple[Report | None, bool]:
+    def _prove(self, effort: Effort, sampled: bool, doubted: bool) -> tuple[Report | None, bool]:
         """A report, and whether more effort could not improve on it."""
 
+        def search() -> None:
+            if report := self._allowed(_WORK_OF_A_TURN, self._refute, Effort.ALGEBRA):
+                raise _RefutedMeanwhile(report)
+
         def work(setting: attempt.Setting) -> attempt.Proof | None:
-            samples = self.refuter.samples() if sampled else Samples()
-            return attempt.attempt(self.statement, samples, self.budget, effort, setting)
+            samples, budget = self.refuter.samples() if sampled else Samples(), self.budget
+            if doubted and self.is_quantified:
+                budget = PausingBudget(budget.units, _WORK_BETWEEN_TURNS, search)
+            return attempt.attempt(self.statement, samples, budget, effort, setting)
 
         for setting in self.settings:
             proof = self._allowed(_PROOF_WORK[effort], work, setting)
@@ -265,6 +281,8 @@ _METHODS = {
 def _what_was_tried(statement: Statement, effort: Effort, remarks: Sequence[str]) -> list[str]:
     matrices = any(term.shape for term in subterms(*statement.formulas))
     points = "small exact matrices" if matrices else "exact points"
+    if is_quantified(statement):
+        points += ", with short ranges, measures of a few atoms, and simple formulas for functions"
     methods = "; ".join(text for each, text in _METHODS.items() if each <= effort)
     return [
         "What was tried:",

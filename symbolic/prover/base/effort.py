@@ -1,7 +1,7 @@
 """How hard to try. Work is counted, never timed, so that a verdict is the same on every machine."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum
 
 
@@ -39,3 +39,18 @@ class Budget:
                 yield
         finally:
             self.units = max(self.units, 0) + kept
+
+
+class PausingBudget(Budget):
+    """Each time that `interval` more units have been spent, it lets other work have a turn."""
+
+    def __init__(self, units: float, interval: float, pause: Callable[[], None]) -> None:
+        super().__init__(units)
+        self._interval, self._until_pause, self._pause = interval, interval, pause
+
+    def spend(self, units: float) -> None:
+        super().spend(units)
+        self._until_pause -= units
+        if self._until_pause < 0:
+            self._until_pause = self._interval
+            self._pause()

@@ -32,7 +32,7 @@ from ..context import Context
 from ..convexity.recognition import generalised, member_of, opened
 from ..points.quantified.universals import bound_variable
 from ..structured.ranges import literal
-from .quadratics import by_completing_squares
+from .quadratics import by_completing_squares, by_squaring
 from .written_out import by_writing_out
 
 _MOST_INDICES = 200
@@ -116,7 +116,7 @@ class _Confirmation:
         if formula.operator == "not" and formula.arguments[0].operator == "each":
             _, low, high = formula.arguments[0].arguments
             return self._denied(formula, literal(low, high, _MOST_INDICES) or ())
-        if step := self._by_algebra(formula):
+        if step := self._by_algebra(formula) or by_squaring(formula, self.prove):
             return step
         context = self.context.copy()
         for term in subterms(formula):

@@ -65,7 +65,7 @@ class QuantifiedRefuter:
             )
         return self._searches[target]
 
-    def _instances(self) -> list[Point]:
+    def instances(self) -> list[Point]:
         return [point for search in self._searches.values() for point in search.instances]
 
     def _meets(self, point: Point) -> bool:
@@ -73,11 +73,11 @@ class QuantifiedRefuter:
 
     @property
     def has_instance(self) -> bool:
-        return bool(self._instances())
+        return bool(self.instances())
 
     def samples(self) -> Samples:
         sizes = dimensions(*self.statement.formulas)
-        points = self._instances()[-_MOST_SAMPLES:]
+        points = self.instances()[-_MOST_SAMPLES:]
         return Samples(_sample(point.witness, sizes) for point in points)
 
     def instance(self, target: Term, effort: Effort) -> Witness | None:
@@ -87,7 +87,7 @@ class QuantifiedRefuter:
             return point.witness if point else None
         if not self.has_instance:
             next(self._search(TRUE).points(), None)
-        return self._instances()[0].witness if self.has_instance else None
+        return self.instances()[0].witness if self.has_instance else None
 
     def confirmed_instance(self, conditions: Sequence[Term]) -> Confirmed | None:
         for point in islice(self._search(all_of(conditions)).points(), _MOST_TO_CONFIRM):

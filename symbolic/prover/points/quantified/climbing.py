@@ -12,7 +12,10 @@ from ...base.effort import Budget
 from . import floats
 from .floats import Array
 
-CLIMBERS = 384
+CLIMBERS = 512
+# These go anywhere within the hypotheses. The rest are often drawn to where the sides nearly tie.
+_WANDERERS = numpy.arange(CLIMBERS) < 160
+_HEIRS = 32
 _ASTRAY = 1e3  # Added to the score of a climber that misses the hypotheses.
 _UNWIELDY = 12  # How complicated a root, or the like, looks when it has no simple value.
 _SIMPLIFYING_STEPS = 24
@@ -76,6 +79,17 @@ class Climb:
         self._places = self._drawn((len(self.unknowns) or 1, CLIMBERS), zeros)
         self._scores = self._scored(self._places, self._probes)
 
+    def inherit(self, best: Mapping[Term, int]) -> None:
+        """Let some start from the best point of an earlier climb, in the unknowns that it has."""
+        for row, each in enumerate(self.unknowns):
+            if each in best:
+                self._places[row, -_HEIRS:] = best[each]
+        self._scores = self._scored(self._places, self._probes)
+
+    @property
+    def best(self) -> dict[Term, int]:
+        return dict(zip(self.unknowns, self._places[:, self._scores.argmin()], strict=False))
+
     def _drawn(self, shape: tuple[int, ...], zeros: Array) -> Array:
         drawn = _DRAWS[self._random.randint(len(_DRAWS), size=shape)]
         return numpy.where(self._random.random_sample(shape) < zeros, _ZERO, drawn)
@@ -115,15 +129,17 @@ class Climb:
             new = numpy.where(kind < 0.9, new, numpy.where(kind < 0.96, copied, 2 * _ZERO - copied))
             trial[rows, everyone] = numpy.where(random.random_sample(CLIMBERS) < share, new, old)
         scores = self._scored(trial, self._probes)
-        better = scores <= self._scores
+        wanders = _WANDERERS & (scores < _ASTRAY) & (self._scores > 0)
+        better = (scores <= self._scores) | wanders
         self._places = numpy.where(better, trial, self._places)
         self._scores = numpy.where(better, scores, self._scores)
 
     def _select(self, share: float) -> None:
         """The best of them take the places of the worst."""
-        order, count = numpy.argsort(self._scores, kind="stable"), int(share * CLIMBERS)
-        self._places[:, order[-count:]] = self._places[:, order[:count]]
-        self._scores[order[-count:]] = self._scores[order[:count]]
+        order = numpy.argsort(self._scores, kind="stable")
+        worst = order[~_WANDERERS[order]][-int(share * CLIMBERS) :]
+        self._places[:, worst] = self._places[:, order[: len(worst)]]
+        self._scores[worst] = self._scores[order[: len(worst)]]
 
     def _many_probes(self) -> list[Array]:
         shape = len(self._arbitrary), _MANY_PROBES
@@ -147,17 +163,22 @@ class Climb:
         return True
 
     def run(self, steps: int) -> None:
-        for step in range(steps if self.unknowns else 0):
+        for step in range(steps * min(max(6, len(self.unknowns)), 12) // 6 if self.unknowns else 0):
             if self.miss < 0 and not self._is_caught():
                 return
             self._step()
             if step % _SELECTING_EVERY == _SELECTING_EVERY - 1:
-                self._select(0.25)
+                self._select(0.2)
 
     @property
     def miss(self) -> float:
         """The best score so far."""
         return float(self._scores.min())
+
+    @property
+    def is_telling(self) -> bool:
+        """A miss by nothing only shows that the sides can be made alike."""
+        return floats.FAILURE + 1e-3 < self.miss < 1
 
     def simplest_hits(self) -> list[dict[Term, Term]]:
         if not (first := self._hits()):
@@ -165,7 +186,7 @@ class Climb:
         for step in range(_SIMPLIFYING_STEPS if self.unknowns else 0):
             if step % _SELECTING_EVERY == 0:
                 self._is_caught()
-            self._select(0.4)
+            self._select(0.3)
             self._step()
         return self._hits() or first
 

@@ -17,8 +17,9 @@ from ...base.steps import RELATIONS
 
 Array = Any
 _CANCELLED = 1e-12  # A sum this much smaller than its parts is taken for 0.
-_UNDERFLOW = 100  # Below its negative, an exponential stays as it is, and so positive.
-_FAILURE = 0.05  # What it costs to fail at all, however narrowly.
+_UNDERFLOW = 100  # Below its negative an exponential is out of reach, rather than 0.
+_APART = 1e-8
+FAILURE = 0.05  # What it costs to fail at all, however narrowly.
 
 
 def _sum(*parts: Array) -> Array:
@@ -39,7 +40,7 @@ def _semidefinite(matrix: Array) -> Array:
     lopsided = abs(matrix - matrix.swapaxes(-1, -2)).sum(axis=(-1, -2))
     spectrum = numpy.linalg.eigvalsh(matrix)
     miss = (lopsided + numpy.maximum(-spectrum[..., 0], 0)) / (abs(spectrum).max(axis=-1) + 1e-300)
-    return numpy.where(miss < _CANCELLED, 0, _FAILURE + numpy.minimum(miss, 1))
+    return numpy.where(miss < _CANCELLED, 0, FAILURE + numpy.minimum(miss, 1))
 
 
 _OPERATORS: dict[str, Callable[..., Array]] = {
@@ -52,7 +53,7 @@ _OPERATORS: dict[str, Callable[..., Array]] = {
     "or": lambda *parts: reduce(numpy.minimum, parts) if parts else numpy.float64(1),
     "not": lambda miss: _unless(miss > 0),
     "integer": lambda x: _unless(x == numpy.floor(x)),
-    "exp": lambda x: numpy.exp(numpy.maximum(x, -_UNDERFLOW)),
+    "exp": lambda x: numpy.exp(numpy.where(x < -_UNDERFLOW, math.nan, x)),
     **{name: getattr(numpy, name) for name in ("log", "sin", "cos", "tanh", "floor")},
     **{"atan": numpy.arctan, "asin": numpy.arcsin},
     "pseudoinverse": lambda matrix: numpy.linalg.pinv(_finite(matrix), 1e-12),
@@ -108,14 +109,14 @@ def _miss(relation: Term, values: dict[Term, Array], overflow: float) -> Array:
     left, right = sides = [values[side] for side in relation.arguments]
     gap = _sum(left, -right)
     if relation.operator == "unequal":
-        return numpy.where(numpy.isnan(gap), overflow, gap == 0)
+        return numpy.where(numpy.isnan(gap), overflow, abs(gap) <= _APART * abs(left))
     if ZERO in relation.arguments:
         sums = [side for side in relation.arguments if side.operator == "add"]
         sides = [values[part] for side in sums for part in side.arguments] or sides
     holds = {"equal": numpy.equal, "greater": numpy.greater, "greater_equal": numpy.greater_equal}
     miss = abs(gap) / reduce(numpy.add, map(abs, sides))
     # A tie is no near miss: most claims have many, far from any counterexample.
-    miss = numpy.where(miss > 0, _FAILURE + miss, numpy.where(gap == 0, 1, overflow))
+    miss = numpy.where(miss > 0, FAILURE + miss, numpy.where(gap == 0, 1, overflow))
     return numpy.where(holds[relation.operator](gap, 0), 0, miss)
 
 

@@ -89,6 +89,7 @@ class Search:
         families[1:1] = [GEOMETRIC] if self._sequences else []
         self._layouts = Layouts(stated[0], stated[1:], families)
         self._moving: dict[str, set[int]] = {}  # For each function, the inputs that are no index.
+        self._nearest: dict[Family, tuple[float, dict[Term, int]]] = {}
         self._problems: dict[tuple[int, ...], _Problem | None] = {}
 
     def points(self) -> Iterator[Point]:
@@ -123,8 +124,13 @@ class Search:
             self._random.getrandbits(32),
             budget,
         )
+        family = self._layouts.family(layout)
+        if family in self._nearest:
+            climb.inherit(self._nearest[family][1])
         with budget.share(0.7):
             climb.run(layout.steps)
+        if climb.is_telling and climb.miss < self._nearest.get(family, (1, {}))[0]:
+            self._nearest[family] = climb.miss, climb.best
         if len(self.instances) < (_MOST_INSTANCES if layout.steps == FIRST_STEPS else 1):
             points = (self._point(problem, solved, x, [], budget) for x in climb.instances()[:3])
             for point in islice(filter(None, points), 1):
@@ -133,7 +139,7 @@ class Search:
         if not target and self.instances:
             return _Visit(self.instances[-1:])
         hits = (self._point(problem, solved, x, target, budget) for x in climb.simplest_hits())
-        miss = climb.miss if 0 < climb.miss < 1 else NO_CLUE
+        miss = climb.miss if climb.is_telling else NO_CLUE
         return _Visit(list(islice(filter(None, hits), 2)), miss, bool(climb.unknowns))
 
     def _problem(self, layout: Layout, budget: Budget) -> _Problem | None:
