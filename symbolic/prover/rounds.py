@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
 from flint import ctx
@@ -47,7 +48,8 @@ _SEARCH_WORK = (1_500, 4_000, 25_000, 120_000)
 _QUANTIFIED_SEARCH_WORK = (3_000, 4_000, 8_000, 120_000)
 _OTHER_SEARCH_WORK = (0, 2_000, 4_000, 25_000)
 # A proof of a quantified statement can take seconds to fail, so the search has turns within it.
-_WORK_BETWEEN_TURNS, _WORK_OF_A_TURN = 30_000, 7_000
+_WORK_BETWEEN_TURNS = 20_000
+_WORK_OF_TURNS = (14_000, 10_000, 3_000)  # The last is repeated.
 _USUAL_SECONDS = 10
 
 
@@ -88,6 +90,7 @@ class _Decision:
         self.settings = [x._replace(lemmas=laws) for x in attempt.settings(statement)]
         self.certify = partial(certify, statement, lemmas=lemmas)
         self.remarks: list[str] = []
+        self.turns = chain(_WORK_OF_TURNS, repeat(_WORK_OF_TURNS[-1]))
         self.is_quantified = is_quantified(statement)
         self.search_work = _QUANTIFIED_SEARCH_WORK if self.is_quantified else _SEARCH_WORK
 
@@ -209,7 +212,7 @@ class _Decision:
         """A report, and whether more effort could not improve on it."""
 
         def search() -> None:
-            if report := self._allowed(_WORK_OF_A_TURN, self._refute, Effort.ALGEBRA):
+            if report := self._allowed(next(self.turns), self._refute, Effort.ALGEBRA):
                 raise _RefutedMeanwhile(report)
 
         def work(setting: attempt.Setting) -> attempt.Proof | None:

@@ -109,7 +109,7 @@ def _miss(relation: Term, values: dict[Term, Array], overflow: float) -> Array:
     left, right = sides = [values[side] for side in relation.arguments]
     gap = _sum(left, -right)
     if relation.operator == "unequal":
-        return numpy.where(numpy.isnan(gap), overflow, abs(gap) <= _APART * abs(left))
+        return numpy.where(numpy.isfinite(gap), abs(gap) <= _APART * abs(left), overflow)
     if ZERO in relation.arguments:
         sums = [side for side in relation.arguments if side.operator == "add"]
         sides = [values[part] for side in sums for part in side.arguments] or sides
