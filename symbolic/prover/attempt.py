@@ -17,7 +17,7 @@ from ..kernel.terms import (
     make,
     subterms,
 )
-from . import potentials
+from . import rates
 from .base.effort import Budget, Effort
 from .base.polynomials import Polynomial, Ring
 from .base.samples import Samples
@@ -190,7 +190,7 @@ def attempt(
         # A lone goal without conditions has already failed at each lower effort.
         least = effort if len(goals) == 1 and not needs else 0
         if setting.by_sequences:
-            step = potentials.prove(context, goal) if effort is Effort.ALGEBRA else None
+            step = rates.prove(context, goal) if effort is Effort.ALGEBRA else None
             step = step or search.prove(context, goal, sequences)
         else:
             step = follower.prepare(goal) or within(context, goal, effort, least)

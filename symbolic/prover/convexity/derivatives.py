@@ -27,7 +27,7 @@ def add_facts(context: Context, stated: Sequence[Term], recurse: Prove) -> None:
     if not universals:
         return
     is_inequality = any(x.operator in ("greater", "greater_equal") for x in subterms(stated[0]))
-    for step in universals if is_inequality and stated[0].operator != "always" else ():
+    for step in universals if is_inequality else ():
         with context.ring.budget.share(0.6):
             _add_classes(context, step.formula, stated[0], recurse)
     curved = Applications(context, [x for y in stated for x in applications(y) if order_of(x) > 1])
@@ -59,7 +59,8 @@ def _add_classes(context: Context, hypothesis: Term, goal: Term, recurse: Prove)
         inner.settle()
         return estimates.prove(inner, part, recurse)
 
-    points = {inputs(x) for x in applications(goal) if x.data[0] == application.data[0]}
+    met = (inputs(x)[0] for x in applications(goal) if x.data[0] == application.data[0])
+    points = {point for point in met if not point.loose}
     f = Function(
         _value(application),
         variables[0],

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from math import prod
 from random import Random
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
 from ...kernel.terms import Term, make, number, product
-from ..base.polynomials import Polynomial
+from ..base.polynomials import Polynomial, expanded
 from ..context import Context
 
 Point = tuple[Any, ...]
@@ -110,7 +111,7 @@ class Parameters:
             return [(fmpq(0),)]
         context, random = self.context, Random(0)
         known = [x for x in context.system.inequalities if set(x.degrees) <= {*self.atoms}]
-        limits = [self.of(each).top for each in known]
+        limits = [self.of(self._sharpened(each)).top for each in known]
         pools = [self._pool(place, [*limits], poles) for place in range(len(self.atoms))]
         found: dict[Point, tuple[bool, ...]] = {}
         for draw in range(MOST_DRAWS if all(pools) else 0):
@@ -127,6 +128,16 @@ class Parameters:
             if len(found) >= count:
                 break
         return list(found)
+
+    def _sharpened(self, limit: Polynomial) -> Polynomial:
+        """Less its factors that cannot be 0, at whose edge it would allow anything."""
+        constant, factors = self.context.ring.factor(limit)
+        sides = [self.context.system.strict_sign(factor)[0] for factor, _ in factors]
+        if all(sides):
+            return limit
+        sign = prod(side**power for side, (_, power) in zip(sides, factors, strict=True) if side)
+        kept = [pair for side, pair in zip(sides, factors, strict=True) if not side]
+        return expanded(kept).scaled(constant * sign)
 
     def _is_whole(self, place: int) -> bool:
         atom = self.context.ring.atoms[self.atoms[place]]

@@ -75,12 +75,12 @@ class Matcher:
 
         sizes = [x for x in self._sizes if x not in binding]
         for chosen in islice(product(*(options(x, self._own_sizes) for x in sizes)), 4):
-            sized = {**binding, **dict(zip(sizes, chosen, strict=True))}
+            sized = binding | dict[Term | str, Term](zip(sizes, chosen, strict=True))
             values = {x: sized[x] for x in self._sizes}
             rest = [x for x in self._variables if x not in sized]
             pools = (options(x, [y for y in free if y.shape == shape_at(x, values)]) for x in rest)
             for others in islice(product(*pools), 4):
-                yield dict([*sized.items(), *zip(rest, others, strict=True)])
+                yield sized | dict[Term | str, Term](zip(rest, others, strict=True))
 
     def _match(self, pattern: Term, target: Term, binding: Binding) -> Iterator[Binding]:
         self._budget.spend(0.5)

@@ -64,7 +64,7 @@ def prove(context: Context, goal: Term) -> Step | None:
     context.settle()
     if not any(counters(context, goal)):
         return None
-    with contextlib.suppress(Unsuitable), context.ring.budget.share(0.7):
+    with contextlib.suppress(Unsuitable), context.ring.budget.share(0.8):
         step = estimates.on_squares(context, links.tidy(goal), _through_jensen)
         return step and links.alike(goal, step)
     return None
@@ -231,9 +231,10 @@ def _invariant(
 
 
 def _estimated(context: Context, goal: Term, about: Sequence[Term], reach: Reach) -> Step | None:
-    tidy = context.structured.links.tidy
-    prepared = _prepared(context, [*map(tidy, (goal, *about))], reach)
-    return tidily(prepared, goal, Effort.ALGEBRA, prove_goal)
+    links = context.structured.links
+    prepared = _prepared(context, [*map(links.tidy, (goal, *about))], reach)
+    step = estimates.prove(prepared, links.tidy(goal), prove_goal)
+    return links.alike(goal, step) if step else tidily(prepared, goal, Effort.ALGEBRA, prove_goal)
 
 
 def _induct(context: Context, goal: Term, end: Term, invariant: Term, start: Term) -> Step | None:
