@@ -212,7 +212,7 @@ INSTANCES = {
             (each(lambda i: make("or", greater(i, z), at_least(most, i)), x, y),),
             (each(lambda i: each(lambda j: greater(i + j, z), ZERO, i), x, y),),
         ],
-        "product_by_logarithms": [(range_product(lambda i: i * z + 1, x, y),)],
+        "product_by_logarithms": [(range_product(lambda i, c=c: i * z + c, x, y),) for c in (0, 1)],
         "slope_at_minimum": [
             (always(at_least(x**2, 3 * y * x), x), z),
             (always(at_least(absolute, y * x), x), z),

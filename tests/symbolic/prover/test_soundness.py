@@ -15,7 +15,7 @@ import sympy as sp
 import covarify as cv
 from covarify.symbolic.kernel import replay
 
-from ...oracle import random_matrices, random_scalars, random_structures
+from ...oracle import random_matrices, random_scalars, random_sequences, random_structures
 from ...oracle.established import assert_true
 from ...oracle.random_matrices import A, n
 from ...oracle.random_scalars import f, u, x
@@ -87,6 +87,25 @@ def test_certificates_about_structures_and_gradients_are_true(first):
             assert_true(replay.check(verdict.certificate), random, points=30)
             counts[verdict.status] += 1
     assert counts["proved"] >= 8 and counts["refuted"] >= 2, counts
+
+
+@pytest.mark.parametrize("family", random_sequences.FAMILIES)
+@pytest.mark.parametrize("first", range(0, SEEDS, BATCH))
+def test_verdicts_on_ranges_and_means_agree_with_unrolling(family, first):
+    counts = Counter()
+    for seed in range(first, first + BATCH // 2):
+        drawn = random_sequences.FAMILIES[family](random := Random(seed))
+        verdict = cv.prove(drawn.goal, given=drawn.given, timeout=20)
+        if verdict.trust == "certificate":
+            established = replay.check(verdict.certificate)
+        elif verdict.status == "proved":
+            established = "proved", verdict.statement, (), None, None
+        else:
+            continue
+        met = assert_true(established, random, points=60, draw=drawn.point)
+        counts[verdict.status] += bool(met) or verdict.status == "refuted"
+    assert counts["proved"] >= 3 and counts["refuted"] >= 2, counts
+    assert counts.total() >= BATCH // 3, counts
 
 
 @pytest.mark.parametrize("kind", KINDS)
