@@ -1,12 +1,15 @@
 """A lemma gives just what was proved, at values and functions that it was proved for."""
 
 from functools import partial
+from random import Random
 
 import pytest
 
 import covarify as cv
-from covarify.symbolic.kernel.lemmas import applied
-from covarify.symbolic.kernel.meaning import assumed, meaning, slot
+from covarify.symbolic.kernel.axioms import Law
+from covarify.symbolic.kernel.errors import Rejected
+from covarify.symbolic.kernel.lemmas import applied, variables_of
+from covarify.symbolic.kernel.meaning import assumed, meaning, shape_at, slot, slots_of
 from covarify.symbolic.kernel.replay import as_a_law
 from covarify.symbolic.kernel.scopes import each, series
 from covarify.symbolic.kernel.terms import (
@@ -21,12 +24,18 @@ from covarify.symbolic.kernel.terms import (
     greater,
     make,
     number,
+    replace,
+    total,
     unequal,
 )
 from covarify.symbolic.kernel.theories.elementary import exp, log
 from covarify.symbolic.kernel.theories.matrices import eye, trace
+from covarify.symbolic.kernel.variables import functions
 
-from ...oracle.sampling import function, m, mapping, matrix, n, x, y, z
+from ...oracle.operators import same
+from ...oracle.random_terms import SIZES, Terms
+from ...oracle.sampling import EFFORT, function, m, mapping, matrix, n, random_point, x, y, z
+from ...oracle.terms import value
 from .test_forgeries import TWO, certificate, rejected, step
 
 f, g, u = partial(function, "f"), partial(function, "g"), slot(0)
@@ -194,6 +203,49 @@ def test_a_slot_is_no_size():
 )
 def test_values_and_bodies_go_in_at_once_and_are_not_captured(goal, terms, expected):
     assert law(goal, *terms).conclusion is expected
+
+
+def random_use(random, terms, stored):
+    """A value for each variable, and a body for each function, with the lemma's own names."""
+    sizes = {size: random.choice(SIZES) for size in (n, m)}
+
+    def like(term):
+        shape = shape_at(term, sizes)
+        return meaning(terms.matrix(0, *shape) if shape else terms.scalar(0)).value
+
+    values = {name: sizes.get(name) or like(name) for name in variables_of(stored)}
+    bodies = {}
+    for head in functions(stored.conclusion).values():
+        slots = [replace(each, sizes) for each in slots_of(head)]
+        inputs = total(trace(each.T * each) if each.shape else each for each in slots)
+        bodies[head] = slots, series(lambda k, at=inputs: (at + k * x) ** 2, ZERO, ONE) * like(head)
+    return values, bodies
+
+
+def test_a_use_has_the_value_of_the_lemma_at_those_values():
+    telling = 0
+    for seed in range(120 * EFFORT):
+        terms = Terms(random := Random(seed), derivatives=seed % 2, rough=False)
+        try:
+            claim = meaning(terms.scalar(2) * f(terms.scalar(1))).value
+        except Rejected:
+            continue
+        stored = Law([], greater(claim, 0))
+        values, bodies = random_use(random, terms, stored)
+        pairs = [part for head, (_, body) in bodies.items() for part in (head, body)]
+        used = applied(stored, [*values.values(), *pairs]).conclusion.arguments[0]
+        point = random_point(random, used, *values.values(), *pairs[1::2], eye(n), eye(m))
+        moved = {name: value(each, point) for name, each in values.items()}
+        for head, (slots, body) in bodies.items():
+            moved[head.data[0]] = partial(at_slots, body, slots, point)
+        found = value(used, point)
+        assert same(found, value(claim, moved)), seed
+        telling += found != 0
+    assert telling > 25
+
+
+def at_slots(body, slots, point, *inputs):
+    return value(body, point | dict(zip(slots, inputs, strict=True)))
 
 
 def test_a_lemma_is_not_about_a_function_that_the_kernel_does_not_know():

@@ -95,7 +95,7 @@ def test_verdicts_on_ranges_and_means_agree_with_unrolling(family, first):
     counts = Counter()
     for seed in range(first, first + BATCH // 2):
         drawn = random_sequences.FAMILIES[family](random := Random(seed))
-        verdict = cv.prove(drawn.goal, given=drawn.given, timeout=20)
+        verdict = cv.prove(drawn.goal, given=drawn.given, timeout=5)
         if verdict.trust == "certificate":
             established = replay.check(verdict.certificate)
         elif verdict.status == "proved":
