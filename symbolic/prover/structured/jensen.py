@@ -11,6 +11,7 @@ from ...kernel.scopes import instantiate
 from ...kernel.terms import ONE, Term, connected, product, replace, whole_number
 from ...kernel.theories.matrices import trace
 from ..base.steps import Step, axiom, multiplied
+from ..base.values import cached_subterms
 from ..matrix.definiteness import Square, gram, trace_sign
 from . import entropies, ranges, sums, weights
 from .opened_range import Terms
@@ -86,6 +87,17 @@ def _square(base: Term) -> Step:
     return trace_sign(Square(multiplied([]), axiom("identity_semidefinite", base.rows), base))
 
 
+def _metrics(terms: Terms, base: Term, goal: Term) -> list[Step]:
+    """That a matrix of the goal is semidefinite, for each that is no sum and fits the base."""
+    known = terms.context.matrices.semidefinite.items()
+    return [
+        step
+        for matrix, step in known
+        if matrix.rows is base.rows and matrix in cached_subterms(goal)
+        if not weights.closed_sums(matrix)
+    ]
+
+
 def _of_squares(terms: Terms, products: list[list[Term]], goal: Term) -> Iterator[Step]:
     """Each sum of squares has a sign, and so has its variance."""
     found = (_base(terms, factors) for factors in products)
@@ -97,6 +109,8 @@ def _of_squares(terms: Terms, products: list[list[Term]], goal: Term) -> Iterato
         mean = terms.mean(product(each.weight), each.base)
         for base in (each.base, *([each.base - mean] if mean else [])):
             yield from terms.added_up(sign, _square(base))
+            for metric in _metrics(terms, base, goal) if each.is_outer else ():
+                yield from terms.added_up(sign, trace_sign(Square(multiplied([]), metric, base)))
             if each.is_outer:
                 square = Square(sign, axiom("identity_semidefinite", base.columns), base.T)
                 yield semidefinite_sum(terms.context, terms.index, terms.ends, gram([square]))

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...kernel.terms import Term
+from ...kernel.terms import ZERO, Term, conjuncts
 from ..base.effort import Effort
 from ..base.steps import Step
 from ..base.values import cached_subterms
-from . import averaged, bounds, entropies, jensen, tangents, termwise, weights
+from . import averaged, bounds, entropies, jensen, sums_of_matrices, tangents, termwise, weights
 
 if TYPE_CHECKING:
     from ..context import Context
     from ..goals import Prove
 
+MOST_PAIRS = 150
 _ORDERS = ("greater", "greater_equal")
 
 
@@ -29,6 +30,10 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     is_due = found or structured.met("series")
     if not is_due or not context.matrices.once("means", goal, effort, frozenset(used)):
         return None
+    if goal.operator == "invertible" and goal.arguments[0].operator == "series":
+        sums_of_matrices.add_rank(context, goal.arguments[0], MOST_PAIRS)
+        if step := context.lookup(goal):
+            return step
     with context.ring.budget.share(0.5):
         if step := _from_lemmas(context, goal, [*found, *_lemmas(context, goal)], effort, recurse):
             return step
@@ -43,6 +48,9 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
 def _lemmas(context: Context, goal: Term) -> list[Step]:
     """The sums of what holds of each term."""
     wholes = weights.closed_sums(*context.structured.stated, goal)
+    for formula in (part for each in context.structured.stated[1:] for part in conjuncts(each)):
+        if formula.operator == "equal" and formula.arguments[1] is ZERO:
+            context.introduce(formula)  # As typed, a sum may show that each of its terms is 0.
     found = [x for each in weights.about_sums(context) for x in averaged.of_ranged(context, each)]
     for ends in weights.ranges_of(context, *wholes)[: termwise.MOST_RANGES]:
         if ("termwise", ends) in context.used:

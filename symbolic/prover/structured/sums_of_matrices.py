@@ -7,11 +7,31 @@ from typing import TYPE_CHECKING
 
 from ...kernel.logic import negate
 from ...kernel.scopes import abstract, between, each, instantiate
-from ...kernel.terms import ONE, TRUE, ZERO, Term, at_least, equal, greater, make, product, rebuild
+from ...kernel.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    at_least,
+    equal,
+    greater,
+    make,
+    product,
+    rebuild,
+    replace,
+)
 from ...kernel.theories.matrices import trace
 from ..base.steps import Step, assume, axiom, cases, combine, evaluated, multiplied, parts, restate
 from ..indices.networks import mentioned
-from ..matrix.definiteness import Square, trace_sign
+from ..matrix import inverses
+from ..matrix.definiteness import (
+    Square,
+    Sum,
+    evident_squares,
+    is_semidefinite,
+    sum_term,
+    trace_sign,
+)
 from . import ranges
 from .weights import Ends, factors_of
 
@@ -19,35 +39,83 @@ if TYPE_CHECKING:
     from ..context import Context
 
 
+def for_each_index(index: Term, ends: Ends, step: Step) -> Step:
+    return ranges.closed(make("each", abstract(step.formula, index), *ends), index, step)
+
+
 def _added_up(index: Term, ends: Ends, step: Step) -> Step:
-    formula = make("each", abstract(step.formula, index), *ends)
-    return axiom("sum_of_relation", formula, using=[ranges.closed(formula, index, step)])
+    throughout = for_each_index(index, ends, step)
+    return axiom("sum_of_relation", throughout.formula, using=[throughout])
 
 
 def semidefinite_sum(context: Context, index: Term, ends: Ends, step: Step) -> Step:
     """A sum is semidefinite if `step` shows that its term at an arbitrary index is."""
-    links, (body,) = context.structured.links, step.formula.arguments
+    (body,) = step.formula.arguments
     whole = make("series", abstract(body, index), *ends)
-    mirrored = _added_up(index, ends, axiom("semidefinite_symmetric", body, using=[step]))
-    symmetric = make("symmetric", whole)
-    same = _likewise(context, axiom("definition", symmetric).formula, mirrored)
-    column = links.arbitrary(make("zero", body.rows, ONE))
-    form = at_least(trace(column.T * whole * column), 0)
+    column = context.structured.links.arbitrary(make("zero", body.rows, ONE))
     sign = _added_up(index, ends, trace_sign(Square(multiplied([]), step, column)))
-    forms = ranges.closed(
-        make("always", abstract(form, column), TRUE), column, links.alike(form, sign)
-    )
-    using = [axiom("definition_converse", symmetric, using=[same]), forms]
-    return axiom("semidefinite_by_forms", whole, using=using)
+    return _by_forms(context, whole, _mirrored(context, index, ends, step), column, sign)
 
 
-def _likewise(context: Context, equation: Term, step: Step) -> Step:
-    """An equation whose sides are, in some order, like those of the step."""
-    links = context.structured.links
-    left, right = equation.arguments
-    if links.words.form.key(left) == links.words.form.key(step.formula.arguments[0]):
-        return links.alike(equation, step)
-    return restate(equation, links.alike(equal(right, left), step))
+def above_a_term(context: Context, index: Term, ends: Ends, step: Step, inside: Step) -> Step:
+    """The sum less its first term is semidefinite too. `inside` shows that it has one."""
+    (body,), links = step.formula.arguments, context.structured.links
+    whole, first = make("series", abstract(body, index), *ends), replace(body, {index: ends[0]})
+    column = links.arbitrary(make("zero", body.rows, ONE))
+    sign = trace_sign(Square(multiplied([]), step, column))
+    forms = make("series", abstract(sign.difference, index), *ends)
+    using = [for_each_index(index, ends, sign), inside]
+    bound = axiom("term_of_sum", forms, ends[0], using=using)
+    each_one = for_each_index(index, ends, step)
+    own = axiom("instance", each_one.formula, ends[0], using=[each_one, inside])
+    same = [
+        _mirrored(context, index, ends, step),
+        axiom("semidefinite_symmetric", first, using=[own]),
+    ]
+    mirrored = combine(equal((whole - first).T, whole - first), same[0], (same[1], -ONE))
+    gap = combine(at_least(bound.difference, 0), bound)
+    return _by_forms(context, whole - first, mirrored, column, gap)
+
+
+def _mirrored(context: Context, index: Term, ends: Ends, step: Step) -> Step:
+    symmetric = axiom("semidefinite_symmetric", *step.formula.arguments, using=[step])
+    summed = _added_up(index, ends, symmetric)
+    whole = summed.formula.arguments[1]
+    return context.structured.links.alike(equal(whole.T, whole), summed)
+
+
+def _by_forms(context: Context, matrix: Term, mirrored: Step, column: Term, sign: Step) -> Step:
+    form = at_least(trace(column.T * matrix * column), 0)
+    body = context.structured.links.alike(form, sign)
+    forms = ranges.closed(make("always", abstract(form, column), TRUE), column, body)
+    symmetric = axiom("definition_converse", make("symmetric", matrix), using=[mirrored])
+    return axiom("semidefinite_by_forms", matrix, using=[symmetric, forms])
+
+
+def add_rank(context: Context, whole: Term, pairs: int) -> None:
+    """A sum of definite terms is invertible, if it has one."""
+    body, *ends = whole.arguments
+    if not (inside := context.side_condition(between(ends[0], *ends), 1)):
+        return
+    inner, index = ranges.opened(context, *ends)
+    inner.matrices.introduce(term := instantiate(body, index))
+    inner.settle()
+    if not (squares := evident_squares(inner.matrices, term)):
+        return
+    step = is_semidefinite(squares)
+    if not inverses.find_rank(inner.matrices, term, pairs, squares):
+        return
+    for fact in (step, inner.lookup(make("invertible", term))):
+        if fact:
+            throughout = for_each_index(index, tuple(ends), fact)
+            context.add(axiom("instance", throughout.formula, ends[0], using=[throughout, inside]))
+    context.settle()
+    first, identity = instantiate(body, ends[0]), make("identity", whole.rows)
+    rest = above_a_term(context, index, tuple(ends), step, inside)
+    if own := context.lookup(make("positive_semidefinite", first)):
+        both = [Square(multiplied([]), middle, identity) for middle in (own, rest)]
+        link = combine(equal(whole, sum_term(both, whole)))
+        inverses.find_rank(context.matrices, whole, pairs, Sum(both, link))
 
 
 def moved_outside(context: Context, whole: Term, index: Term) -> Step | None:
