@@ -36,6 +36,7 @@ from .base.samples import Samples
 from .base.steps import Step
 from .certify import Confirmed, certify
 from .proof_text import narrate
+from .refute.contradictions import deny_a_hypothesis
 from .refute.plain import Refuter
 from .refute.quantified import QuantifiedRefuter, is_quantified, quantifiers
 
@@ -201,7 +202,12 @@ class _Decision:
 
         def work() -> Report | None:
             setting = self.settings[0]._replace(opaque=())
-            if not (last := attempt.contradict(self.statement, self.budget, effort, setting)):
+            arguments, last = (self.statement, self.budget, effort, setting), None
+            with self.budget.share(0.5 if self.is_quantified else 1):
+                last = attempt.contradict(*arguments)
+            if not last and self.is_quantified:
+                last = deny_a_hypothesis(*arguments)
+            if not last:
                 return None
             self.certify("contradictory", last)
             return self._report("contradictory", None, last)

@@ -25,6 +25,7 @@ from ..base.steps import (
     combine,
     difference,
     evaluated,
+    is_scalar_relation,
     restate,
 )
 from ..base.values import seems_true
@@ -32,6 +33,7 @@ from ..context import Context
 from ..convexity.recognition import generalised, member_of, opened
 from ..points.quantified.universals import bound_variable
 from ..structured.ranges import literal
+from .one_variable import is_positive
 from .quadratics import by_completing_squares, by_squaring
 from .written_out import by_writing_out
 
@@ -62,6 +64,15 @@ def establish_quantified(formula: Term, exceptions: Sequence[Term], budget: Budg
 
 def _blank(budget: Budget) -> Context:
     return opening_context(Statement(TRUE), Samples(), budget, Setting(by_entries=True))
+
+
+def _add_signs_of_factors(context: Context, relation: Term) -> None:
+    ring = context.ring
+    context.introduce(relation)
+    context.settle()
+    for factor, _ in ring.factor(context.system.rules.reduce(ring.of(relation)).numerator)[1]:
+        if step := is_positive(ring, factor):
+            context.add(step)
 
 
 def _has_a_corner(term: Term) -> bool:
@@ -124,6 +135,8 @@ class _Confirmation:
             if is_power and (sign := self._by_algebra(greater(term.arguments[0], 0))):
                 context.add(sign)
         with self.budget.share(0.5):
+            if is_scalar_relation(formula) and formula.operator != "equal":
+                _add_signs_of_factors(context, formula)
             return within(context, formula, Effort.SQUARES)
         return None
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import sympy
+from flint import fmpq
 from sympy import Function, Identity, MatrixSymbol, Trace, symbols
 
 import covarify as cv
@@ -12,10 +13,12 @@ from covarify.symbolic.kernel.inference import RULES
 from covarify.symbolic.kernel.logic import negate
 from covarify.symbolic.kernel.meaning import meaning, satisfaction
 from covarify.symbolic.kernel.normal_form import Algebra
-from covarify.symbolic.kernel.terms import TRUE
+from covarify.symbolic.kernel.terms import TRUE, number, variable
 from covarify.symbolic.prover.base.effort import Budget, Effort
+from covarify.symbolic.prover.base.polynomials import Ring
 from covarify.symbolic.prover.base.steps import ordered
 from covarify.symbolic.prover.confirm.closed import establish_quantified
+from covarify.symbolic.prover.confirm.one_variable import is_positive
 from covarify.symbolic.prover.refute.quantified import QuantifiedRefuter
 from covarify.symbolic.statements.statement import read_statement
 
@@ -93,6 +96,14 @@ def test_a_proof_about_a_class_comes_with_an_instance():
     assert "contradictory" not in str(verdict)
 
 
+def replayed(last):
+    theorems = {}
+    for step in ordered(last):
+        premises = [theorems[each] for each in step.premises]
+        theorems[step] = RULES[step.rule](Algebra(), step.terms, premises)
+    return theorems[last]
+
+
 def refuter_for(text):
     statement = read_statement(*claim(text)).statement
     return statement, QuantifiedRefuter(statement, Budget(4_000))
@@ -115,11 +126,7 @@ def test_the_kernel_agrees_that_each_instance_meets_the_hypotheses(text):
     for point in refuter.instances():
         formula = satisfaction(statement, (), point.witness)
         last = establish_quantified(formula, (), Budget(200_000))
-        theorems = {}
-        for step in ordered(last):
-            premises = [theorems[each] for each in step.premises]
-            theorems[step] = RULES[step.rule](Algebra(), step.terms, premises)
-        assert theorems[last] == (formula, frozenset())
+        assert replayed(last) == (formula, frozenset())
 
 
 @pytest.mark.parametrize(
@@ -134,6 +141,15 @@ def test_the_kernel_agrees_that_each_instance_meets_the_hypotheses(text):
 )
 def test_no_instance_is_found_of_what_holds_only_at_the_values_tried(text):
     assert refuter_for(text)[1].instance(TRUE, Effort.ALGEBRA) is None
+
+
+@pytest.mark.parametrize("lift", [fmpq(1), fmpq(1, 10**6), fmpq(0), fmpq(-1, 10**6)])
+def test_a_polynomial_that_barely_clears_zero_is_a_sum_of_squares(lift):
+    ring, y = Ring(Budget(100_000)), variable("y")
+    polynomial = ring.of((y**3 - 2 * y + 5) ** 2 * (y**2 + y + 1) + number(lift))
+    step = is_positive(ring, polynomial)
+    assert bool(step) == (lift > 0)
+    assert not step or ring.of(replayed(step).formula) == polynomial
 
 
 def test_a_sample_gives_values_to_gradients_of_any_size():
