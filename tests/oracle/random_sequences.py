@@ -75,7 +75,7 @@ def sums(random):
 
 
 def products(random):
-    term, off = random.choice([a(i), 1 + a(i), c * a(i), a(i) ** 2]), slip(random)
+    term, off = random.choice([a(i), 1 + a(i), c * a(i), i + 1]), slip(random)
 
     def over(body=term, low=1, high=T):
         return cv.product(body, (i, low, high))
