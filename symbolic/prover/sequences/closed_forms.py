@@ -21,7 +21,10 @@ MOST_DEGREE = 8
 
 def by_closed_forms(context: Context, goal: Term, search: Search) -> Step | None:
     links = context.structured.links
-    wholes = [x for x in ends.binders(links.tidy(goal)) if x.operator == "series" and not x.shape]
+    wholes = [
+        x for x in ends.binders(goal, links.tidy(goal)) if x.operator == "series" and not x.shape
+    ]
+    wholes = list({context.ring.of(whole): whole for whole in wholes}.values())
     found = [step for whole in wholes if (step := _closed_form(context, whole))]
     if not found:
         return None

@@ -52,7 +52,8 @@ def indices_of(*terms: Term) -> list[Term]:
 
 def counters(context: Context, goal: Term) -> Iterator[Counter]:
     indices = indices_of(goal)
-    names = [x for x in subterms(*indices) if x.operator == "variable"]
+    ends = indices_of(*(step.formula for step in ranged(context)))
+    names = [x for x in subterms(*indices, *ends) if x.operator == "variable" and mentions(goal, x)]
     names.sort(key=lambda name: not name.data.startswith("#"))  # An opened index comes first.
     whole = [name for name in names if context.lookup(make("integer", name))]
     bodies = [step.formula.arguments[0] for step in ranged(context)]

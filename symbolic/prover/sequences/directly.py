@@ -136,7 +136,7 @@ def _rewritten(context: Context, goal: Term, search: Search, has_instances: bool
     links, shorter = context.structured.links, _without_cancelled_sums(context, goal)
     neighbours.add_tangents(context, tidy := links.tidy(shorter))
     if has_instances or search.reach is Reach.BETWEEN:
-        with context.ring.budget.share(0.4):
+        with context.ring.budget.share(0.6):
             chained = context.copy()
 
             def finish(rest: Term) -> Step | None:

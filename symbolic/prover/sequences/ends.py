@@ -67,10 +67,12 @@ def _written_out(context: Context, whole: Term, _: Sequence[Term]) -> Step | Non
     if length is None:
         is_empty = context.system.sign(context.ring.of(low - high - 1))[0] > 0
         return law(context, "empty_range", whole) if is_empty else None
-    if whole.operator == "series" and any(x.operator == "element" for x in subterms(body)):
-        return None  # The index form knows best what to do with a literal size.
     if literal(low, high) is not None:
-        return axiom("range_written_out", whole)
+        # The index form knows best what to do with the entries at a literal size.
+        is_size = whole.operator == "series" and any(
+            x.operator == "element" for x in subterms(body)
+        )
+        return None if is_size else axiom("range_written_out", whole)
     name = "empty_range" if length < 0 else "last_term"
     return law(context, name, whole) if length < MOST_PEELED else None
 
@@ -127,15 +129,16 @@ def lower_powers(context: Context, terms: Sequence[Term]) -> list[Step]:
     return [step for step in found if step]
 
 
-def literal_powers(context: Context, terms: Sequence[Term]) -> list[Step]:
-    """Work out an exponent such as (t + 1) − t."""
+def literal_indices(context: Context, terms: Sequence[Term]) -> list[Step]:
+    """Work out an exponent, or the index of an entry, such as (t + 1) − t."""
     laws = []
-    for power in subterms(*terms):
-        if is_symbolic_power(power) and not power.loose:
-            base, exponent = power.arguments
-            if (value := plain(context, exponent)).operator == "number":
-                same = combine(equal(exponent, value))
-                laws.append(axiom("congruence", power, rebuild(power, [base, value]), using=[same]))
+    for term in subterms(*terms):
+        if (is_symbolic_power(term) or term.operator == "element") and not term.loose:
+            first, *old = term.arguments
+            new = [plain(context, index) for index in old]
+            if new != old and all(index.operator == "number" for index in new):
+                same = [combine(equal(*pair)) for pair in zip(old, new, strict=True)]
+                laws.append(axiom("congruence", term, rebuild(term, [first, *new]), using=same))
     return laws
 
 

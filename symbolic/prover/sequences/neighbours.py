@@ -82,7 +82,7 @@ def add_squared_bounds(context: Context, goal: Term, facts: Sequence[Term]) -> N
     ):
         return
     links = context.structured.links
-    for fact in (part for fact in facts for part in conjuncts(fact)):
+    for fact in (part for whole in facts for part in conjuncts(whole)):
         if fact.operator != "greater_equal" or root_degree(fact.arguments[1]) != 2:
             continue
         bound, root = (tidy := links.tidy(fact)).arguments

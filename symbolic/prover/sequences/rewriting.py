@@ -94,7 +94,7 @@ def rewriting(context: Context, terms: Sequence[Term], form: Form, depth: int = 
         used(products.as_exponentials)
     while len(rounds) < MOST_ROUNDS and used(ends.lower_powers):
         pass
-    used(ends.literal_powers)
+    used(ends.literal_indices)
     used(ends.plain_powers)
     return Rewriting(rounds)
 

@@ -18,6 +18,7 @@ from ...kernel.terms import (
 )
 from ..structured.ranges import is_over_integers
 from .counters import indices_of, is_of_a_measure
+from .summands import mentions
 
 
 class Scope(NamedTuple):
@@ -36,7 +37,8 @@ def scope_of(statement: Statement) -> Scope:
     sizes = dimensions(*statement.formulas)
     ranges = tuple(term for term in subterms(goal, *given) if _is_own_range(term, sizes))
     facts = {part for fact in given for part in conjuncts(fact) if part.operator == "integer"}
-    names = subterms(*indices_of(goal)) if facts else []
+    indices = indices_of(goal, *ranges) if facts else []
+    names = [x for x in subterms(*indices) if mentions(goal, x)]
     whole = (x for x in names if x.operator == "variable" and make("integer", x) in facts)
     return Scope(ranges, tuple(name for name in whole if ranges or name not in sizes))
 
@@ -49,12 +51,12 @@ def _is_own_range(term: Term, sizes: list[Term]) -> bool:
         return False
     body, low, high = term.arguments
     names = {x for x in subterms(high) if x.operator == "variable" or x.loose}
-    is_size = low is ZERO and (names <= set(sizes) if names else _has_entries(body))
+    is_size = low is ZERO and names <= set(sizes) and _has_entries(body)
     return term.operator == "range_product" or not is_size
 
 
 def _has_entries(body: Term) -> bool:
-    return any(term.operator in ("element", "table") for term in subterms(body))
+    return any(term.operator in ("element", "table", "if") for term in subterms(body))
 
 
 def what_is_tried(statement: Statement) -> list[str]:

@@ -46,6 +46,8 @@ def prove(context: Context, goal: Term, search: Search) -> Step | None:
         return None
     context = context.copy()
     context.settle()
+    if goal.operator == "integer":
+        return context.side_condition(goal)
     if goal.operator == "each":
         return ranges.for_each(context, goal, lambda inner, body: prove(inner, body, search))
     if goal.operator == "always":
@@ -59,7 +61,8 @@ def prove(context: Context, goal: Term, search: Search) -> Step | None:
         methods = [(0.25, directly), (0.3, by_closed_forms), (0.7, _by_counting)]
         if any(recurrences(context)) or _grows_by_terms(context, goal):
             # Then the direct way is quick, or else seldom the right one.
-            methods = [(0.04, directly), (0.25, by_summing), (0.8, _by_counting), *methods[:2]]
+            methods = [(0.04, directly), (0.3, by_summing), (0.2, by_closed_forms)]
+            methods += [(0.8, _by_counting), (0.4, directly)]
         methods.append((1, _term_by_term))
     for fraction, method in methods:
         with context.ring.budget.share(fraction):
@@ -107,7 +110,7 @@ def _term_by_term(context: Context, goal: Term, search: Search) -> Step | None:
 def _by_counting(context: Context, goal: Term, search: Search) -> Step | None:
     for counter in counters(context, goal):
         for attempt in _attempts(context, goal, search, counter):
-            with context.ring.budget.share(0.6):
+            with context.ring.budget.share(0.7):
                 if step := attempt():
                     return step
     return None
@@ -183,7 +186,7 @@ def _start(context: Context, goal: Term, search: Search) -> Step | None:
 
 
 def _step(context: Context, goal: Term, search: Search) -> Step | None:
-    with context.ring.budget.share(0.5):
+    with context.ring.budget.share(0.7):
         if step := by_summing(context, goal, search):
             return step
     return directly(context, goal, search)

@@ -23,7 +23,7 @@ MOST_SUMMED = 6
 def by_summing(context: Context, goal: Term, search: Search) -> Step | None:
     for weighted in (True, False):
         summed = list(_summed(context, goal, search, weighted))[:MOST_SUMMED]
-        with context.ring.budget.share(0.6):
+        with context.ring.budget.share(0.5 if weighted else 1):
             if summed and (step := in_form(context, goal, search, Form.SHIFTED, summed)):
                 return step
     return None

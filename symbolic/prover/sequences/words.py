@@ -1,20 +1,13 @@
-"""Matrix words for terms that have products over a range, or powers of an index."""
+"""Matrix words for terms in which an exponent may cancel."""
 
-from ...kernel.scopes import abstract, instantiate
-from ...kernel.terms import Term, make
+from ...kernel.terms import Term
 from ..indices.words import Words
 from .ends import is_symbolic_power
 
 
 class SequenceWords(Words):
-    """A product keeps its binder, and has its factor in words."""
+    """The kernel multiplies x⁰ out, and not x^(t − t), so the second must stay as it is."""
 
     def _new_atom(self, flat: Term) -> Term:
-        if flat.operator == "range_product":
-            body, *limits = flat.arguments
-            index = self._index(*limits)
-            factor = abstract(self.folded(instantiate(body, index)), index)
-            return make("range_product", factor, *map(self.folded, limits))
         atom = super()._new_atom(flat)
-        # The kernel multiplies x⁰ out, and not x^(t − t), so the two are not alike.
         return flat if is_symbolic_power(flat) and not is_symbolic_power(atom) else atom
