@@ -21,7 +21,7 @@ from . import rates
 from .base.effort import Budget, Effort
 from .base.polynomials import Polynomial, Ring
 from .base.samples import Samples
-from .base.steps import Step, assume, difference, is_scalar_relation, restate
+from .base.steps import Step, assume, difference, is_scalar_relation, ordered, restate
 from .context import Context
 from .convexity import derivatives
 from .goals import prove_goal
@@ -46,6 +46,7 @@ class Setting(NamedTuple):
     keeps_tables: bool = False  # Whether each table is one letter, as `equivariance` needs.
     by_sequences: bool = False  # Whether instances, the ends of ranges and induction are tried.
     lemmas: tuple[Law, ...] = ()
+    after_lemmas: bool = False  # Whether a "for all" that a lemma has used is then set aside.
 
 
 class Proof(NamedTuple):
@@ -56,8 +57,12 @@ class Proof(NamedTuple):
     opaque: tuple[Term, ...]
 
 
-def settings(statement: Statement) -> list[Setting]:
+def settings(statement: Statement, lemmas: tuple[Law, ...] = ()) -> list[Setting]:
     """The ways to look at a statement, the likeliest first."""
+    if lemmas:
+        plain = [each._replace(lemmas=lemmas) for each in settings(statement)]
+        is_general = any(map(has_indices, granted(statement)))
+        return [plain[0]._replace(after_lemmas=True), *plain] if is_general else plain
     terms = subterms(*statement.formulas)
     explicit = any(term.operator in ("matrix", "entry") for term in terms)
     literal = [t for t in terms if t.operator == "matrix_variable" and has_literal_size(t)]
@@ -104,23 +109,36 @@ def _large_sums(goal: Term) -> tuple[Term, ...]:
 def opening_context(
     statement: Statement, samples: Samples, budget: Budget, setting: Setting
 ) -> Context:
-    facts, sizes = granted(statement), dimensions(*statement.formulas)
+    facts = [assume(fact) for fact in granted(statement)]
+    context = _knowing(statement, facts, samples, budget, setting)
+    stated = [meaning(statement.goal).value, *granted(statement)]
+    shown = add_lemmas(context, setting.lemmas, stated)
+    if not setting.after_lemmas:
+        return context
+    spent = {x.formula for step in shown for x in ordered(step) if x.rule == "assume"}
+    kept = [x for x in facts if x.formula not in spent or not has_indices(x.formula)]
+    return _knowing(statement, [*kept, *shown], samples, budget, setting)
+
+
+def _knowing(
+    statement: Statement, steps: list[Step], samples: Samples, budget: Budget, setting: Setting
+) -> Context:
+    facts, sizes = [step.formula for step in steps], dimensions(*statement.formulas)
     context = Context(
         Ring(budget, setting.opaque), samples, SequenceWords(budget, sizes, setting.keeps_tables)
     )
     context.matrices.by_entries = setting.by_entries
     context.matrices.stated = frozenset(subterms(*facts))
-    plain = [fact for fact in facts if not has_indices(fact)]
-    for fact in plain:
-        context.add(assume(fact))
+    plain = [step for step in steps if not has_indices(step.formula)]
+    for step in plain:
+        context.add(step)
     stated = [meaning(statement.goal).value, *facts]
     if any(map(has_indices, stated)):
         ranges.admit_indices(context, *stated)
-        for fact in (each for each in facts if each not in plain):
-            context.add(context.structured.links.tidied(assume(fact)))
+        for step in (each for each in steps if each not in plain):
+            context.add(context.structured.links.tidied(step))
         identities.add_instances(context, [x for x in stated if x.operator != "always"], prove_goal)
         derivatives.add_facts(context, stated, prove_goal)
-    add_lemmas(context, setting.lemmas, stated)
     return context
 
 

@@ -32,7 +32,9 @@ from .convexity import estimates
 from .convexity.averages import with_averaged_values
 from .convexity.forms import Unsuitable, inner, times
 from .convexity.hypotheses import Knowledge, gather
+from .convexity.members import Applications
 from .convexity.multipliers import Estimate, solve
+from .convexity.outcomes import Outcome
 from .convexity.squares import readable
 from .goals import prove_goal
 from .indices.networks import mentioned
@@ -82,44 +84,47 @@ def _through_jensen(context: Context, goal: Term) -> Step | None:
 def _by_a_potential(context: Context, goal: Term) -> Step | None:
     if not (counter := next(counters(context, goal), None)):
         return None
-    states = _states(context, counter)
     starts = [*empty_starts(context, counter), *known_starts(context, counter, 1)[:1]]
     starts = [x for x in dict.fromkeys(starts) if ranges.shown(context, at_least(counter.end, x))]
-    for is_rich in (False, True) if states else ():
+    for is_rich in (False, True):
         for start in starts[:MOST_STARTS]:
-            invariant = _invariant(context, counter, states, start, is_rich)
+            invariant = _invariant(context, counter, start, is_rich)
             if invariant and (step := _induct(context, goal, counter.end, invariant, start)):
                 return step
     return None
 
 
-def _states(context: Context, counter: Counter) -> list[Term]:
+def _states(context: Context, claim: Term, end: Term) -> list[Term]:
     """The members of the sequences that the recurrences have reached, at `COUNT`."""
-    found = []
+    found, met = [], Applications(context, [claim])
     for formula in (step.formula for step in ranged(context)):
-        is_bounded = formula.operator == "each" and mentioned(formula.arguments[2], [counter.end])
-        top = replace(formula.arguments[2], {counter.end: COUNT}) if is_bounded else COUNT - 1
-        for equation in conjuncts(instantiate(formula.arguments[0], top)):
-            if equation.operator != "equal":
-                continue
-            members = [x for x in applications(equation) if _is_a_member(x)]
-            for member in members:
-                lags = [
-                    gap(context, *inputs(member), *inputs(x))
-                    for x in members
-                    if x.data == member.data
-                ]
+        is_bounded = formula.operator == "each" and mentioned(formula.arguments[2], [end])
+        top = replace(formula.arguments[2], {end: COUNT}) if is_bounded else COUNT - 1
+        for equation in _equations(context, instantiate(formula.arguments[0], top), met):
+            members = {x: index for x in applications(equation) if (index := _index_of(x))}
+            for member, index in members.items():
+                lags = [gap(context, index, members[x]) for x in members if x.data == member.data]
                 if any(lag and lag > 0 for lag in lags) or member is equation.arguments[0]:
-                    (index,) = inputs(member)
                     found.append(replace(member, {index: plain(context, index)}))
     return list(dict.fromkeys(found))
 
 
-def _is_a_member(application: Term) -> bool:
-    """Of a sequence, at an index that moves with the count."""
-    index, *others = inputs(application)
-    is_plain = not others and not index.shape and not applications(index)
-    return is_plain and bool(mentioned(index, [COUNT]))
+def _equations(context: Context, formula: Term, met: Applications) -> list[Term]:
+    """Those that hold on every path of a random method are taken on the path that is met."""
+    found = [part for part in conjuncts(formula) if part.operator == "equal"]
+    for part in (each for each in conjuncts(formula) if each.operator == "always"):
+        variable = context.structured.links.variable_of(part)
+        for path in (x for x in met.inputs() if x.shape == variable.shape and applications(x)):
+            if not mentioned(path, [COUNT]):
+                found += _equations(context, instantiate(part.arguments[0], path), met)
+    return found
+
+
+def _index_of(application: Term) -> Term | None:
+    """Of a member of a sequence, if that moves with the count."""
+    moving = [x for x in inputs(application) if mentioned(x, [COUNT])]
+    is_plain = len(moving) == 1 and not moving[0].shape and not applications(moving[0])
+    return moving[0] if is_plain and not application.loose else None
 
 
 def _prepared(context: Context, terms: Sequence[Term], reach: Reach) -> Context:
@@ -135,12 +140,13 @@ def _prepared(context: Context, terms: Sequence[Term], reach: Reach) -> Context:
 
 
 def _estimate(context: Context, goal: Term, extras: Sequence[Term], reach: Reach) -> Estimate:
-    tidy = context.structured.links.tidy
-    goal, extras = tidy(goal), [*map(tidy, extras)]
-    context = _prepared(context, [goal, *extras], reach)
-    known = gather(context, [goal, *extras])
+    outcome = Outcome.of(context, goal, *extras)
+    tidy = outcome.without_means if outcome else context.structured.links.tidy
+    terms = [*map(tidy, (goal, *extras))]
+    context = _prepared(outcome.inner if outcome else context, terms, reach)
+    known = (outcome.knowledge if outcome else gather)(context, terms)
     estimates.with_bounds(context, known)
-    return Estimate(context, known, goal, extras)
+    return Estimate(context, known, terms[0], terms[1:])
 
 
 def _pieces(known: Knowledge, claim: Term, states: list[Term], is_rich: bool) -> list[Term]:
@@ -161,14 +167,15 @@ def _pieces(known: Knowledge, claim: Term, states: list[Term], is_rich: bool) ->
     return [*values, *(inner(x, y) for x, y in pairs if x.shape == y.shape)]
 
 
-def _ansatz(
-    context: Context, claim: Term, states: list[Term], index: Term, is_rich: bool
-) -> Ansatz:
+def _ansatz(context: Context, counter: Counter, index: Term, is_rich: bool) -> Ansatz:
     """The claim less its fractions in the count, and the pieces with factors of its dimension."""
-    goal, states = (
-        difference(replace(claim, {COUNT: index})),
-        [replace(x, {COUNT: index}) for x in states],
-    )
+    claim, outcome = difference(counter.claim), Outcome.of(context, counter.claim)
+    if outcome:
+        context, claim = outcome.inner, outcome.without_means(claim)
+    states = [replace(x, {COUNT: index}) for x in _states(context, claim, counter.end)]
+    if not states:
+        raise Unsuitable
+    goal = replace(claim, {COUNT: index})
     known = gather(context.copy(), [goal])
     pieces = _pieces(known, goal, states, is_rich)
     if not any(x.operator in VARIABLES for points in known.points.values() for x in points):
@@ -177,13 +184,13 @@ def _ansatz(
     forms, field = estimate.forms, estimate.forms.parameters
     written = forms.written(estimate.goal_term)
     below = field.denominator(written.values())
-    fixed = readable(forms, dict(times(written, below)))
-    extras = [
+    terms = [readable(forms, dict(times(written, below)))] + [
         field.term(factor * below) * piece
         for place, piece in enumerate(pieces, len(estimate.facts))
         for factor in estimate.factors(place, 2)
     ]
-    return Ansatz(replace(fixed, {index: COUNT}), [replace(x, {index: COUNT}) for x in extras])
+    fixed, *extras = (replace(outcome.mean(x) if outcome else x, {index: COUNT}) for x in terms)
+    return Ansatz(fixed, extras)
 
 
 def _floors(context: Context, goal: Term, known: Knowledge) -> list[Term]:
@@ -204,12 +211,10 @@ def _decay(claim: Term) -> Term:
     return own[0].arguments[0] if len(own) == 1 else ONE
 
 
-def _invariant(
-    context: Context, counter: Counter, states: list[Term], start: Term, is_rich: bool
-) -> Term | None:
+def _invariant(context: Context, counter: Counter, start: Term, is_rich: bool) -> Term | None:
     anywhere, index = ranges.opened_bare(context, plain(context, start + 1), counter.end)
     anywhere.settle()
-    fixed, extras = _ansatz(anywhere, counter.claim, states, index, is_rich)
+    fixed, extras = _ansatz(anywhere, counter, index, is_rich)
 
     def at(count: Term) -> list[Term]:
         return [replace(term, {COUNT: plain(context, count)}) for term in (fixed, *extras)]

@@ -88,7 +88,7 @@ class _Decision:
     def __init__(self, statement: Statement, patience: float, lemmas: Sequence[Any] = ()) -> None:
         self.statement, self.patience, self.budget = statement, patience, Budget()
         laws = tuple(as_a_law(read_statement(x, read_table(x["terms"]))) for x in lemmas)
-        self.settings = [x._replace(lemmas=laws) for x in attempt.settings(statement)]
+        self.settings = attempt.settings(statement, laws)
         self.certify = partial(certify, statement, lemmas=lemmas)
         self.remarks: list[str] = []
         self.turns = chain(_WORK_OF_TURNS, repeat(_WORK_OF_TURNS[-1]))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ...kernel.terms import ONE, Term, at_least, equal, product, total
 from ..base.effort import Effort
 from ..base.polynomials import Monomial, Polynomial
-from ..base.steps import Idea, Step, Summand, combine, explained, multiplied, weakened
+from ..base.steps import Idea, Step, Summand, combine, difference, explained, multiplied, weakened
 from ..context import Context
 from .forms import Forms, inner
 from .multipliers import Estimate
@@ -19,15 +19,19 @@ from .squares import completed_squares
 SIGNS_ONLY = "no estimates"  # In `Context.used`, while the sign of a multiplier is sought.
 
 
-def proof(estimate: Estimate, multipliers: Sequence[Ratio], recurse: Prove) -> Step | None:
-    """That the estimate's goal is non-negative."""
+def proof(
+    estimate: Estimate, multipliers: Sequence[Ratio], recurse: Prove, left_in: str | None
+) -> Step | None:
+    """That the goal is non-negative, less its multiples of the facts with the reason `left_in`."""
     context, forms, field = estimate.context, estimate.forms, estimate.forms.parameters
     remainder = estimate.remainder(multipliers)
     squares, mixed = completed_squares(forms, remainder)
     if mixed:
         return None
-    pairs = zip(estimate.facts, multipliers, strict=True)
-    parts = [(weight, fact.proof(), fact.reason) for (fact, _), weight in pairs if weight]
+    used = [(fact, x) for (fact, _), x in zip(estimate.facts, multipliers, strict=True) if x]
+    kept = [-field.term(x) * difference(fact.formula) for fact, x in used if fact.reason == left_in]
+    goal = total([estimate.goal_term, *kept])
+    parts = [(x, fact.proof(), fact.reason) for fact, x in used if fact.reason != left_in]
     parts += [(weight, square(forms.vector_term(root)), "a square") for weight, root in squares]
     parts += [
         (weight, estimate.sign_of(key), "")
@@ -35,7 +39,7 @@ def proof(estimate: Estimate, multipliers: Sequence[Ratio], recurse: Prove) -> S
         if key not in forms.pairs
     ]
     summands: list[tuple[Step, Term]] = []
-    ideas = [Idea("{} is the sum of:", (at_least(estimate.goal_term, 0),))]
+    ideas = [Idea("{} ≥ 0, as the sum of:", (goal,))]
     for weight, step, reason in parts:
         factor = field.term(weight)
         if not step or not (summand := _scaled(context, step, factor, recurse)):
@@ -43,7 +47,7 @@ def proof(estimate: Estimate, multipliers: Sequence[Ratio], recurse: Prove) -> S
         summands.append(summand)
         ideas.append(Idea("  {} × ({})", (factor, step.formula), reason))
     taken = [factor * step.difference for step, factor in summands]
-    rest = estimate.goal_term - total(taken)
+    rest = goal - total(taken)
     links: list[Summand] = []
     for step, vector in forms.eliminated(forms.written(rest))[1].items():
         if vector:
@@ -52,8 +56,8 @@ def proof(estimate: Estimate, multipliers: Sequence[Ratio], recurse: Prove) -> S
             rest = rest - inner(other, step.difference)
     if (cancelled := _cancelled(forms, rest)) is None:
         return None
-    step = combine(at_least(estimate.goal_term, 0), *summands, *links, *cancelled)
-    return explained(step, ideas)
+    step = combine(at_least(goal, 0), *summands, *links, *cancelled)
+    return explained(step, ideas if summands else ())
 
 
 def _scaled(context: Context, step: Step, factor: Term, recurse: Prove) -> tuple[Step, Term] | None:

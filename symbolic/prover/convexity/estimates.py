@@ -16,8 +16,9 @@ from . import norms
 from .averages import summed_facts
 from .combination import SIGNS_ONLY, proof
 from .forms import MOST_PARAMETERS, Unsuitable
-from .hypotheses import FEW_POINTS, INTERPOLATION, Knowledge, gather
+from .hypotheses import FEW_POINTS, INTERPOLATION, Knowledge, gather, stated
 from .multipliers import Estimate, could_hold, solve
+from .outcomes import IN_THE_MEAN, Outcome
 from .recognition import Prove
 from .squares import MayVanish
 
@@ -92,13 +93,28 @@ def with_bounds(context: Context, known: Knowledge) -> list[Term]:
     return doubts
 
 
-def _knowledge(context: Context, goal: Term) -> Iterator[Knowledge]:
-    """The facts at the points that occur, then their sums, then those one step downhill."""
+def _knowledge(context: Context, goal: Term, recurse: Prove) -> Iterator[Knowledge]:
+    """The facts at the points that occur, then means and sums, then those one step downhill."""
     yield (known := gather(context, [goal]))
+    if (outcome := Outcome.of(context, goal)) and (step := _in_the_mean(outcome, goal, recurse)):
+        yield replace(known, facts=[*known.facts, stated(step)])
     if summed := list(summed_facts(context, goal, known)):
         yield replace(known, facts=[*known.facts, *summed])
     elif further := _after_a_step(context, goal, known):
         yield gather(context, [goal, *further])
+
+
+def _in_the_mean(outcome: Outcome, goal: Term, recurse: Prove) -> Step | None:
+    """The goal, less some multiples of the hypotheses about means."""
+    context, own = outcome.inner, outcome.without_means(difference(goal))
+    with contextlib.suppress(Unsuitable, MayVanish):
+        context.settle()
+        known = outcome.knowledge(context, [own])
+        with_bounds(context, known)
+        estimate = Estimate(context, known, own)
+        step = _combined(estimate, recurse, IN_THE_MEAN) if could_hold(estimate) else None
+        return step and outcome.averaged(step)
+    return None
 
 
 def _after_a_step(context: Context, goal: Term, known: Knowledge) -> list[Term]:
@@ -114,7 +130,7 @@ def _after_a_step(context: Context, goal: Term, known: Knowledge) -> list[Term]:
 
 
 def _prove(context: Context, goal: Term, recurse: Prove, splits: int) -> Step | None:
-    for known in _knowledge(context, goal):
+    for known in _knowledge(context, goal, recurse):
         doubts = with_bounds(context, known)
         estimate = Estimate(context, known, difference(goal))
         if not could_hold(estimate):
@@ -146,14 +162,14 @@ def _is_a_factor(context: Context, doubts: Sequence[Term]) -> bool:
     return any(factor in own for factors in products for factor, _ in factors)
 
 
-def _combined(estimate: Estimate, recurse: Prove) -> Step | None:
+def _combined(estimate: Estimate, recurse: Prove, left_in: str | None = None) -> Step | None:
     tried = []
     for degree, samples in _TRIES:
         sizes = [len(estimate.factors(place, degree)) for place in range(len(estimate.facts))]
         if sizes in tried:
             continue
         if found := solve([estimate], degree, samples):
-            if step := proof(estimate, found.multipliers[0], recurse):
+            if step := proof(estimate, found.multipliers[0], recurse, left_in):
                 return step
         else:
             tried.append(sizes)

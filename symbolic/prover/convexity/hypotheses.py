@@ -57,7 +57,7 @@ class Knowledge:
     is_bounded: bool = False  # Whether some inequality other than a class holds at every point.
 
 
-def _relations(context: Context) -> list[Step]:
+def relations(context: Context) -> list[Step]:
     """What was stated, and what writing out a sum has given."""
     steps = [x for x in context.known.values() if x.formula.operator in _RELATIONS]
     return steps + [x for x in context.system.history if closed_sums(x.formula)]
@@ -75,11 +75,11 @@ def gather(context: Context, about: Sequence[Term]) -> Knowledge:
     """The facts at the points of `about`, and of the relations that are known."""
     for term in about:
         identities.meet(context, term)
-    known, relations = Knowledge(), _relations(context)
+    known, steps = Knowledge(), relations(context)
     universals = [x for x in context.structured.universals if x.formula.operator == "always"]
-    pointed = [step for step in (*relations, *universals) if not _is_at_any_point(step)]
+    pointed = [step for step in (*steps, *universals) if not _is_at_any_point(step)]
     met = Applications(context, [*about, *(step.formula for step in pointed)])
-    known.is_bounded = any(map(_is_at_any_point, relations))
+    known.is_bounded = any(map(_is_at_any_point, steps))
     for step in universals:
         variables, _, body = opened(context, step.formula)
         known.names |= {y for x in variables if x.shape for y in _moving_names(body, x)}
@@ -97,9 +97,7 @@ def gather(context: Context, about: Sequence[Term]) -> Knowledge:
         known.facts += _gradients(context, member, step, points)
     _add_stationary_points(context, universals, known)
     seen = set()
-    for step in (
-        x for x in _relations(context) if not _is_at_any_point(x) or met.covers(x.formula)
-    ):
+    for step in (x for x in relations(context) if not _is_at_any_point(x) or met.covers(x.formula)):
         if _is_about_vectors(step, known):
             known.equations.append(step)
         elif is_scalar_relation(step.formula) and context.ring.of(step.formula) not in seen:

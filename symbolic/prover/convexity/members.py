@@ -28,6 +28,9 @@ class Applications:
     def __bool__(self) -> bool:
         return bool(self._targets)
 
+    def inputs(self) -> list[Term]:
+        return list(dict.fromkeys(x for target in self._targets for x in inputs(target)))
+
     def covers(self, formula: Term) -> bool:
         """Whether the formula has no point of its own."""
         return all(point_key(self._context, x) in self._keys for x in applications(formula))

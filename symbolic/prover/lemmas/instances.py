@@ -22,8 +22,9 @@ from .bindings import Binding, Matcher
 MOST_GENERAL = 4  # Variables of one lemma that range over all values.
 
 
-def add_lemmas(context: Context, lemmas: Sequence[Law], formulas: Sequence[Term]) -> None:
+def add_lemmas(context: Context, lemmas: Sequence[Law], formulas: Sequence[Term]) -> list[Step]:
     """`formulas` are the goal and the hypotheses. A lemma may meet the next one's hypotheses."""
+    added = []
     for place, lemma in enumerate(lemmas):
         with context.ring.budget.share(0.5 / (len(lemmas) - place)):
             bindings = Matcher(lemma, formulas, context.ring.budget).best()
@@ -32,6 +33,8 @@ def add_lemmas(context: Context, lemmas: Sequence[Law], formulas: Sequence[Term]
                 with contextlib.suppress(Rejected), context.ring.budget.share(0.5):
                     if step := _instance(context, place, lemma, binding, free):
                         context.add(context.structured.links.tidied(step))
+                        added.append(step)
+    return added
 
 
 def _general(

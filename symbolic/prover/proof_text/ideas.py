@@ -2,7 +2,17 @@
 
 from itertools import count
 
-from ...kernel.terms import FUNCTIONS, VARIABLES, Statement, Term, make, replace, subterms
+from ...kernel.terms import (
+    FUNCTIONS,
+    VARIABLES,
+    Statement,
+    Term,
+    fold,
+    make,
+    rebuild,
+    replace,
+    subterms,
+)
 from ...notation.plain import show
 from ..base.steps import Step, ordered
 
@@ -10,7 +20,8 @@ MOST_IDEAS, WIDTH = 80, 300
 
 
 def ideas(statement: Statement, last: Step) -> list[str]:
-    found = [idea for step in ordered(last) for idea in step.ideas]
+    steps = sorted(ordered(last), key=lambda step: step.rule != "induction")
+    found = [idea for step in steps for idea in step.ideas]
     terms = subterms(*statement.formulas)
     taken = {x.data for x in terms if x.operator in VARIABLES}
     taken |= {x.data[0] for x in terms if x.operator in FUNCTIONS}
@@ -22,9 +33,21 @@ def ideas(statement: Statement, last: Step) -> list[str]:
     }
     lines = [
         "  "
-        + text.format(*(show(replace(term, names), WIDTH) for term in parts))
+        + text.format(*(show(fold(replace(term, names), _with_norms), WIDTH) for term in parts))
         + (f"   [{reason}]" if reason else "")
         for text, parts, reason in found[:MOST_IDEAS]
     ]
     more = [f"  and {len(found) - MOST_IDEAS} more lines"] if found[MOST_IDEAS:] else []
     return ["The idea:", *lines, *more, ""] if found else []
+
+
+def _with_norms(term: Term, parts: list[Term]) -> Term:
+    """tr(uᵀv) as ⟨u, v⟩, or as ‖u‖²."""
+    factors = parts[0].arguments if term.operator == "trace" else ()
+    is_product = (
+        len(factors) == 2 and parts[0].operator == "multiply" and all(x.shape for x in factors)
+    )
+    if not is_product or factors[0].operator != "transpose":
+        return rebuild(term, parts)
+    left, right = factors[0].arguments[0], factors[1]
+    return make("norm", left) ** 2 if left is right else make("dot", left, right)
