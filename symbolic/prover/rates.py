@@ -26,7 +26,7 @@ from ..kernel.terms import (
     total,
 )
 from .base.effort import Effort
-from .base.steps import Idea, Step, difference, explained
+from .base.steps import Idea, Step, difference, explained, is_scalar_relation, parts
 from .context import Context
 from .convexity import estimates
 from .convexity.averages import with_averaged_values
@@ -60,11 +60,16 @@ class Ansatz(NamedTuple):
 
 def prove(context: Context, goal: Term) -> Step | None:
     """For an inequality about the iterates of a method, on a function that is in some class."""
-    if goal.operator != "greater_equal" or not estimates.applies(context) or not ranged(context):
+    if not estimates.applies(context) or not ranged(context):
         return None
     context, links = context.copy(), context.structured.links
     context.settle()
-    if not any(counters(context, goal)):
+    if goal.operator == "each" and goal.arguments[0].operator == "greater_equal":
+        with context.ring.budget.share(0.3):
+            inner, index = ranges.opened_bare(context, *goal.arguments[1:])
+            step = _estimated(inner, instantiate(goal.arguments[0], index), [], Reach.BETWEEN)
+            return step and ranges.closed(goal, index, step)
+    if goal.operator != "greater_equal" or not any(counters(context, goal)):
         return None
     with contextlib.suppress(Unsuitable), context.ring.budget.share(0.8):
         step = estimates.on_squares(context, links.tidy(goal), _through_jensen)
@@ -129,13 +134,25 @@ def _index_of(application: Term) -> Term | None:
 
 def _prepared(context: Context, terms: Sequence[Term], reach: Reach) -> Context:
     """A copy that knows the recurrences where the terms need them, and the ends of their sums."""
-    context, spoken = context.copy(), list(terms)
+    context, tidied = context.copy(), context.structured.links.tidied
+    laws: list[Step] = []
     for _ in range(2):
-        for law in ends.shorter_ranges(context, spoken, False):
-            context.add(law := context.structured.links.tidied(law))
-            spoken.append(law.formula)
-    add_needed_instances(context, spoken, reach)
-    context.settle()
+        laws += map(
+            tidied, ends.shorter_ranges(context, [*terms, *(x.formula for x in laws)], False)
+        )
+    found = add_needed_instances(context.copy(), [*terms, *(x.formula for x in laws)], reach)
+    for step in (part for each in (*laws, *found) for part in parts(tidied(each))):
+        inside = subterms(step.formula)
+        if step.formula.operator in ("each", "always"):
+            context.add(step)
+        elif any(x.shape or x.operator == "series" for x in inside) or not is_scalar_relation(
+            step.formula
+        ):
+            context.remember(step)  # Only the program needs these, and they are costly to take in.
+        else:
+            context.remember(step)
+            context.introduce(step.formula)
+            context.system.add(step)
     return context
 
 
@@ -213,7 +230,6 @@ def _decay(claim: Term) -> Term:
 
 def _invariant(context: Context, counter: Counter, start: Term, is_rich: bool) -> Term | None:
     anywhere, index = ranges.opened_bare(context, plain(context, start + 1), counter.end)
-    anywhere.settle()
     fixed, extras = _ansatz(anywhere, counter, index, is_rich)
 
     def at(count: Term) -> list[Term]:
@@ -239,7 +255,9 @@ def _estimated(context: Context, goal: Term, about: Sequence[Term], reach: Reach
     links = context.structured.links
     prepared = _prepared(context, [*map(links.tidy, (goal, *about))], reach)
     step = estimates.prove(prepared, links.tidy(goal), prove_goal)
-    return links.alike(goal, step) if step else tidily(prepared, goal, Effort.ALGEBRA, prove_goal)
+    if step:
+        return links.alike(goal, step)
+    return None if about else tidily(context.copy(), goal, Effort.ALGEBRA, prove_goal)
 
 
 def _induct(context: Context, goal: Term, end: Term, invariant: Term, start: Term) -> Step | None:

@@ -85,11 +85,10 @@ def with_bounds(context: Context, known: Knowledge) -> list[Term]:
         for lower, upper, constant in curvatures.pairs:
             is_known = context.side_condition(at_least(constant, 0))
             if not is_known and (step := curvatures.in_order(lower, upper, constant)):
-                context.add(step)
+                context.system.add(step)
             cases = equal(constant, 0), unequal(constant, 0)
             if not any(context.side_condition(case, 1) for case in cases):
                 doubts.append(constant)
-    context.settle()
     return doubts
 
 
@@ -108,7 +107,6 @@ def _in_the_mean(outcome: Outcome, goal: Term, recurse: Prove) -> Step | None:
     """The goal, less some multiples of the hypotheses about means."""
     context, own = outcome.inner, outcome.without_means(difference(goal))
     with contextlib.suppress(Unsuitable, MayVanish):
-        context.settle()
         known = outcome.knowledge(context, [own])
         with_bounds(context, known)
         estimate = Estimate(context, known, own)

@@ -69,7 +69,9 @@ class Estimate:
         """That a term other than an inner product is non-negative, so that some may be left."""
         if key not in self._signs:
             term = product_term(self.forms.ring.monomial_factors(key))
-            self._signs[key] = self.context.side_condition(at_least(term, 0), 0)
+            self._signs[key] = None
+            if not self.forms.has_a_value(term):  # That has no sign, and is costly to ask about.
+                self._signs[key] = self.context.side_condition(at_least(term, 0), 0)
         return self._signs[key]
 
     @cached_property

@@ -20,7 +20,7 @@ from ..base.polynomials import Polynomial
 from ..structured.ranges import MOST_WRITTEN_OUT, shown
 from .ends import MOST_PEELED, is_symbolic_power
 from .instances import places, ranged
-from .limits import plain
+from .limits import is_of_a_measure, plain
 from .summands import mentions
 
 if TYPE_CHECKING:
@@ -35,10 +35,6 @@ class Counter(NamedTuple):
 
     claim: Term
     end: Term
-
-
-def is_of_a_measure(limit: Term) -> bool:
-    return limit.operator == "variable" and limit.data.startswith("N[")
 
 
 def indices_of(*terms: Term) -> list[Term]:

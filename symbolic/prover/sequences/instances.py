@@ -11,7 +11,7 @@ from ...kernel.terms import OVER_A_RANGE, Term, conjuncts, inputs_of, subterms, 
 from ..base.polynomials import Polynomial
 from ..base.steps import Step, axiom
 from ..structured.ranges import is_over_integers, shown
-from .limits import gap, plain
+from .limits import gap, is_of_a_measure, plain
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -67,6 +67,8 @@ def places(*terms: Term) -> list[Place]:
         elif term.operator == "element":
             name, inputs = term.arguments[0], term.arguments[1:]
         elif term.operator in OVER_A_RANGE and term.sort != "f":
+            if is_of_a_measure(term.arguments[2]):
+                continue
             name, inputs = None, term.arguments[1:]
         else:
             continue

@@ -22,3 +22,7 @@ def gap(context: Context, high: Term, low: Term) -> int | None:
     is_literal = not value.numerator.degrees and not value.denominator
     constant = value.numerator.constant
     return int(constant.p) if is_literal and constant.q == 1 else None
+
+
+def is_of_a_measure(limit: Term) -> bool:
+    return limit.operator == "variable" and limit.data.startswith("N[")

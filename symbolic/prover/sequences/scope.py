@@ -17,7 +17,8 @@ from ...kernel.terms import (
     subterms,
 )
 from ..structured.ranges import is_over_integers
-from .counters import indices_of, is_of_a_measure
+from .counters import indices_of
+from .limits import is_of_a_measure
 from .summands import mentions
 
 
