@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Sequence
+from functools import partial
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -78,12 +79,16 @@ def prove(context: Context, goal: Term) -> Step | None:
 
 
 def _through_jensen(context: Context, goal: Term) -> Step | None:
-    averaged = with_averaged_values(context, goal, gather(context.copy(), [goal]))
+    outcome = Outcome.of(context, goal)
+    inner, own = (outcome.inner, outcome.without_means(goal)) if outcome else (context.copy(), goal)
+    averaged = with_averaged_values(inner, own, gather(inner, [own]))
+    if outcome and averaged:
+        averaged = context.structured.links.tidy(at_least(outcome.mean(difference(averaged)), 0))
     step = _by_a_potential(context, averaged or goal)
     if not step or not averaged:
         return step
-    context.add(step)
-    return _estimated(context, goal, [], Reach.BETWEEN)
+    context.remember(step)
+    return _estimated(context, goal, [step.formula], Reach.BETWEEN)
 
 
 def _by_a_potential(context: Context, goal: Term) -> Step | None:
@@ -254,7 +259,9 @@ def _invariant(context: Context, counter: Counter, start: Term, is_rich: bool) -
 def _estimated(context: Context, goal: Term, about: Sequence[Term], reach: Reach) -> Step | None:
     links = context.structured.links
     prepared = _prepared(context, [*map(links.tidy, (goal, *about))], reach)
-    step = estimates.prove(prepared, links.tidy(goal), prove_goal)
+    prepare = partial(_prepared, reach=reach)
+    step = estimates.in_the_mean(prepared, links.tidy(goal), prove_goal, prepare)
+    step = step or estimates.prove(prepared, links.tidy(goal), prove_goal)
     if step:
         return links.alike(goal, step)
     return None if about else tidily(context.copy(), goal, Effort.ALGEBRA, prove_goal)
@@ -273,5 +280,5 @@ def _induct(context: Context, goal: Term, end: Term, invariant: Term, start: Ter
     if not (last := instance_at(context, explained(throughout, [idea]), end)):
         return None
     context = context.copy()
-    context.add(context.structured.links.tidied(last))
+    context.remember(context.structured.links.tidied(last))
     return _estimated(context, goal, [last.formula], Reach.BETWEEN)

@@ -12,7 +12,8 @@ from ..base.effort import Effort
 from ..base.steps import Step, assume, axiom, cases
 from ..context import Context
 from ..structured.goals import tidily
-from .recognition import Prove, Variables, generalised, is_a_fraction, member_of, opened
+from ..structured.ranges import is_a_fraction
+from .recognition import Prove, Variables, generalised, member_of, opened
 
 
 def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:

@@ -40,7 +40,8 @@ def prove(context: Context, goal: Term, recurse: Prove) -> Step | None:
         return None  # One entry of an inner product says nothing of a function's class.
     context.used.add(key)
     with contextlib.suppress(Unsuitable), context.ring.budget.share(0.8):
-        return on_squares(context, goal, lambda inner, x: _prove(inner, x, recurse, 0))
+        step = on_squares(context, goal, lambda inner, x: _prove(inner, x, recurse, 0))
+        return step or in_the_mean(context.copy(), goal, recurse)
     return None
 
 
@@ -92,26 +93,41 @@ def with_bounds(context: Context, known: Knowledge) -> list[Term]:
     return doubts
 
 
-def _knowledge(context: Context, goal: Term, recurse: Prove) -> Iterator[Knowledge]:
-    """The facts at the points that occur, then means and sums, then those one step downhill."""
-    yield (known := gather(context, [goal]))
-    if (outcome := Outcome.of(context, goal)) and (step := _in_the_mean(outcome, goal, recurse)):
-        yield replace(known, facts=[*known.facts, stated(step)])
+def _knowledge(context: Context, goal: Term) -> Iterator[Knowledge]:
+    """The facts at the points that occur, then their sums, then those one step downhill."""
+    if not (known := gather(context, [goal])).vectors:
+        return
+    yield known
     if summed := list(summed_facts(context, goal, known)):
         yield replace(known, facts=[*known.facts, *summed])
     elif further := _after_a_step(context, goal, known):
         yield gather(context, [goal, *further])
 
 
-def _in_the_mean(outcome: Outcome, goal: Term, recurse: Prove) -> Step | None:
-    """The goal, less some multiples of the hypotheses about means."""
-    context, own = outcome.inner, outcome.without_means(difference(goal))
+def in_the_mean(
+    context: Context,
+    goal: Term,
+    recurse: Prove,
+    prepare: Callable[[Context, Sequence[Term]], Context] = lambda inner, terms: inner,
+) -> Step | None:
+    """Through one outcome. `prepare` adds what else is known there of the terms."""
+    if not (outcome := Outcome.of(context, goal)):
+        return None
     with contextlib.suppress(Unsuitable, MayVanish):
-        known = outcome.knowledge(context, [own])
-        with_bounds(context, known)
-        estimate = Estimate(context, known, own)
+        own = outcome.without_means(difference(goal))
+        stated_too = [outcome.without_means(x.formula) for x in outcome.about_means(context)]
+        inner = prepare(outcome.inner, [own, *stated_too])
+        known = outcome.knowledge(inner, [own])
+        with_bounds(inner, known)
+        if not could_hold(estimate := Estimate(inner, known, own)):
+            known.facts += list(summed_facts(inner, own, known))
+            estimate = Estimate(inner, known, own)
         step = _combined(estimate, recurse, IN_THE_MEAN) if could_hold(estimate) else None
-        return step and outcome.averaged(step)
+        if step := step and outcome.averaged(step):
+            whole = Knowledge([*map(stated, (step, *outcome.about_means(context)))])
+            with_bounds(context, known)
+            last = _combined(Estimate(context, whole, difference(goal)), recurse)
+            return last and restate(goal, last)
     return None
 
 
@@ -128,7 +144,7 @@ def _after_a_step(context: Context, goal: Term, known: Knowledge) -> list[Term]:
 
 
 def _prove(context: Context, goal: Term, recurse: Prove, splits: int) -> Step | None:
-    for known in _knowledge(context, goal, recurse):
+    for known in _knowledge(context, goal):
         doubts = with_bounds(context, known)
         estimate = Estimate(context, known, difference(goal))
         if not could_hold(estimate):

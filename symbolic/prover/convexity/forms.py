@@ -10,8 +10,6 @@ from ...kernel.terms import FUNCTIONS, ONE, Term, make, product, subterms, total
 from ..base.polynomials import Monomial, Polynomial
 from ..base.steps import Step
 from ..context import Context
-from ..structured.matching import applications, order_of
-from ..structured.weights import closed_sums
 from .parameters import Parameters, Ratio
 
 Key = TypeVar("Key")
@@ -93,11 +91,6 @@ class Forms:
             or (x.operator in FUNCTIONS and x.data[0] in self._names)
             for x in inside
         )
-
-    def has_a_value(self, term: Term) -> bool:
-        """Whether one of the functions stands in it undifferentiated, inside a sum."""
-        inside = (x for whole in closed_sums(term) for x in applications(whole))
-        return any(x.data[0] in self._names and not order_of(x) for x in inside)
 
     def _scalar_coordinates(self, vectors: Sequence[Term]) -> set[int]:
         """Among numbers, a vector is a slope, or what stands alone in a point, or else a guess."""

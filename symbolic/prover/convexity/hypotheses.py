@@ -103,7 +103,7 @@ def gather(context: Context, about: Sequence[Term]) -> Knowledge:
         elif is_scalar_relation(step.formula) and context.ring.of(step.formula) not in seen:
             seen.add(context.ring.of(step.formula))
             known.facts.append(stated(norms.squared(context, step) or step))
-    if len(known.facts) > MOST_FACTS or not known.vectors:
+    if len(known.facts) > MOST_FACTS:
         raise Unsuitable
     return known
 

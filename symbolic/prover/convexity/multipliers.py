@@ -20,6 +20,7 @@ from ..base.polynomials import Monomial, Polynomial
 from ..base.steps import Step
 from ..context import Context
 from ..solvers.matrix_inequalities import Equation, System, is_feasible, sparse_point
+from ..structured.weights import closed_sums
 from .forms import Form, Forms, Unsuitable, accumulate, times
 from .hypotheses import Fact, Knowledge
 from .parameters import Parameters, Point, Ratio
@@ -69,9 +70,9 @@ class Estimate:
         """That a term other than an inner product is non-negative, so that some may be left."""
         if key not in self._signs:
             term = product_term(self.forms.ring.monomial_factors(key))
-            self._signs[key] = None
-            if not self.forms.has_a_value(term):  # That has no sign, and is costly to ask about.
-                self._signs[key] = self.context.side_condition(at_least(term, 0), 0)
+            is_new = closed_sums(term) and not self.context.described.keys() >= set(key)
+            # To look into a sum costs more than the rest of the program.
+            self._signs[key] = None if is_new else self.context.side_condition(at_least(term, 0), 0)
         return self._signs[key]
 
     @cached_property

@@ -53,10 +53,13 @@ class Outcome:
     def mean(self, term: Term) -> Term:
         return make("series", abstract(self._weight * term, self.index), *self._ends)
 
+    def about_means(self, context: Context) -> list[Step]:
+        scalar = (step for step in relations(context) if is_scalar_relation(step.formula))
+        return [step for step in scalar if self.has_a_mean(step.formula)]
+
     def knowledge(self, context: Context, about: Sequence[Term]) -> Knowledge:
         """`context` is `inner`, or has grown from it. A fact `IN_THE_MEAN` has no proof."""
-        stated = (x.formula for x in relations(context) if is_scalar_relation(x.formula))
-        supposed = [self.without_means(formula) for formula in stated if self.has_a_mean(formula)]
+        supposed = [self.without_means(step.formula) for step in self.about_means(context)]
         known = gather(context, [*about, *supposed])
         facts = [fact for fact in known.facts if not self.has_a_mean(fact.formula)]
         facts += [Fact(formula, IN_THE_MEAN, lambda: None) for formula in supposed]

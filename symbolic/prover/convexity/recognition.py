@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...kernel.errors import Rejected
 from ...kernel.scopes import abstract, guard, instantiate
-from ...kernel.terms import ONE, Term, at_least, conjuncts, make
+from ...kernel.terms import Term, conjuncts, make
 from ...kernel.theories.function_classes import Function
 from ..base.effort import Effort
 from ..base.steps import Step, assume, axiom, restate
@@ -51,10 +51,6 @@ def generalised(step: Step, variables: Variables, guards: list[Term]) -> Step:
         formula = make("always", abstract(step.formula, value), abstract(inside, value))
         step = Step(formula, "generalise", (formula, value), (step,))
     return step
-
-
-def is_a_fraction(value: Term, inside: Term) -> bool:
-    return not value.shape and inside is make("and", at_least(value, 0), at_least(ONE, value))
 
 
 def member_of(variables: Variables, guards: list[Term], body: Term) -> Member | None:

@@ -76,6 +76,8 @@ def _counted(goal: Term, values: dict[Term, Term], only_indices: bool) -> Term |
         some, every = ([part[side] for part in parts] for side in (0, 1))
         if term.operator == "mapping":
             some = every = [*term.arguments[:2], *every[2:]]
+        elif term.operator == "table":
+            some, every = ([parts[0][side], *term.arguments[1:]] for side in (0, 1))
         elif term.operator == "apply":
             some = every
         elif term.operator in OVER_A_RANGE or is_symbolic_power(term):

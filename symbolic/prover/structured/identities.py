@@ -11,12 +11,13 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice, product
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...kernel.scopes import instantiate
+from ...kernel.scopes import guard, instantiate
 from ...kernel.terms import ONE, VARIABLES, ZERO, Term, dimensions, replace, subterms
 from ..base.steps import Step
 from ..indices.networks import mentioned
 from . import slopes
 from .matching import Binding, applications, inputs, matches, order_of, point_key, value_key
+from .ranges import is_a_fraction
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -80,8 +81,9 @@ def add_universal(context: Context, step: Step) -> None:
     body = step.formula
     while _has_always(body):
         unknowns.append(context.structured.links.variable_of(body))
-        body = instantiate(body.arguments[0], unknowns[-1])
-    if not unknowns:
+        inside, body = guard(body, unknowns[-1]), instantiate(body.arguments[0], unknowns[-1])
+    # Chords have their own methods, and their instances would only bring in more points.
+    if not unknowns or (len(unknowns) > 2 and is_a_fraction(unknowns[-1], inside)):
         return
     moving = sorted((x for x in applications(body) if mentioned(x, unknowns)), key=order_of)
     patterns = {(each.data[0], *inputs(each)): each for each in moving}

@@ -6,7 +6,17 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ...kernel.scopes import between, guard, instantiate, last
-from ...kernel.terms import ONE, ZERO, Term, conjuncts, make, number, subterms, whole_number
+from ...kernel.terms import (
+    ONE,
+    ZERO,
+    Term,
+    at_least,
+    conjuncts,
+    make,
+    number,
+    subterms,
+    whole_number,
+)
 from ..base.steps import Step, assume, axiom, evaluated
 from ..scalar import differences
 
@@ -14,6 +24,11 @@ if TYPE_CHECKING:
     from ..context import Context
 
 MOST_WRITTEN_OUT = 16
+
+
+def is_a_fraction(value: Term, inside: Term) -> bool:
+    """Whether the guard is that of the point on a chord."""
+    return not value.shape and inside is make("and", at_least(value, 0), at_least(ONE, value))
 
 
 def is_over_integers(formula: Term) -> bool:
