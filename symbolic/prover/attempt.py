@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..kernel.axioms import Law
 from ..kernel.entries import has_literal_size
-from ..kernel.meaning import meaning
+from ..kernel.meaning import assumed, meaning
 from ..kernel.replay import granted
 from ..kernel.terms import (
     FALSE,
@@ -25,14 +25,13 @@ from .base.steps import Step, assume, difference, is_scalar_relation, ordered, r
 from .context import Context
 from .convexity import derivatives
 from .goals import prove_goal
-from .indices.words import has_indices
+from .indices.words import Words, has_indices
 from .lemmas.instances import add_lemmas
 from .scalar import signs_as_typed
 from .sequences import search, signs
 from .sequences.directly import Search
 from .sequences.directly import within as within
 from .sequences.scope import scope_of
-from .sequences.words import SequenceWords
 from .structured import equivariance, identities, ranges
 
 MOST_TERMS = 3_000
@@ -116,7 +115,8 @@ def opening_context(
     if not setting.after_lemmas:
         return context
     spent = {x.formula for step in shown for x in ordered(step) if x.rule == "assume"}
-    kept = [x for x in facts if x.formula not in spent or not has_indices(x.formula)]
+    spent.intersection_update(filter(has_indices, map(assumed, statement.hypotheses)))
+    kept = [step for step in facts if step.formula not in spent]
     return _knowing(statement, [*kept, *shown], samples, budget, setting)
 
 
@@ -125,7 +125,7 @@ def _knowing(
 ) -> Context:
     facts, sizes = [step.formula for step in steps], dimensions(*statement.formulas)
     context = Context(
-        Ring(budget, setting.opaque), samples, SequenceWords(budget, sizes, setting.keeps_tables)
+        Ring(budget, setting.opaque), samples, Words(budget, sizes, setting.keeps_tables)
     )
     context.matrices.by_entries = setting.by_entries
     context.matrices.stated = frozenset(subterms(*facts))
@@ -227,7 +227,7 @@ def multiplies_out(goal: Term, budget: Budget, setting: Setting) -> bool:
     equations = conjuncts(goal)
     if any(part.operator != "equal" for part in equations):
         return False
-    tidy = SequenceWords(budget, dimensions(goal)).tidy
+    tidy = Words(budget, dimensions(goal)).tidy
     return not any(algebra.expand(difference(tidy(part))) for part in equations)
 
 

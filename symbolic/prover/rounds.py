@@ -14,6 +14,7 @@ from ..kernel.logic import negate
 from ..kernel.meaning import Witness, meaning
 from ..kernel.replay import as_a_law
 from ..kernel.terms import (
+    CLASSES,
     ONE,
     TRUE,
     ZERO,
@@ -39,6 +40,7 @@ from .proof_text import narrate
 from .refute.contradictions import deny_a_hypothesis
 from .refute.plain import Refuter
 from .refute.quantified import QuantifiedRefuter, is_quantified, quantifiers
+from .sequences.scope import what_is_tried
 
 Result = TypeVar("Result")
 Report = dict[str, Any]
@@ -292,7 +294,13 @@ def _what_was_tried(statement: Statement, effort: Effort, remarks: Sequence[str]
     points = "small exact matrices" if matrices else "exact points"
     if is_quantified(statement):
         points += ", with short ranges, measures of a few atoms, and simple formulas for functions"
-    methods = "; ".join(text for each, text in _METHODS.items() if each <= effort)
+    tried = [text for each, text in _METHODS.items() if each <= effort]
+    operators = {term.operator for term in subterms(*statement.given)}
+    if "forall" in operators:
+        tried.append('each unranged "for all" at the points where its functions occur')
+    if operators.intersection(CLASSES):
+        tried.append("each class of function between those points, and a potential for a rate")
+    methods = "; ".join([*tried, *what_is_tried(statement)])
     return [
         "What was tried:",
         f"  - For a counterexample: {points}.",

@@ -40,7 +40,7 @@ def advice(statement: Statement, reports: Sequence[str]) -> list[str]:
     elif len(conjuncts(statement.goal)) > 1:
         tips.append("Prove each part of the goal by itself, to see which one is hard.")
     else:
-        tips.append("Prove an intermediate step first, then add it to `given`.")
+        tips.append("Prove an intermediate step first, then pass its verdict in `using`.")
     if dimensions(*statement.formulas):
         tips.append("Try a fixed size such as 2×2, where entries can be used.")
     if free_variables(*statement.formulas):

@@ -12,7 +12,7 @@ from ..context import Context
 from ..indices.networks import mentioned
 from ..structured import ranges, sums, weights
 from ..structured.matching import applications
-from .hypotheses import INTERPOLATION, Fact, Knowledge, gather
+from .hypotheses import IN_THE_MEAN, INTERPOLATION, Fact, Knowledge, gather
 
 MOST_RANGES, MOST_WEIGHTS = 2, 2
 
@@ -23,7 +23,7 @@ def _speaks_of(term: Term, names: set[str]) -> bool:
 
 def summed_facts(context: Context, goal: Term, known: Knowledge) -> Iterator[Fact]:
     """Each is weighted as the function's values are in a sum of the goal or of a hypothesis."""
-    stated = [fact.formula for fact in known.facts if not fact.reason]
+    stated = [fact.formula for fact in known.facts if fact.reason in ("", IN_THE_MEAN)]
     wholes = [x for x in weights.closed_sums(goal, *stated) if not x.shape]
     wholes = [x for x in wholes if _speaks_of(x, known.names)]
     tidy = context.structured.links.tidy

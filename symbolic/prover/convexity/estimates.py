@@ -16,9 +16,9 @@ from . import norms
 from .averages import summed_facts
 from .combination import SIGNS_ONLY, proof
 from .forms import MOST_PARAMETERS, Unsuitable
-from .hypotheses import FEW_POINTS, INTERPOLATION, Knowledge, gather, stated
+from .hypotheses import FEW_POINTS, IN_THE_MEAN, INTERPOLATION, Knowledge, gather, stated
 from .multipliers import Estimate, could_hold, solve
-from .outcomes import IN_THE_MEAN, Outcome
+from .outcomes import Outcome
 from .recognition import Prove
 from .squares import MayVanish
 
@@ -121,8 +121,9 @@ def in_the_mean(
         with_bounds(inner, known)
         if not could_hold(estimate := Estimate(inner, known, own)):
             known.facts += list(summed_facts(inner, own, known))
-            estimate = Estimate(inner, known, own)
-        step = _combined(estimate, recurse, IN_THE_MEAN) if could_hold(estimate) else None
+            if not could_hold(estimate := Estimate(inner, known, own)):
+                return None
+        step = _combined(estimate, recurse, IN_THE_MEAN)
         if step := step and outcome.averaged(step):
             whole = Knowledge([*map(stated, (step, *outcome.about_means(context)))])
             with_bounds(context, known)

@@ -25,6 +25,7 @@ from .recognition import Member, opened
 
 MOST_POINTS, FEW_POINTS, MOST_FACTS = 8, 3, 150
 INTERPOLATION = "interpolation, for a smooth convex function"
+IN_THE_MEAN = "in the mean"
 _RELATIONS = ("equal", "greater", "greater_equal")
 
 

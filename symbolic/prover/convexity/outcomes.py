@@ -15,9 +15,7 @@ from ..base.steps import Step, is_scalar_relation, multiplied, weakened
 from ..base.values import cached_subterms
 from ..context import Context
 from ..structured import ranges, sums, weights
-from .hypotheses import Fact, Knowledge, gather, relations
-
-IN_THE_MEAN = "in the mean"
+from .hypotheses import IN_THE_MEAN, Fact, Knowledge, gather, relations
 
 
 class Outcome:

@@ -159,7 +159,10 @@ class Words:
             factor = abstract(self.folded(instantiate(body, index)), index)
             return rebuild(flat, [factor, *map(self.folded, ends)])
         if flat.operator != "element":
-            return rebuild(flat, [self.folded(argument) for argument in flat.arguments])
+            atom = rebuild(flat, [self.folded(argument) for argument in flat.arguments])
+            # The kernel multiplies x⁰ out, and not x^(t − t), so the second must stay as it is.
+            exponents = [x.arguments[1].operator for x in (flat, atom) if x.operator == "power"]
+            return flat if exponents[1:] == ["number"] != exponents[:1] else atom
         leaf, row, column = flat.arguments
         if leaf.operator == "table":  # Its indices may be out of range.
             return make("element", *map(self.folded, flat.arguments))

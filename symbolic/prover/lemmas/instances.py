@@ -16,6 +16,7 @@ from ..context import Context
 from ..convexity.recognition import generalised
 from ..goals import prove_goal
 from ..indices.networks import mentioned
+from ..indices.words import has_indices
 from ..structured.goals import tidily
 from .bindings import Binding, Matcher
 
@@ -24,14 +25,16 @@ MOST_GENERAL = 4  # Variables of one lemma that range over all values.
 
 def add_lemmas(context: Context, lemmas: Sequence[Law], formulas: Sequence[Term]) -> list[Step]:
     """`formulas` are the goal and the hypotheses. A lemma may meet the next one's hypotheses."""
-    added = []
+    added: list[Step] = []
     for place, lemma in enumerate(lemmas):
+        before = len(added)
         with context.ring.budget.share(0.5 / (len(lemmas) - place)):
             bindings = Matcher(lemma, formulas, context.ring.budget).best()
             general = _general(context, lemma, formulas, bindings)
             for binding, free in [*general, *((each, []) for each in bindings)]:
+                is_likely = len(added) == before
                 with contextlib.suppress(Rejected), context.ring.budget.share(0.5):
-                    if step := _instance(context, place, lemma, binding, free):
+                    if step := _instance(context, place, lemma, binding, free, is_likely):
                         context.add(context.structured.links.tidied(step))
                         added.append(step)
     return added
@@ -61,8 +64,15 @@ def _at_slots(application: Term) -> Term:
     return make("mapping", *application.arguments[:2], *slots, data=(name, ()))
 
 
+def _shown(context: Context, need: Term, is_likely: bool) -> Step | None:
+    """Once a lemma has been used, a further guess at its values is not worth a long search."""
+    if not is_likely and has_indices(need):
+        return None
+    return tidily(context.copy(), need, Effort.LINEAR, prove_goal)
+
+
 def _instance(
-    context: Context, place: int, lemma: Law, binding: Binding, free: list[Term]
+    context: Context, place: int, lemma: Law, binding: Binding, free: list[Term], is_likely: bool
 ) -> Step | None:
     """The lemma's hypotheses are proved, but those about the `free` variables become guards."""
     terms = [binding[each] for each in variables_of(lemma)]
@@ -78,9 +88,7 @@ def _instance(
     for need in conjuncts(all_of(needed)):
         if inside := [each for each in free if mentioned(need, [each])]:
             guards[inside[-1]].append(need)
-        elif step := context.lookup(need) or tidily(
-            context.copy(), need, Effort.LINEAR, prove_goal
-        ):
+        elif step := context.lookup(need) or _shown(context, need, is_likely):
             proofs.append(step)
         else:
             return None

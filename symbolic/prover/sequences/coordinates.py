@@ -9,7 +9,7 @@ from ...kernel.scopes import abstract, instantiate
 from ...kernel.terms import ZERO, Term, make, rebuild, subterms
 from ..base.steps import Step, axiom, combine, difference
 from ..structured import ranges
-from .counters import is_of_a_measure
+from .limits import is_of_a_measure
 
 if TYPE_CHECKING:
     from ..context import Context

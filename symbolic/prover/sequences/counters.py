@@ -52,7 +52,7 @@ def counters(context: Context, goal: Term) -> Iterator[Counter]:
     names = [x for x in subterms(*indices, *ends) if x.operator == "variable" and mentions(goal, x)]
     names.sort(key=lambda name: not name.data.startswith("#"))  # An opened index comes first.
     whole = [name for name in names if context.lookup(make("integer", name))]
-    bodies = [step.formula.arguments[0] for step in ranged(context)]
+    bodies = [step.formula.arguments[0] for step in ranged(context) if step.rule != "generalise"]
     for name in whole[:MOST_COUNTERS]:
         # A step size such as 1/√T stays as it is.
         is_constant = any(mentions(body, name) for body in bodies)

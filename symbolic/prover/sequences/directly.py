@@ -16,9 +16,9 @@ from ..structured.goals import tidily
 from . import ends, neighbours, products
 from .chaining import by_chaining
 from .coordinates import by_coordinates
-from .counters import is_of_a_measure
 from .induction import by_induction
 from .instances import Reach, add_needed_instances, instance_at, recurrences
+from .limits import is_of_a_measure
 from .rewriting import Form, rewriting
 from .summands import is_reciprocal, joined, summands
 from .unrolling import by_unrolling
