@@ -115,7 +115,7 @@ def opening_context(
     if not setting.after_lemmas:
         return context
     spent = {x.formula for step in shown for x in ordered(step) if x.rule == "assume"}
-    spent.intersection_update(filter(has_indices, map(assumed, statement.hypotheses)))
+    spent &= {x for x in map(assumed, statement.hypotheses) if has_indices(x)}
     kept = [step for step in facts if step.formula not in spent]
     return _knowing(statement, [*kept, *shown], samples, budget, setting)
 
