@@ -1,7 +1,20 @@
 """The core's inequality for all chords, as the convexity that it defines."""
 
-from ..kernel.terms import ONE, Term, at_least, make, replace, subterms
+from ..kernel.terms import ONE, TRUE, ZERO, Term, at_least, make, replace, subterms
 from .binders import Binders
+
+
+def is_region(guard: Term, variable: Term) -> bool:
+    """Whether it allows all values of the variable, or all of one sign."""
+    is_sign = guard.operator in ("greater", "greater_equal", "less", "less_equal")
+    return guard is TRUE or (is_sign and set(guard.arguments) == {variable, ZERO})
+
+
+def is_fraction(guard: Term, variable: Term) -> bool:
+    """Whether it says that the variable is from 0 to 1."""
+    if variable.shape:
+        return False
+    return guard is make("and", at_least(variable, 0), at_least(ONE, variable))
 
 
 def convexity(outer: Term, binders: Binders) -> Term | None:
@@ -22,6 +35,6 @@ def convexity(outer: Term, binders: Binders) -> Term | None:
     if s.shape or body.shape or a.shape != b.shape or {b, s} & set(subterms(body)):
         return None
     at_b, between = (replace(body, {a: point}) for point in (b, s * a + (1 - s) * b))
-    expected = [replace(guards[0], {a: b}), make("and", at_least(s, 0), at_least(ONE, s))]
-    is_chord = inner is at_least(s * body + (1 - s) * at_b, between) and guards[1:] == expected
-    return make("convex", body, a, guards[0]) if is_chord else None
+    is_chord = inner is at_least(s * body + (1 - s) * at_b, between) and is_fraction(guards[2], s)
+    is_one_region = is_region(guards[0], a) and guards[1] is replace(guards[0], {a: b})
+    return make("convex", body, a, guards[0]) if is_chord and is_one_region else None

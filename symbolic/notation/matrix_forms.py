@@ -92,10 +92,14 @@ class MatrixNotation(Notation):
         if operator in MEANS:
             return self.fill(operator, texts[0], self._together(texts[1:]))
         if operator in MEASURES:
-            return self.fill(operator, self._ranging(parts[1:], body, parts[0]))
+            declared = self.fill(operator, self._together(list(map(self._shaped, parts[1:]))))
+            inside = self.within(parts[0], RELATION)
+            return declared if body is TRUE else self.fill("supported", declared.text, inside)
         if operator in ("forall", *CLASSES):
             constants = (self.within(part, ATOM) for part in parts[3:])
-            over = self._ranging(parts[1:2], rest[0], parts[2])
+            over = self._shaped(parts[1]) if operator == "forall" else self._in_space(parts[1])
+            if rest[0] is not TRUE:
+                over = self.fill("guarded", over, self.within(parts[2], RELATION)).text
             return self.fill(operator, texts[0], over, *constants)
         if operator == "map" and body.arguments == (variable,):
             bracketed = self.brackets % texts[1]
@@ -111,17 +115,23 @@ class MatrixNotation(Notation):
     def _together(self, names: Sequence[str]) -> str:
         return self.brackets % ", ".join(names) if names[1:] else names[0]
 
-    def _ranging(self, variables: Sequence[Text], guard: Term, written: Text) -> str:
-        """Bound variables with their sizes and their guard, which no other line shows."""
-        names = [
-            self.fill("shaped", x.text, *x.inner).text if x.inner else x.text for x in variables
-        ]
-        over = self._together(names)
-        return (
-            over
-            if guard is TRUE
-            else self.fill("guarded", over, self.within(written, RELATION)).text
-        )
+    def _shaped(self, variable: Text) -> str:
+        """A bound variable with its size, which no other line shows."""
+        name, sizes = variable.text, variable.inner
+        return self.fill("shaped", name, *sizes).text if sizes else name
+
+    def _in_space(self, variable: Text) -> str:
+        """The same, as y ∈ ℝ^n."""
+        if not variable.inner:
+            return variable.text
+        rows, columns = variable.inner
+        is_column = columns == "1" != rows
+        if is_column and rows.isdecimal():
+            return self.fill("in_space", variable.text, self.raised(int(rows))).text
+        if is_column and rows.isalpha():
+            return self.fill("in_space", variable.text, self.raised(Text(rows))).text
+        size = self.fill("by", rows, columns)
+        return self.fill("in_space", variable.text, self.raised(size)).text
 
     def _call(self, term: Term, parts: Sequence[Text]) -> Call | None:
         """A function of matrices, its derivative in a whole input, or either at a point."""

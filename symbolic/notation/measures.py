@@ -10,6 +10,7 @@ from ..kernel.terms import (
     ONE,
     VARIABLES,
     Term,
+    all_of,
     fold,
     make,
     named_by,
@@ -20,6 +21,7 @@ from ..kernel.terms import (
 )
 from ..kernel.theories.measures import Atoms
 from ..kernel.variables import free_variables
+from .chords import is_fraction, is_region
 from .conventional import conventional
 from .tables import factors_of
 
@@ -57,6 +59,31 @@ class Measures:
             return make(operator, body, *atoms.variables) if body else term
 
         return fold(conventional(root, self._taken), visit) if self.shows_in(root) else root
+
+    def condition(self, formula: Term) -> Term:
+        """Restored, and without what a measure's declaration says or a "for all" does not use."""
+        assumed = {make("integer", count) for count in self._atoms}
+
+        def visit(term: Term, parts: list[Term]) -> Term:
+            if term.operator == "and" and assumed.intersection(parts):
+                return all_of(part for part in parts if part not in assumed)
+            term = rebuild(term, parts)
+            return parts[0] if self._is_idle(term) else term
+
+        named = conventional(formula, self._taken)
+        plain = fold(named, visit)
+        return self.restored(formula if plain is named else plain)
+
+    def _is_idle(self, term: Term) -> bool:
+        """Whether it is a "for all" over a set that is not empty, whose body ignores the value."""
+        if term.operator not in ("forall", "for_range"):
+            return False
+        body, variable, *rest = term.arguments
+        if variable in free_variables(body):
+            return False
+        if term.operator == "for_range":
+            return rest[0] is ONE and rest[1] in self._averaged
+        return is_region(rest[0], variable) or is_fraction(rest[0], variable)
 
     def at_each_atom(self, formula: Term) -> tuple[Term, list[Sequence[Term]]]:
         """A restored formula without its leading "for all atoms", and the variables of those."""

@@ -11,6 +11,7 @@ from ..statements.errors import ContradictoryHypotheses, StatementError
 from ..statements.hints import read_hint
 from ..statements.statement import Reading, as_list, read_statement
 from ..verdicts import scope
+from ..verdicts.replay import Replay
 from ..verdicts.verdict import Finding, Status, Verdict, issue, parts_of
 from ..worker import Worker
 
@@ -46,10 +47,12 @@ def prove(
 
 def _lemmas(using: Any) -> list[Any]:
     """The certificates of the verdicts, one for each of their parts."""
-    verdicts = [using] if isinstance(using, Verdict) else as_list(using)
+    verdicts = [using] if isinstance(using, Verdict | Mapping) else as_list(using)
     for place, verdict in enumerate(verdicts, start=1):
         if not isinstance(verdict, Verdict):
             fix = "Call the claim first" if callable(verdict) else "Pass it to cv.prove first"
+            if isinstance(verdict, Mapping | Replay):
+                fix = "Pass the verdict itself"
             raise StatementError(
                 f"`using` takes proved verdicts, but lemma {place} is of the type "
                 f"{type(verdict).__name__}. {fix}, or put a hypothesis in `given`"
@@ -57,6 +60,7 @@ def _lemmas(using: Any) -> list[Any]:
         about = f"lemma {place} of `using`, {show(verdict.statement.goal, 80)},"
         if not verdict:
             fix = "Add what it needs to its hypotheses" if verdict.conditions else "Prove it first"
+            fix = "Correct it, or leave it out" if verdict.status == "refuted" else fix
             raise StatementError(f"{about} is {verdict.status}, not proved. {fix}")
         if verdict.certificate is None:
             raise StatementError(f"{about} rests on Z3 and has no certificate. Put it in `given`")

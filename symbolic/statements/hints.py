@@ -63,6 +63,11 @@ def read_hint(reading: Reading, hint: Mapping[Any, Any] | None) -> Witness:
             witness[name] = _body(applications[name], source, fits)
         elif name in variables:
             variable = variables[name]
+            if name in measured and isinstance(source, list) and not variable.shape:
+                raise StatementError(
+                    f"{name} is also free in the statement, so the hint for {name} is that value. "
+                    f"Give its measure under a tuple, as in {{({name},): [(weight, value)]}}"
+                )
             witness[variable] = _value(name, source, bool(variable.shape))
             fits.append((name, variable, witness[variable]))
         else:

@@ -26,6 +26,11 @@ def _vary_entry(body: Term, target: Term, slot: Term) -> Term:
     users = [term for term in subterms(body) if matrix in term.arguments]
     if all(term.operator == "entry" for term in users):
         return replace(body, {target: slot})
+    if binder := next((x for x in users if matrix in named_by(x.operator, x.arguments)), None):
+        raise StatementError(
+            f"a Derivative in {show(target, 80)} cannot be taken of {show(binder, 80)}, which "
+            f"binds {matrix.data}. Use cv.grad, and take an entry of that"
+        )
     if not has_literal_size(matrix):
         raise StatementError(
             f"a Derivative in {show(target, 80)} needs {show(matrix, 80)} to have a fixed size, "

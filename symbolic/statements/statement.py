@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from ..kernel.terms import FALSE, TRUE, Statement, Term, dimensions, subterms
+from ..kernel.terms import CLASSES, FALSE, TRUE, Statement, Term, dimensions, subterms
 from ..kernel.variables import free_variables
 from ..notation.plain import show
 from ..notation.spellings import RANGES
@@ -48,6 +48,8 @@ def read_formula(reader: Reader, source: Any, role: str) -> Term:
             f"{role} is the Python value {source}, not a statement: == and != compare at once. "
             "Write sympy.Eq(a, b) or cv.equal(a, b), and sympy.Ne(a, b)"
         )
+    if type(source).__name__ == "Verdict":
+        raise StatementError(f"{role} is a verdict, not a statement. Pass a lemma in `using`")
     if type(source).__name__ == "ndarray":
         raise StatementError(f"{role} is a NumPy array. Compare SymPy matrices with Eq or Ne")
     formula = reader.read(source)
@@ -91,6 +93,18 @@ def _check_limits(reader: Reader, *formulas: Term) -> None:
                 )
 
 
+def _fixed_in_constants(*formulas: Term) -> list[str]:
+    """A paper's L(y) may mean a local constant, but ours is outside the variable's scope."""
+    return [
+        f"the {show(term.arguments[1])} in the constant {show(constant, 60)} is one fixed value, "
+        f"and not the {show(term.arguments[1])} that {term.operator} binds"
+        for term in subterms(*formulas)
+        if term.operator in CLASSES
+        for constant in term.arguments[3:]
+        if term.arguments[1] in free_variables(constant)
+    ]
+
+
 def assemble(reader: Reader, goal: Term, hypotheses: Iterable[Term]) -> Reading:
     """Add the assumptions of the symbols that the formulas use."""
     kept = tuple(dict.fromkeys(formula for formula in hypotheses if formula is not TRUE))
@@ -108,7 +122,8 @@ def assemble(reader: Reader, goal: Term, hypotheses: Iterable[Term]) -> Reading:
     statement = Statement(
         goal, kept, (*assumptions, *declared_measures(reader.symbols, goal, *kept))
     )
-    return Reading(statement, reader.symbols.originals, tuple(reader.notes))
+    notes = *reader.notes, *dict.fromkeys(_fixed_in_constants(goal, *kept))
+    return Reading(statement, reader.symbols.originals, notes)
 
 
 def read_statement(goal: Any, given: Any = (), declared: Iterable[Any] = ()) -> Reading:

@@ -81,9 +81,10 @@ def needs(
     write = write or Printer(*statement.formulas, *conditions).brief
     measures, texts = Measures(*statement.formulas), []
     for condition in conditions:
-        formula, groups = measures.at_each_atom(measures.restored(condition))
-        names = (write(group[0]) for group in groups)
-        texts.append(write(formula) + "".join(prose % " at each atom of " + x for x in names))
+        formula, groups = measures.at_each_atom(measures.condition(condition))
+        names = [f"({', '.join(map(write, x))})" if x[1:] else write(x[0]) for x in groups]
+        atoms = prose % " at each atom of " + (prose % " and of ").join(names)
+        texts.append(write(formula) + (atoms if names else ""))
     return texts
 
 

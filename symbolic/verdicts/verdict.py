@@ -127,7 +127,7 @@ class Verdict:
         from ..statements.to_sympy import to_sympy
 
         finding = self._finding
-        restored = map(Measures(*finding.statement.formulas).restored, finding.conditions)
+        restored = map(Measures(*finding.statement.formulas).condition, finding.conditions)
         return tuple(to_sympy(term, finding.originals) for term in restored)
 
     @property

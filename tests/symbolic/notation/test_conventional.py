@@ -53,7 +53,7 @@ def test_a_core_term_prints_as_the_notation_that_it_came_from(text):
 @pytest.mark.parametrize(
     ("text", "named", "core"),
     [
-        ("convex(f(y), y)", "f(y) is convex in y of size n×1", "f(u) is convex in u of size n×1"),
+        ("convex(f(y), y)", "f(y) is convex in y ∈ ℝ^n", "f(u) is convex in u ∈ ℝ^n"),
         ("convex(1/t, t > 0)", "1/t is convex in t with t > 0", "1/u is convex in u with u > 0"),
         ("strongly_convex(t, t, c)", "t is c-strongly convex in t", "u - c·u²/2 is convex in u"),
         (
