@@ -79,7 +79,7 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError(str(error)) from None
     result = result_of(Entry("claim", "", "proved", title=options.goal.strip()), verdict)
     result = replace(result, seconds=time.perf_counter() - start)
-    variables = declarations(reading.statement, complete=True) or "no variables"
+    variables = declarations(reading.statement, complete=True) or "no free variables"
     page = _page(result, variables, options.explain)
     console = console_on(sys.stderr if "-" in targets.values() else sys.stdout)
     say(console, page, "bold green" if result.passed else "bold red")

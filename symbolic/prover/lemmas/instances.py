@@ -9,7 +9,7 @@ from ...kernel.axioms import Law
 from ...kernel.errors import Rejected
 from ...kernel.lemmas import applied, variables_of
 from ...kernel.meaning import shape_at, slots_of
-from ...kernel.terms import Term, all_of, conjuncts, dimensions, make, number, subterms
+from ...kernel.terms import FUNCTIONS, Term, all_of, conjuncts, dimensions, make, number, subterms
 from ..base.effort import Effort
 from ..base.steps import Step, assume
 from ..context import Context
@@ -34,6 +34,8 @@ def add_lemmas(context: Context, lemmas: Sequence[Law], formulas: Sequence[Term]
             for binding, free in [*general, *((each, []) for each in bindings)]:
                 is_likely = len(added) == before
                 with contextlib.suppress(Rejected), context.ring.budget.share(0.5):
+                    if not _has_only(formulas, applied(lemma, _values(lemma, binding))):
+                        continue
                     if step := _instance(context, place, lemma, binding, free, is_likely):
                         context.add(context.structured.links.tidied(step))
                         added.append(step)
@@ -64,6 +66,25 @@ def _at_slots(application: Term) -> Term:
     return make("mapping", *application.arguments[:2], *slots, data=(name, ()))
 
 
+def _has_only(formulas: Sequence[Term], instance: Law) -> bool:
+    """An instance may keep a function of the lemma's that the statement lacks, or has otherwise."""
+    own, used = (
+        {_at_slots(term) for term in subterms(*roots) if term.operator in FUNCTIONS}
+        for roots in (formulas, [*instance.premises, instance.conclusion])
+    )
+    return used <= own
+
+
+def _values(lemma: Law, binding: Binding) -> list[Term]:
+    """As the kernel's rule lists them."""
+    terms = [binding[each] for each in variables_of(lemma)]
+    for name, target in binding.items():
+        if isinstance(name, str) and name != target.data[0]:
+            body = _at_slots(target)
+            terms += [make(body.operator, *body.arguments, data=(name, *body.data[1:])), body]
+    return terms
+
+
 def _shown(context: Context, need: Term, is_likely: bool) -> Step | None:
     """Once a lemma has been used, a further guess at its values is not worth a long search."""
     if not is_likely and has_indices(need):
@@ -75,11 +96,7 @@ def _instance(
     context: Context, place: int, lemma: Law, binding: Binding, free: list[Term], is_likely: bool
 ) -> Step | None:
     """The lemma's hypotheses are proved, but those about the `free` variables become guards."""
-    terms = [binding[each] for each in variables_of(lemma)]
-    for name, target in binding.items():
-        if isinstance(name, str) and name != target.data[0]:
-            body = _at_slots(target)
-            terms += [make(body.operator, *body.arguments, data=(name, *body.data[1:])), body]
+    terms = _values(lemma, binding)
     needed, conclusion = applied(lemma, terms)
     if context.known.get(context.ring.algebra.key(conclusion)):
         return None

@@ -99,7 +99,7 @@ class MatrixFacts:
 
     def introduce(self, term: Term) -> None:
         """Describe the inverses and scalars inside a matrix or a formula, innermost first."""
-        if by_entries.applies(self, term):
+        if (term.sort == "f" and term.operator in SCOPES) or by_entries.applies(self, term):
             return
         self.active = True
         algebra = self.context.ring.algebra

@@ -93,6 +93,22 @@ def test_only_the_whole_chord_formula_prints_as_convex(right, wrong):
     assert "convex" not in printed(text.replace(right, wrong))
 
 
+@pytest.mark.parametrize(
+    ("shape", "space"),
+    [((3, 1), "ℝ³"), ((1, 1), "ℝ^(1×1)"), ((1, 3), "ℝ^(1×3)"), ((2, 3), "ℝ^(2×3)")],
+)
+def test_a_class_shows_the_whole_shape_of_its_variable(shape, space):
+    point = sympy.MatrixSymbol("Y", *shape)
+    term = read_statement(cv.lipschitz(point, point, 2)).statement.goal
+    assert show(term) == f"Y is 2-Lipschitz in Y ∈ {space}"
+    assert "\\" not in "".join(_converted(latex(term)).itertext())
+
+
+def test_a_measure_shows_where_its_atoms_lie():
+    (measure,) = read_statement("mean(t, t > 0) > 0").statement.assumptions
+    assert show(measure) == "t has a distribution of finite support on which t > 0"
+
+
 def _converted(text):
     return ElementTree.fromstring(pytest.importorskip("latex2mathml.converter").convert(text))
 

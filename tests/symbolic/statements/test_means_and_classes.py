@@ -82,6 +82,7 @@ def test_sympys_product_has_its_value_or_none(high):
         (cv.convex(k**2, k), "k is declared integer"),
         (cv.convex(1 / Symbol("q", nonzero=True), Symbol("q", nonzero=True)), "declared nonzero"),
         (cv.equal(Substitution(cv.mean(x, x), sympy.Tuple(x), sympy.Tuple(y)), 0), "of a mean"),
+        (sympy.Derivative(short[0, 0] * cv.mean(f(short), short), short[0, 0]) > 0, "binds s"),
         ("sum(i, (i, 0, pi)) > 0", "its limit π is not one"),
         ("mean(x, x) > mean(y, (x, y))", "x has one measure"),
         ("integral(x, (x, 0, 1)) > 0", "takes no limits"),
@@ -130,6 +131,37 @@ def test_a_rule_refuses_what_a_change_of_chart_cannot_carry(rule, given, message
 )
 def test_the_scope_has_each_measure_and_each_fixed_size(goal, covered):
     assert scope(read_statement(goal).statement) == covered
+
+
+def test_a_constant_that_names_the_variable_gets_a_note():
+    (note,) = read_statement(cv.lipschitz(y**2, y, 2 * abs(y))).notes
+    assert "the y in the constant 2·|y| is one fixed value" in note
+    assert not read_statement(cv.lipschitz(y**2, y, cv.mean(y, y))).notes
+
+
+def test_a_limit_that_need_not_be_whole_is_a_condition():
+    verdict = cv.prove(cv.equal(cv.sum(i, (i, 0, c)), cv.sum(x, (x, 0, c))))
+    assert verdict.conditions == (sympy.Contains(c, sympy.S.Integers),)
+
+
+@pytest.mark.parametrize("goal", ["not forall(y, y^2 > 0)", "not convex(sin(y), y)"])
+def test_a_denied_for_all_does_not_break_the_search(goal):
+    assert "the search failed" not in repr(cv.prove(goal, timeout=2))
+
+
+def test_a_lemma_may_be_about_another_measure():
+    lemma = cv.prove(cv.mean(z**2, z) >= cv.mean(z, z) ** 2)
+    assert cv.prove(cv.mean(x**2, x) + 1 >= 2 * cv.mean(x, x), using=[lemma])
+
+
+def test_a_verdict_or_a_measure_in_the_wrong_place_names_the_right_one():
+    lemma = cv.prove("x^2 >= 0")
+    with pytest.raises(cv.StatementError, match="Pass a lemma in `using`"):
+        cv.prove(x > 0, given=[lemma])
+    with pytest.raises(cv.StatementError, match="Pass the verdict itself"):
+        cv.prove(x > 0, using=lemma.certificate)
+    with pytest.raises(cv.StatementError, match="Give its measure under a tuple"):
+        cv.prove(cv.mean(z, z) >= z, hint={z: [(1, -3)]})
 
 
 def test_a_derivative_goes_through_a_mean():

@@ -92,11 +92,24 @@ def test_a_sequence_is_still_a_function_in_the_counterexample():
         ("mean(1/z, z) > 0", "z ≠ 0 at each atom of z"),
         ("1/integral(z^2, z) > 0", "∫_z[z²] ≠ 0"),
         ("mean(1/(z - mean(z, z)), z) > 0", "z - 𝔼_z[z] ≠ 0 at each atom of z"),
+        ("mean(1/y, (x, y)) > 0", "y ≠ 0 at each atom of (x, y)"),
+        ("mean(mean(1/(x - z), x), z) > 0", "x - z ≠ 0 at each atom of z and of x"),
+        ("convex(mean(y/z, z), y > 0)", "z ≠ 0 at each atom of z"),
+        ("convex(y/c, y)", "c ≠ 0"),
+        ("mean(z/c, z) > 0", "c ≠ 0"),
+        # These may be over nothing at all.
+        ("integral(z/c, z) > 0", "c ≠ 0 at each atom of z"),
+        ("sum(1/c, (i, 1, k)) > 0", "for all i = 1..k: c ≠ 0"),
     ],
 )
 def test_a_condition_is_stated_by_the_variable_of_its_measure(text, need):
     statement = read_statement(text).statement
     assert need in needs(statement, conjuncts(meaning(statement.goal).defined))
+
+
+def test_a_condition_on_a_class_can_be_given_back():
+    goal = cv.convex(y**2 + 1 / x, y)
+    assert cv.prove(goal).conditions == (Ne(x, 0),)
 
 
 def test_a_condition_on_a_mean_can_be_given_back():
