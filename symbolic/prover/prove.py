@@ -47,7 +47,7 @@ def prove(
 
 def _lemmas(using: Any) -> list[Any]:
     """The certificates of the verdicts, one for each of their parts."""
-    verdicts = [using] if isinstance(using, Verdict | Mapping) else as_list(using)
+    verdicts: list[Any] = [using] if isinstance(using, Verdict | Mapping) else as_list(using)
     for place, verdict in enumerate(verdicts, start=1):
         if not isinstance(verdict, Verdict):
             fix = "Call the claim first" if callable(verdict) else "Pass it to cv.prove first"

@@ -5,6 +5,8 @@ from ..kernel.terms import BINDERS, NAMING, Term, make, named_by, replace, subte
 from ..notation.plain import show
 from .errors import StatementError
 
+_BINDING = (*BINDERS, *NAMING, "hessian")
+
 
 def with_slot(body: Term, target: Term, slot: Term) -> Term:
     """The body with `slot` in the place of `target`, however the body comes to depend on it."""
@@ -26,7 +28,8 @@ def _vary_entry(body: Term, target: Term, slot: Term) -> Term:
     users = [term for term in subterms(body) if matrix in term.arguments]
     if all(term.operator == "entry" for term in users):
         return replace(body, {target: slot})
-    if binder := next((x for x in users if matrix in named_by(x.operator, x.arguments)), None):
+    binders = (x for x in users if x.operator in _BINDING)
+    if binder := next((x for x in binders if matrix in named_by(x.operator, x.arguments)), None):
         raise StatementError(
             f"a Derivative in {show(target, 80)} cannot be taken of {show(binder, 80)}, which "
             f"binds {matrix.data}. Use cv.grad, and take an entry of that"
@@ -51,7 +54,7 @@ def _vary_value(body: Term, target: Term, application: Term, slot: Term) -> Term
         return [t for t in subterms(root) if t.operator == "apply" and t.data[0] == name]
 
     varied = replace(body, {target: slot})
-    binders = [t for t in subterms(varied) if t.operator in (*BINDERS, *NAMING, "hessian")]
+    binders = [t for t in subterms(varied) if t.operator in _BINDING]
     hidden = any(
         uses(binder.arguments[0])
         or (

@@ -99,7 +99,7 @@ def test_a_sequence_is_still_a_function_in_the_counterexample():
         ("mean(z/c, z) > 0", "c ≠ 0"),
         # These may be over nothing at all.
         ("integral(z/c, z) > 0", "c ≠ 0 at each atom of z"),
-        ("sum(1/c, (i, 1, k)) > 0", "for all i = 1..k: c ≠ 0"),
+        ("sum(1/c, (i, 1, k)) > 0", "for all j = 1..k: c ≠ 0"),
     ],
 )
 def test_a_condition_is_stated_by_the_variable_of_its_measure(text, need):
