@@ -50,7 +50,7 @@ def value_of(root: Term, values: Values, bodies: Witness | None = None) -> Value
                 values[term] = evaluate(_with_bodies(term, tuple((bodies or {}).items())), values)
                 continue
             arguments = [values[argument] for argument in term.arguments]
-            if term.operator == "apply" and bodies:
+            if term.operator == "apply" and bodies and term.data[0] in bodies:
                 slots = {slot(index): value for index, value in enumerate(arguments)}
                 values[term] = evaluate(_partial(term.data, bodies[term.data[0]]), slots)
             else:

@@ -10,12 +10,18 @@ from ...kernel.axioms import Law
 from ...kernel.errors import Rejected
 from ...kernel.lemmas import variables_of
 from ...kernel.meaning import shape_at
-from ...kernel.terms import FUNCTIONS, VARIABLES, Term, dimensions, replace, subterms
+from ...kernel.terms import FUNCTIONS, VARIABLES, ZERO, Term, dimensions, make, replace, subterms
+from ...kernel.variables import functions
 from ..base.effort import Budget
 from ..base.values import cached_subterms
+from ..structured.matching import inputs
 
 Binding = dict[Term | str, Term]  # A function's name goes to an application of another.
 MOST_TRIED, MOST_KEPT, MOST_PATTERNS, MOST_PERMUTED = 150, 8, 40, 4
+
+
+def _signature(application: Term) -> tuple[object, ...]:
+    return application.operator, *(each.sort for each in inputs(application))
 
 
 class Matcher:
@@ -24,6 +30,7 @@ class Matcher:
     def __init__(self, lemma: Law, formulas: Sequence[Term], budget: Budget) -> None:
         self._budget, self._variables = budget, variables_of(lemma)
         self._sizes = dimensions(*lemma.premises, lemma.conclusion)
+        self._functions = functions(*lemma.premises, lemma.conclusion)
         self._targets, self._own_sizes = subterms(*formulas), dimensions(*formulas)
         self._patterns = [
             term
@@ -68,7 +75,13 @@ class Matcher:
 
     def _completed(self, binding: Binding) -> Iterator[Binding]:
         """What is left takes its own name, or else any variable that fits."""
-        free = [x for x in self._targets if x.operator in VARIABLES]
+        free, own = [x for x in self._targets if x.operator in VARIABLES], functions(*self._targets)
+        for name, application in self._functions.items():
+            alike = [x for x in own.values() if _signature(x) == _signature(application)]
+            fitting = [x for x in alike if x.data[0] == name] or alike
+            if name not in binding and not fitting:
+                return
+            binding = {name: fitting[0], **binding} if fitting else binding
 
         def options(name: Term, fitting: list[Term]) -> list[Term]:
             return [x for x in fitting if x.data == name.data] or fitting
@@ -78,7 +91,9 @@ class Matcher:
             sized = binding | dict[Term | str, Term](zip(sizes, chosen, strict=True))
             values = {x: sized[x] for x in self._sizes}
             rest = [x for x in self._variables if x not in sized]
-            pools = (options(x, [y for y in free if y.shape == shape_at(x, values)]) for x in rest)
+            zeros = (make("zero", *shape) if (shape := shape_at(x, values)) else ZERO for x in rest)
+            fits = ([y for y in free if y.shape == zero.shape] or [zero] for zero in zeros)
+            pools = map(options, rest, fits)
             for others in islice(product(*pools), 4):
                 yield sized | dict[Term | str, Term](zip(rest, others, strict=True))
 

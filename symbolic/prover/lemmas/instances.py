@@ -47,7 +47,9 @@ def _general(
 ) -> list[tuple[Binding, list[Term]]]:
     """An index or a point that only the lemma names is wanted at values that come up later."""
     stated, sizes = set(subterms(*formulas)), dimensions(*lemma.premises, lemma.conclusion)
-    values = {x: bindings[0][x] if bindings else x for x in sizes}
+    if not bindings:
+        return []
+    values = {x: bindings[0][x] for x in sizes}
     foreign = [x for x in variables_of(lemma) if x not in stated and x not in sizes]
     if not 0 < len(foreign) <= MOST_GENERAL or not stated.issuperset(values.values()):
         return []
@@ -55,7 +57,7 @@ def _general(
     free = [
         context.structured.links.arbitrary(make("zero", *x) if x else number(0)) for x in shapes
     ]
-    own: Binding = {x: values.get(x, x) for x in variables_of(lemma)}
+    own = bindings[0] | {x: values.get(x, x) for x in variables_of(lemma)}
     return [({**own, **dict(zip(foreign, free, strict=True))}, free)]
 
 

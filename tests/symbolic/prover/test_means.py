@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import pytest
-import sympy
-from sympy import Identity, MatrixSymbol, Trace, symbols
+from sympy import Identity, MatrixSymbol, symbols
 
 import covarify as cv
+from tests.symbolic.prover.claim_files import claim_of, lines_of, vocabulary
 
 pytestmark = pytest.mark.long
 
@@ -19,26 +19,21 @@ VARIABLES = [
     *symbols("i j", integer=True),
     *(MatrixSymbol(name, *shape) for names, shape in SHAPES.items() for name in names),
 ]
-OURS = "equal inv invertible symmetric dot norm vec grad hessian diff mean integral sum forall"
 NAMES = {
-    **{name: getattr(sympy, name) for name in sympy.__all__},
-    **{variable.name: variable for variable in VARIABLES},
-    **{name: getattr(cv, name) for name in OURS.split()},
+    **vocabulary(VARIABLES),
     **{name: cv.function(name) for name in "fhpq"},
     **{"g": cv.function("g", n), "H": cv.function("H", n, n)},
-    **{"definite": cv.positive_definite, "semidefinite": cv.positive_semidefinite},
-    **{"I": Identity(n), "tr": Trace, "kron": sympy.KroneckerProduct},
+    **{"I": Identity(n)},
     "outer": lambda column: column * column.T,
     "var": lambda value, of: cv.mean((value - cv.mean(value, of)) ** 2, of),
     "cov": lambda column, of: cv.mean(NAMES["outer"](column - cv.mean(column, of)), of),
 }
-LINES = (Path(__file__).parent / "claims_about_means.txt").read_text().splitlines()[1:]
+LINES = lines_of(Path(__file__).parent / "claims_about_means.txt")
 
 
 @pytest.mark.parametrize("line", LINES)
 def test_the_verdict_fits_the_label(line):
-    label, *texts = line.split(" | ")
-    goal, *given = (eval(text, dict(NAMES)) for text in texts)
+    label, goal, given = claim_of(line, NAMES)
     verdict = cv.prove(goal, given, timeout=30)
     if label == "proved":
         assert (verdict.status, verdict.trust) == ("proved", "certificate")

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-import sympy
 from sympy import Identity, MatrixSymbol, symbols
 
 import covarify as cv
@@ -19,6 +18,7 @@ from covarify.symbolic.prover.sequences.instances import (
 )
 from covarify.symbolic.prover.sequences.scope import what_is_tried
 from covarify.symbolic.statements.statement import read_statement
+from tests.symbolic.prover.claim_files import claim_of, lines_of, vocabulary
 
 n, T = symbols("n T", integer=True, positive=True)
 VARIABLES = [
@@ -29,11 +29,8 @@ VARIABLES = [
     *(MatrixSymbol(name, n, n) for name in "ABQ"),
     *(MatrixSymbol(name, n, 1) for name in ("best", "w")),
 ]
-OURS = "equal inv invertible dot norm power sum product forall mean positive_semidefinite"
 NAMES = {
-    **{name: getattr(sympy, name) for name in sympy.__all__},
-    **{variable.name: variable for variable in VARIABLES},
-    **{name: getattr(cv, name) for name in OURS.split()},
+    **vocabulary(VARIABLES),
     **{name: cv.function(name) for name in ("a", "b", "e", "h", "m", "p", "u", "D", "V")},
     **{name: cv.function(name, n, 1) for name in "gvxy"},
     **{"P": cv.function("P", n, n), "I": Identity(n)},
@@ -41,13 +38,11 @@ NAMES = {
     "each": lambda formula: cv.forall((NAMES["t"], 1, T), formula),
     "total": lambda term: cv.sum(term, (NAMES["t"], 1, T)),
 }
-LINES = (Path(__file__).parent / "sequences.txt").read_text().splitlines()[1:]
+LINES = lines_of(Path(__file__).parent / "sequences.txt")
 
 
 def read(line):
-    label, *texts = line.split(" | ")
-    goal, *given = (eval(text, dict(NAMES)) for text in texts)
-    return label, goal, given
+    return claim_of(line, NAMES)
 
 
 def statement_of(line):

@@ -7,6 +7,7 @@ import sympy
 from sympy import Function, Identity, MatrixSymbol, Trace, exp, log, symbols
 
 import covarify as cv
+from tests.symbolic.prover.claim_files import claim_of, lines_of, vocabulary
 
 pytestmark = pytest.mark.long
 
@@ -21,30 +22,22 @@ VARIABLES = [
     *(MatrixSymbol(name, *shape) for names, shape in SHAPES.items() for name in names),
 ]
 NAMES = {
-    **{name: getattr(sympy, name) for name in sympy.__all__},
-    **{variable.name: variable for variable in VARIABLES},
-    **{name: getattr(cv, name) for name in ("equal", "inv", "pinv", "invertible", "symmetric")},
-    **{name: getattr(cv, name) for name in ("orthogonal", "full_row_rank", "full_column_rank")},
-    **{name: getattr(cv, name) for name in ("dot", "norm", "power", "expm", "vec", "softmax")},
-    **{name: getattr(cv, name) for name in ("grad", "jacobian", "hessian", "diff")},
+    **vocabulary(VARIABLES),
     **{"loss": cv.function("loss"), "chart": cv.function("chart", m)},
-    **{"kron": sympy.KroneckerProduct, "had": sympy.HadamardProduct, "diag": sympy.DiagMatrix},
+    **{"had": sympy.HadamardProduct, "diag": sympy.DiagMatrix},
     **{"blocks": sympy.BlockMatrix, "ones": sympy.OneMatrix(n, 1), "half": sympy.Rational(1, 2)},
-    **{"definite": cv.positive_definite, "semidefinite": cv.positive_semidefinite},
-    **{"I": Identity(n), "Im": Identity(m), "tr": Trace, "det": sympy.Determinant},
+    **{"I": Identity(n), "Im": Identity(m), "det": sympy.Determinant},
     "sigmoid": lambda value: 1 / (1 + exp(-value)),
     "softplus": lambda value: log(1 + exp(value)),
     "norm2": lambda matrix: Trace(matrix.T * matrix),
     "nonzero": lambda matrix: sympy.Ne(matrix, sympy.ZeroMatrix(*matrix.shape)),
 }
-FILES = sorted(Path(__file__).parent.glob("*_claims.txt"))
-LINES = [line for file in FILES for line in file.read_text().splitlines()[1:]]
+LINES = lines_of(*sorted(Path(__file__).parent.glob("*_claims.txt")))
 
 
 @pytest.mark.parametrize("line", LINES)
 def test_the_verdict_is_the_label(line):
-    label, *texts = line.split(" | ")
-    goal, *given = (eval(text, dict(NAMES)) for text in texts)
+    label, goal, given = claim_of(line, NAMES)
     try:
         status = cv.prove(goal, given, timeout=30).status
     except cv.ContradictoryHypotheses:

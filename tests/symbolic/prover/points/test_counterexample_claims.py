@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import sympy
 from flint import fmpq
-from sympy import Function, Identity, MatrixSymbol, Trace, symbols
+from sympy import Function, Identity, MatrixSymbol, symbols
 
 import covarify as cv
 from covarify.symbolic.kernel.inference import RULES
@@ -21,6 +21,7 @@ from covarify.symbolic.prover.confirm.closed import establish_quantified
 from covarify.symbolic.prover.confirm.one_variable import is_positive
 from covarify.symbolic.prover.refute.quantified import QuantifiedRefuter
 from covarify.symbolic.statements.statement import read_statement
+from tests.symbolic.prover.claim_files import claim_of, lines_of, vocabulary
 
 n, T = symbols("n T", integer=True, positive=True)
 t, k = sympy.Symbol("t", integer=True), sympy.Symbol("k", integer=True, nonnegative=True)
@@ -32,26 +33,19 @@ VARIABLES = [
     *(MatrixSymbol(name, n, 1) for name in "uvwyg"),
 ]
 NAMES = {
-    **{name: getattr(sympy, name) for name in sympy.__all__},
-    **{name: getattr(cv, name) for name in ("equal", "inv", "symmetric", "orthogonal", "power")},
-    **{name: getattr(cv, name) for name in ("dot", "norm", "softmax", "grad", "diff")},
-    **{name: getattr(cv, name) for name in ("sum", "product", "forall", "mean", "integral")},
-    **{name: getattr(cv, name) for name in ("convex", "strongly_convex", "lipschitz")},
-    **{variable.name: variable for variable in VARIABLES},
-    **{"definite": cv.positive_definite, "semidefinite": cv.positive_semidefinite},
-    **{"lipschitz_gradient": cv.lipschitz_gradient, "I": Identity(n), "tr": Trace},
+    **vocabulary(VARIABLES),
+    **{"I": Identity(n)},
     **{"f": f, "x": x, "F": cv.function("F", n, 1), "a": cv.function("a"), "h": cv.function("h")},
     "rate": Function("rate", positive=True),
     "descent": lambda step: cv.forall(
         (t, 0, T - 1), cv.equal(x(t + 1), x(t) - step * f.grad(x(t)))
     ),
 }
-LINES = (Path(__file__).parent / "counterexample_claims.txt").read_text().splitlines()[1:]
+LINES = lines_of(Path(__file__).parent / "counterexample_claims.txt")
 
 
 def claim(text):
-    goal, *given = (eval(part, dict(NAMES)) for part in text.split(" | "))
-    return goal, given
+    return claim_of(f" | {text}", NAMES)[1:]
 
 
 @pytest.mark.long
