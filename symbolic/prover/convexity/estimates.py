@@ -95,9 +95,7 @@ def with_bounds(context: Context, known: Knowledge) -> list[Term]:
 
 def _knowledge(context: Context, goal: Term) -> Iterator[Knowledge]:
     """The facts at the points that occur, then their sums, then those one step downhill."""
-    if not (known := gather(context, [goal])).vectors:
-        return
-    yield known
+    yield (known := gather(context, [goal]))
     if summed := list(summed_facts(context, goal, known)):
         yield replace(known, facts=[*known.facts, *summed])
     elif further := _after_a_step(context, goal, known):
@@ -147,6 +145,8 @@ def _after_a_step(context: Context, goal: Term, known: Knowledge) -> list[Term]:
 def _prove(context: Context, goal: Term, recurse: Prove, splits: int) -> Step | None:
     for known in _knowledge(context, goal):
         doubts = with_bounds(context, known)
+        if not known.vectors:  # Only the constants are left to speak of.
+            return context.side_condition(goal) if known.curvatures else None
         estimate = Estimate(context, known, difference(goal))
         if not could_hold(estimate):
             continue
