@@ -114,7 +114,7 @@ def _minimum(costs: Any, zeros: Any, signs: Any, blocks: Sequence[Any], budget: 
     cones = [clarabel.ZeroConeT(zeros.shape[1]), clarabel.NonnegativeConeT(signs.shape[1])]
     cones += [clarabel.PSDTriangleConeT(block.shape[1]) for block in blocks]
     settings = clarabel.DefaultSettings()
-    settings.verbose, settings.max_iter, settings.max_threads = False, 60, 1
+    settings.verbose, settings.max_iter = False, 60
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-9
     # A little curvature keeps the answer from drifting off along a direction that costs nothing.
     for steadying in (1e-8, 1e-6):
