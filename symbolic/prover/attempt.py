@@ -110,7 +110,7 @@ def opening_context(
 ) -> Context:
     facts = [assume(fact) for fact in granted(statement)]
     context = _knowing(statement, facts, samples, budget, setting)
-    stated = [meaning(statement.goal).value, *granted(statement)]
+    stated = [meaning(statement.goal).value, *(step.formula for step in facts)]
     shown = add_lemmas(context, setting.lemmas, stated)
     if not setting.after_lemmas:
         return context

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...kernel.terms import TRUE, Term, equal, greater, number, unequal
 from ...kernel.theories.elementary import exp, log
 from ..base.polynomials import Polynomial, root_degree
-from ..base.steps import Step, axiom, chained, combine, restate, squared
+from ..base.steps import Step, axiom, chained, combine, parts, restate, squared
 from ..scalar import factor_signs
 from .multiples import multiples
 from .rewriting import apply_law, flattened
@@ -100,3 +100,8 @@ def _basic_log(context: Context, term: Term) -> bool:
 def tanh_facts(context: Context, term: Term) -> bool:
     context.define(axiom("tanh_by_exp", *term.arguments), term)
     return True
+
+
+def above_tangent(exponent: Term) -> Step:
+    """exp(x) ≥ 1 + x, without what the axiom says of equality."""
+    return next(x for x in parts(axiom("exp_tangent", exponent)) if x.formula.operator != "or")

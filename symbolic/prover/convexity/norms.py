@@ -20,15 +20,13 @@ from ..base.steps import (
     weakened,
 )
 from ..context import Context
-from ..matrix.definiteness import Square, trace_sign
+from ..matrix.definiteness import square_sign
 
 
 def square(root: Term) -> Step:
     """‖root‖² ≥ 0."""
-    if not root.shape:
-        return axiom("square", root)
-    step = trace_sign(Square(multiplied([]), axiom("identity_semidefinite", root.rows), root))
-    return combine(at_least(squared_norm(root), 0), step)
+    step = square_sign(root)
+    return combine(at_least(squared_norm(root), 0), step) if root.shape else step
 
 
 def is_norm(term: Term) -> bool:

@@ -69,6 +69,13 @@ def trace_sign(square: Square) -> Step:
     return combine(at_least(trace(square.form), 0), step)
 
 
+def square_sign(root: Term) -> Step:
+    """x² ≥ 0 for a scalar, and tr(RᵀIR) ≥ 0 for a matrix."""
+    if not root.shape:
+        return axiom("square", root)
+    return trace_sign(Square(multiplied([]), axiom("identity_semidefinite", root.rows), root))
+
+
 def _symmetrised(knowledge: MatrixFacts, word: Word) -> Word:
     """With each letter that is known to be symmetric untransposed."""
     rules = knowledge.rewriter.rules

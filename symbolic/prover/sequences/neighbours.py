@@ -19,9 +19,10 @@ from ...kernel.terms import (
     number,
     subterms,
 )
+from ..atoms.exp_log import above_tangent
 from ..base.polynomials import root_degree
 from ..base.steps import Step, assume, axiom, combine, multiplied, parts
-from ..matrix.definiteness import Square, trace_sign
+from ..matrix.definiteness import square_sign
 from ..structured.ranges import shown
 from . import ends
 from .induction import by_induction
@@ -50,7 +51,7 @@ def add_tangents(context: Context, goal: Term) -> None:
                     context.add(step)
                 continue
             for side in (1, -1):
-                context.add(_tangent(side * (make("log", a) - make("log", b))))
+                context.add(above_tangent(side * (make("log", a) - make("log", b))))
 
 
 def add_tangents_of_exp(context: Context, goal: Term) -> None:
@@ -58,11 +59,7 @@ def add_tangents_of_exp(context: Context, goal: Term) -> None:
     for term in (context.ring.atoms[atom] for atom in context.ring.of(goal).degrees):
         if term.operator == "exp" and all(x.operator != "log" for x in subterms(term)):
             for side in (1, -1):
-                context.add(_tangent(side * term.arguments[0]))
-
-
-def _tangent(exponent: Term) -> Step:
-    return next(x for x in parts(axiom("exp_tangent", exponent)) if x.formula.operator != "or")
+                context.add(above_tangent(side * term.arguments[0]))
 
 
 def add_squared_norms(context: Context, terms: Sequence[Term]) -> None:
@@ -71,8 +68,7 @@ def add_squared_norms(context: Context, terms: Sequence[Term]) -> None:
         inside = term.arguments[0]
         root = inside.arguments[-1] if inside.operator == "multiply" else inside
         if root.shape and root.operator == "add" and inside is root.T * root:
-            square = Square(multiplied([]), axiom("identity_semidefinite", root.rows), root)
-            context.add(context.structured.links.tidied(trace_sign(square)))
+            context.add(context.structured.links.tidied(square_sign(root)))
 
 
 def add_squared_bounds(context: Context, goal: Term, facts: Sequence[Term]) -> None:

@@ -12,7 +12,8 @@ from flint import fmpq
 from ...kernel.scopes import instantiate
 from ...kernel.terms import ONE, Term, at_least, number, product, total, whole_number
 from ...kernel.theories.elementary import exp, log
-from ..base.steps import Step, axiom, difference, parts
+from ..atoms.exp_log import above_tangent
+from ..base.steps import Step, difference
 from ..base.values import cached_subterms, closed_subterms
 from . import weights
 from .opened_range import Terms
@@ -62,8 +63,7 @@ def _of_exponential(terms: Terms, factors: list[Term], goal: Term) -> Iterator[S
 def _by_tangent(terms: Terms, sign: Step, exponent: Term, gap: Term) -> Iterator[Step]:
     """The gap is a positive multiple of exp(x) − 1 − x, at this x."""
     inner = terms.inner.copy()
-    tangent = next(x for x in parts(axiom("exp_tangent", exponent)) if x.formula.operator != "or")
-    inner.add(inner.structured.links.tidied(tangent))
+    inner.add(inner.structured.links.tidied(above_tangent(exponent)))
     inner.settle()
     if step := inner.side_condition(terms.tidy(at_least(gap, 0)), 1):
         yield from terms.added_up(sign, step)

@@ -12,7 +12,7 @@ from ...kernel.terms import ONE, Term, connected, product, replace, whole_number
 from ...kernel.theories.matrices import trace
 from ..base.steps import Step, axiom, multiplied
 from ..base.values import cached_subterms
-from ..matrix.definiteness import Square, gram, trace_sign
+from ..matrix.definiteness import Square, gram, square_sign, trace_sign
 from . import entropies, ranges, sums, weights
 from .opened_range import Terms
 from .sums_of_matrices import semidefinite_sum
@@ -81,12 +81,6 @@ def _half(terms: Terms, matrices: Sequence[Term]) -> Term | None:
     return None
 
 
-def _square(base: Term) -> Step:
-    if not base.shape:
-        return axiom("square", base)
-    return trace_sign(Square(multiplied([]), axiom("identity_semidefinite", base.rows), base))
-
-
 def _metrics(terms: Terms, base: Term, goal: Term) -> list[Step]:
     """That a matrix of the goal is semidefinite, for each that is no sum and fits the base."""
     known = terms.context.matrices.semidefinite.items()
@@ -108,7 +102,7 @@ def _of_squares(terms: Terms, products: list[list[Term]], goal: Term) -> Iterato
         signed[each] = sign
         mean = terms.mean(product(each.weight), each.base)
         for base in (each.base, *([each.base - mean] if mean else [])):
-            yield from terms.added_up(sign, _square(base))
+            yield from terms.added_up(sign, square_sign(base))
             for metric in _metrics(terms, base, goal) if each.is_outer else ():
                 yield from terms.added_up(sign, trace_sign(Square(multiplied([]), metric, base)))
             if each.is_outer:
@@ -117,7 +111,7 @@ def _of_squares(terms: Terms, products: list[list[Term]], goal: Term) -> Iterato
     if not goal.arguments[0].shape:
         for first, second in combinations(list(signed)[:MOST_PAIRED], 2):
             if first.weight == second.weight and first.base.shape == second.base.shape:
-                yield from terms.added_up(signed[first], _square(first.base - second.base))
+                yield from terms.added_up(signed[first], square_sign(first.base - second.base))
                 yield from _cauchy_schwarz(terms, signed[first], first.base, second.base)
 
 
@@ -127,7 +121,7 @@ def _cauchy_schwarz(terms: Terms, sign: Step, x: Term, y: Term) -> Iterator[Step
     if x.shape and x.columns is not ONE:
         return
     cross = terms.sum(sign.difference * (trace(x.T * y) if x.shape else x * y))
-    squares = (terms.sum(sign.difference * _square(each).difference) for each in (x, y))
+    squares = (terms.sum(sign.difference * square_sign(each).difference) for each in (x, y))
     own, *others = (set(context.ring.of(terms.tidy(each)).degrees) for each in (cross, *squares))
     if not own <= set(context.described) or own <= set.union(*others):
         return
@@ -135,6 +129,6 @@ def _cauchy_schwarz(terms: Terms, sign: Step, x: Term, y: Term) -> Iterator[Step
     u, v, weight = (replace(each, {index: other}) for each in (x, y, sign.difference))
     if second := weights.sign_of(inner, [] if weight is ONE else [weight]):
         minor = x * v.T - y * u.T if x.shape else x * v - y * u
-        step = multiplied([sign, second, _square(minor)])
+        step = multiplied([sign, second, square_sign(minor)])
         if row := sums.summed(context, other, terms.ends, step):
             yield from terms.added_up(row)
