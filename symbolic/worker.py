@@ -24,6 +24,8 @@ from . import own_imports
 MOST_MEMORY = 2**30
 _START_SECONDS = 60
 _GRACE_SECONDS = 2
+_MOST_SLOWDOWN = 20  # By the clock, work may take this many times the processor time that it has.
+_COUNTS_PROCESSOR_TIME = hasattr(signal, "setitimer")  # Windows has only the clock.
 # The child loads this very package, and only then takes on the parent's folders.
 _BOOT = (
     "import sys; sys.path.insert(0, sys.argv[1]); import covarify; del sys.path[0]; "
@@ -39,8 +41,9 @@ class Stopped(Exception):
 class Worker:
     """Runs the generator functions of one module. Arguments and results are pickled.
 
-    With `user_code` it has no memory cap, prints to standard error, and is stopped together with
-    every process that it started.
+    A time limit counts the child's processor time, so that load changes no result. With
+    `user_code`, which may wait for ever, it counts the clock's. Then the child has no memory cap,
+    prints to standard error, and is stopped together with every process that it started.
     """
 
     def __init__(self, module: str, *, user_code: bool = False) -> None:
@@ -87,7 +90,7 @@ class Worker:
         if not self.is_running:
             self._start()
         assert self._process is not None and self._process.stdin is not None
-        deadline = time.monotonic() + seconds
+        deadline = time.monotonic() + _by_the_clock(seconds, self._user_code)
         with contextlib.suppress(OSError):  # A dead worker shows below, as the end of its output.
             self._process.stdin.write(pickle.dumps((function, arguments, seconds)))
             self._process.stdin.flush()
@@ -100,9 +103,17 @@ class Worker:
             kind, content = self._messages.get(timeout=max(0.0, deadline - time.monotonic()))
         except queue.Empty:
             raise Stopped(lateness) from None
+        if kind == "ended":
+            raise Stopped(lateness if self._ran_out_of_time() else "the worker process died")
         if kind == "failed":
             raise Stopped(content)
         return kind, content
+
+    def _ran_out_of_time(self) -> bool:
+        if (process := self._process) and _COUNTS_PROCESSOR_TIME and not self._user_code:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                return process.wait(_GRACE_SECONDS) == -signal.SIGPROF
+        return False
 
     def _start(self) -> None:
         self.stop()
@@ -134,6 +145,28 @@ class Worker:
             with contextlib.suppress(OSError):
                 process.stdin.close()
             self._cut_lifeline()
+
+
+def _by_the_clock(seconds: float, user_code: bool) -> float:
+    is_a_backstop = _COUNTS_PROCESSOR_TIME and not user_code
+    return seconds * _MOST_SLOWDOWN + _GRACE_SECONDS if is_a_backstop else seconds
+
+
+@contextlib.contextmanager
+def _time_limit(seconds: float, user_code: bool, silence: int) -> Iterator[None]:
+    """Either timer ends the process, even in native code. The clock's is for an orphan."""
+    is_counted = _COUNTS_PROCESSOR_TIME and not user_code
+    latest = _by_the_clock(seconds, user_code) + _GRACE_SECONDS
+    faulthandler.dump_traceback_later(latest, exit=True, file=silence)
+    if is_counted:
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, max(seconds, 1e-6))  # 0 would turn it off.
+    try:
+        yield
+    finally:
+        if is_counted:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+        faulthandler.cancel_dump_traceback_later()
 
 
 def _pipe() -> tuple[int, int]:
@@ -174,7 +207,7 @@ def _listen(pipe: IO[bytes], messages: "queue.SimpleQueue[tuple[str, Any]]") -> 
     with pipe, contextlib.suppress(Exception):
         while True:
             messages.put(pickle.load(pipe))
-    messages.put(("failed", "the worker process died"))
+    messages.put(("ended", None))
 
 
 def _kill_group(leader: int) -> None:
@@ -249,15 +282,13 @@ def serve(module_name: str, for_users: str, lifeline: str, *folders: str) -> Non
     with contextlib.suppress(EOFError, BrokenPipeError):
         reply("ready")
         for function, arguments, seconds in _requests(user_code):
-            # This timer is a C thread, so on any system it ends an orphan in native code.
-            faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, exit=True, file=silence)
             try:
-                for result in getattr(module, function)(*arguments):
-                    reply("result", result)
+                with _time_limit(seconds, user_code, silence):
+                    for result in getattr(module, function)(*arguments):
+                        reply("result", result)
                 reply("done")
             except MemoryError:
                 reply("failed", "the memory limit was reached")
             except Exception as error:
                 reply("failed", f"the search failed with {type(error).__name__}: {error}")
-            faulthandler.cancel_dump_traceback_later()
     os._exit(0)

@@ -15,6 +15,7 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals"
 @pytest.fixture
 def worker(tmp_path, monkeypatch):
     jobs = "import os\ndef pid():\n yield os.getpid()\ndef spin():\n while True: pass\n"
+    jobs += "import time\ndef wait(seconds):\n time.sleep(seconds)\n yield 'woke'\n"
     (tmp_path / "jobs.py").write_text(jobs + "def grow():\n yield len(bytearray(2**31))\n")
     monkeypatch.syspath_prepend(tmp_path)
     started = Worker("jobs")
@@ -45,3 +46,12 @@ def test_a_stopped_worker_is_gone_and_the_next_call_works(worker, ending):
 @pytest.mark.skipif(sys.platform != "linux", reason="memory is capped on Linux only")
 def test_memory_is_capped(worker):
     assert worker.run("grow", seconds=30) == ([], "the memory limit was reached")
+
+
+@posix
+def test_waiting_for_the_processor_does_not_count(worker):
+    assert worker.run("wait", 0.6, seconds=0.3) == (["woke"], None)
+
+
+def test_the_clock_is_a_backstop(worker):
+    assert worker.run("wait", 100, seconds=0.02) == ([], "the time limit of 0.02 s was reached")
