@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import sys
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, overload
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 # Each module lists the claims it made under this name, so that none is lost without a word.
 MADE = "__claims__"
+# A runner keeps each verdict here, so that a claim that others pass in `using` is proved once.
+VERDICTS: ContextVar[dict[Claim, Verdict] | None] = ContextVar("verdicts", default=None)
 _STATUSES = ("proved", "conditional", "refuted", "undecided")
 
 
@@ -53,6 +56,14 @@ class Claim:
         return found
 
     def __call__(self) -> Verdict:
+        kept = VERDICTS.get()
+        if kept is None:
+            return self._run()
+        if self not in kept:
+            kept[self] = self._run()
+        return kept[self]
+
+    def _run(self) -> Verdict:
         from .symbolic.verdicts.verdict import Verdict, weakest
 
         returned: Any = self.function()

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ..claims import claims_in
+from ..claims import VERDICTS, claims_in
 from ..symbolic.learning.rules.rule import Rule
 from .covariance_table import RuleEntry, RuleFailure
 from .files import import_file
@@ -33,6 +33,7 @@ def prepare() -> Iterator[None]:
     prove(sympy.Symbol("x") ** 2 + 1 > sympy.Symbol("x") ** 2 / 2)
     # Cached bytecode is matched by size and whole seconds, so it can outlive an edit to a claim.
     sys.dont_write_bytecode = True
+    VERDICTS.set({})
     yield None
 
 
