@@ -11,6 +11,7 @@ from typing import Any
 import sympy
 
 from ..statements import arguments
+from ..statements.vocabulary.measures import integral
 from .integrals import evaluate
 from .integrals.search import Span
 from .real_calculus import substitute
@@ -54,6 +55,7 @@ class Measure:
     _atoms: tuple[_Atom, ...]
     # In the atoms, a variable with a span stands for itself.
     _spans: tuple[Span, ...] = ()
+    _is_arbitrary = False  # Whether its one atom is integrated over any signed measure.
 
     def __init__(
         self, weight: Any, over: Mapping[Any, Any], joint: Mapping[Any, Any] | None = None
@@ -73,15 +75,13 @@ class Measure:
         values = list(itertools.chain(*supports.values()))
         ends = sympy.Tuple(*((span.low, span.high) for span in spans.values()))
         arguments.refuse_namesakes(weight, *variables, *copied, *copies, *values, ends)
-        arguments.refuse_shared(variables, copies, "{} is in `over`, so it cannot be a second copy")
+        _refuse_bad_copies(variables, copied, copies)
         arguments.refuse_shared(
             (*variables, *copies),
             sympy.Tuple(*values).free_symbols | (ends.free_symbols - set(spans)),
             "a support cannot use {}, which the measure sums over. Only an Interval or a Range "
             "can depend on the variable of another",
         )
-        if stray := set(copied) - set(variables):
-            raise ValueError(f"`joint` copies {arguments.names(stray)}, which is not in `over`")
         spans |= {joint[x]: spans[x].renamed(joint) for x in copied if x in spans}
         supports |= {joint[x]: supports[x] for x in copied if x in supports}
         supports |= {variable: [variable] for variable in spans}
@@ -122,7 +122,7 @@ class Measure:
                 for atom in self._atoms
             ),
         }
-        return mimebundle("Measure", rows)
+        return mimebundle("Any signed measure" if self._is_arbitrary else "Measure", rows)
 
     @classmethod
     def points(cls, xs: Any, weights: Any = None) -> Measure:
@@ -137,8 +137,8 @@ class Measure:
         if not rows:
             raise ValueError("`xs` must list at least one point")
         _refuse_oversized(len(rows))
-        width = len(arguments.listed(rows[0], "a point"))
-        points = [tuple(arguments.column(row, "each point", width, "input")) for row in rows]
+        width = len(_coordinates(rows[0]))
+        points = [_point(row, width) for row in rows]
         if weights is None:
             weights = [sympy.Rational(1, len(points))] * len(points)
         masses = arguments.column(weights, "`weights`", len(points), "point")
@@ -147,12 +147,67 @@ class Measure:
         measure._atoms = tuple(map(_Atom, masses, points, points))
         return measure
 
+    @classmethod
+    def signed(cls, over: Any, joint: Mapping[Any, Any] | None = None, weight: Any = 1) -> Measure:
+        """Any signed measure `over` some inputs, as in `cv.integral`, times the `weight`.
+
+        >>> import covarify as cv, sympy
+        >>> x, y, theta = sympy.symbols("x y theta")
+        >>> f = cv.Model(theta * x, inputs=[x], parameters=[theta])
+        >>> f.metric(cv.Measure.signed(x, joint={x: y}))
+        integral(Matrix([[x*y]]), (x, y))
+        """
+        joint = {} if joint is None else joint
+        if not isinstance(joint, Mapping):
+            raise TypeError("`joint` must be a dict, as in joint={x: y}")
+        variables = arguments.symbols(over, "`over`", matrices=True)
+        copies = arguments.symbols(list(joint.values()), "`joint`", True, matrices=True)
+        weight = arguments.scalar(weight, "the weight")
+        arguments.refuse_namesakes(weight, *variables, *joint, *copies)
+        _refuse_bad_copies(variables, list(joint), copies)
+        measure = cls.__new__(cls)
+        measure._variables, measure._copies, measure._is_arbitrary = variables, copies, True
+        measure._atoms = (_Atom(weight, variables, tuple(joint.get(x, x) for x in variables)),)
+        return measure
+
+
+def _refuse_bad_copies(
+    variables: Sequence[Any], copied: Sequence[Any], copies: Sequence[Any]
+) -> None:
+    arguments.refuse_shared(variables, copies, "{} is in `over`, so it cannot be a second copy")
+    if stray := set(copied) - set(variables):
+        raise ValueError(f"`joint` copies {arguments.names(stray)}, which is not in `over`")
+
+
+def _is_whole(value: Any) -> bool:
+    """Whether it is a matrix that is not written out, and so the value of one input."""
+    return isinstance(value, sympy.MatrixExpr) and not isinstance(value, sympy.MatrixBase)
+
+
+def _coordinates(point: Any) -> list[Any]:
+    is_one = _is_whole(point) and not all(size.is_Integer for size in point.shape)
+    return [point] if is_one else arguments.listed(point, "a point")
+
+
+def _point(point: Any, width: int) -> tuple[Any, ...]:
+    values = _coordinates(point)
+    if len(values) == width and any(_is_whole(x) and x.shape != (1, 1) for x in values):
+        return tuple(arguments.symbolic(value, "each point") for value in values)
+    return tuple(arguments.column(values, "each point", width, "input"))
+
 
 def integrate(measure: Measure, summed: Any, given: Any, timeout: float) -> Any:
     """Finish a `finite_sum`: integrate it over the measure's other variables."""
     given = evaluate.hypotheses(given)
+    if measure._is_arbitrary:
+        return integral(summed, (*(measure._variables or ()), *measure._copies))
     if not measure._spans:
         return summed
+    if _is_whole(summed):
+        raise ValueError(
+            "over an infinite support, the metric needs a Symbol for each parameter. Use "
+            "cv.Measure.signed for any measure, or a finite support"
+        )
     arguments.refuse_namesakes(summed, *given)
     variables = [span.variable for span in measure._spans]
     arguments.refuse_shared(variables, sympy.Tuple(*given).free_symbols, "`given` cannot use {}")
@@ -192,9 +247,14 @@ def finite_sum(
         first, second = (dict(zip(variables, at, strict=True)) for at in (atom.first, atom.second))
         if atom.weight != 0:
             term = integrand(first, second)
-            terms.append(atom.weight * arguments.exact(term, f"the integrand at {first}"))
+            terms.append(atom.weight * arguments.symbolic(term, f"the integrand at {first}"))
     if not terms:
-        return sympy.ImmutableMatrix.zeros(*integrand({}, {}).shape)
+        anywhere = integrand({}, {})
+        return (sympy.ZeroMatrix if _is_whole(anywhere) else sympy.ImmutableMatrix.zeros)(
+            *anywhere.shape
+        )
+    if _is_whole(terms[0]):
+        return sum(terms[1:], terms[0])
     entries = [sympy.Add(*parts) for parts in zip(*terms, strict=True)]
     return sympy.ImmutableMatrix(*terms[0].shape, entries)
 

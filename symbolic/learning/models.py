@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from numbers import Integral
@@ -10,7 +11,9 @@ from typing import TYPE_CHECKING, Any, Self
 import sympy
 
 from ..statements import arguments
-from . import real_calculus
+from ..statements.vocabulary import derivatives
+from ..statements.vocabulary.nodes import in_words, size_of
+from . import any_size, real_calculus
 from .fisher import fisher
 from .measures import Measure, Point, finite_sum, integrate
 from .reparameterization import Reparameterization
@@ -23,11 +26,17 @@ if TYPE_CHECKING:
 class Model:
     """A function f(x, θ): a scalar, or a column Matrix of outputs. Other symbols are constants.
 
+    The parameters are Symbols, or one column `MatrixSymbol` of any size. In that column the
+    derivatives are left for the kernel to take, and an input may be a `MatrixSymbol` too.
+
     >>> import covarify as cv, sympy
-    >>> x, a, b = sympy.symbols("x a b")
+    >>> x, a, b, n = sympy.symbols("x a b n")
     >>> f = cv.Model(a * b * x, inputs=[x], parameters=[a, b])
     >>> list(f.gradient), f.hessian.tolist()
     ([b*x, a*x], [[0, x], [x, 0]])
+    >>> theta = sympy.MatrixSymbol("theta", n, 1)
+    >>> cv.Model(cv.function("f")(x, theta), inputs=[x], parameters=theta).gradient
+    grad(f(x, theta), theta)
     """
 
     expression: Any
@@ -35,23 +44,40 @@ class Model:
     parameters: Any
 
     def __post_init__(self) -> None:
-        expression = arguments.exact(self.expression, "the model")
-        if expression.is_Matrix and (expression.cols != 1 or not expression.rows):
+        column = any_size.column(self.parameters, "`parameters`")
+        whole = column is not None
+        expression = (arguments.symbolic if whole else arguments.exact)(
+            self.expression, "the model"
+        )
+        if (shape := size_of(expression)) and (shape[1] != 1 or not shape[0]):
             raise ValueError(
-                "the model must be a scalar or a column of outputs, not a {}×{} matrix".format(
-                    *expression.shape
-                )
+                f"the model must be a scalar or a column of outputs, not {in_words(expression)}"
             )
-        inputs = arguments.symbols(self.inputs, "`inputs`", may_be_empty=True)
-        parameters = arguments.symbols(self.parameters, "`parameters`")
-        arguments.refuse_shared(inputs, parameters, "{} is both an input and a parameter")
-        arguments.refuse_namesakes(expression, *inputs, *parameters)
+        inputs = arguments.symbols(self.inputs, "`inputs`", may_be_empty=True, matrices=whole)
+        parameters = column if whole else arguments.symbols(self.parameters, "`parameters`")
         vars(self).update(expression=expression, inputs=inputs, parameters=parameters)
+        arguments.refuse_shared(inputs, self._symbols, "{} is both an input and a parameter")
+        arguments.refuse_namesakes(expression, *inputs, *self._symbols)
+
+    @property
+    def _has_any_size(self) -> bool:
+        return isinstance(self.parameters, sympy.MatrixSymbol)
+
+    @property
+    def _symbols(self) -> tuple[Any, ...]:
+        return (self.parameters,) if self._has_any_size else tuple(self.parameters)
+
+    def _require_listed_parameters(self, what: str) -> None:
+        if self._has_any_size:
+            raise ValueError(
+                f"{what} needs a Symbol for each parameter, not the MatrixSymbol "
+                f"{self.parameters}. Build the model from sympy.symbols"
+            )
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         from ..statements.object_display import mimebundle
 
-        rows = {"output": [self.expression], "inputs": self.inputs, "parameters": self.parameters}
+        rows = {"output": [self.expression], "inputs": self.inputs, "parameters": self._symbols}
         return mimebundle("Model", rows)
 
     @property
@@ -61,21 +87,29 @@ class Model:
     @cached_property
     def jacobian(self) -> Any:
         """The derivatives of the c outputs in the n parameters, c×n."""
+        if self._has_any_size:
+            return any_size.jacobian(self.expression, self.parameters)
         return real_calculus.jacobian(self._outputs, self.parameters)
+
+    def _one_output(self) -> Any:
+        if (count := (*size_of(self.expression), 1)[0]) != 1:
+            raise ValueError(
+                f"a model with {count} outputs has no gradient or Hessian. Use "
+                ".jacobian, or make a Model of one output"
+            )
+        return any_size.as_scalar(self.expression)
 
     @property
     def gradient(self) -> Any:
         """∇f in the parameters, n×1, for a model with one output."""
-        if len(self._outputs) > 1:
-            raise ValueError(
-                f"a model with {len(self._outputs)} outputs has no gradient or Hessian. Use "
-                ".jacobian, or make a Model of one output"
-            )
-        return self.jacobian.T
+        output = self._one_output()
+        return derivatives.grad(output, self.parameters) if self._has_any_size else self.jacobian.T
 
     @cached_property
     def hessian(self) -> Any:
         """∇²f in the parameters, n×n, for a model with one output."""
+        if self._has_any_size:
+            return derivatives.hessian(self._one_output(), self.parameters)
         upper = [
             real_calculus.jacobian([slope], self.parameters[row:])
             for row, slope in enumerate(self.gradient)
@@ -93,6 +127,10 @@ class Model:
         """
         if isinstance(order, bool) or not isinstance(order, Integral) or int(order) < 0:
             raise ValueError(f"the order must be a whole number, 0 or more, not {order!r}")
+        if self._has_any_size:
+            step = any_size.shaped(step, self.parameters, "the step")
+            arguments.refuse_namesakes(self.expression, self.parameters, step)
+            return any_size.taylor(self.expression, self.parameters, int(order), step)
         step = arguments.column(step, "the step", len(self.parameters), "parameter")
         arguments.refuse_namesakes(self.expression, *self.parameters, step)
         # The step may depend on the parameters, and must not be differentiated with them.
@@ -116,14 +154,17 @@ class Model:
 
         @cache
         def jacobian_at(*values: tuple[Any, Any]) -> Any:
-            return real_calculus.substitute(self.jacobian, dict(values))
+            return self._substitute(self.jacobian, dict(values))
 
         def outer_product(first: Point, second: Point) -> Any:
             return jacobian_at(*first.items()).T * jacobian_at(*second.items())
 
-        constants = [*self.parameters, *(self.expression.free_symbols - set(self.inputs))]
+        constants = [*self._symbols, *(self.expression.free_symbols - set(self.inputs))]
         summed = finite_sum(measure, outer_product, self.inputs, constants)
         return integrate(measure, summed, given, timeout)
+
+    def _substitute(self, expression: Any, values: Mapping[Any, Any]) -> Any:
+        return (any_size if self._has_any_size else real_calculus).substitute(expression, values)
 
     def fisher(self, over: Any, given: Any = (), timeout: float = 10) -> Any:
         """The mean of score·scoreᵀ, with the model as a log density `over` the given supports.
@@ -137,6 +178,7 @@ class Model:
         >>> f.fisher({x: sympy.Interval(0, sympy.oo)})
         Matrix([[rate**(-2)]])
         """
+        self._require_listed_parameters("a Fisher metric in closed form")
         if len(self._outputs) > 1:
             raise ValueError(
                 f"a log density has one output, not {len(self._outputs)}. Add up the log densities "
@@ -156,6 +198,7 @@ class Model:
         """
         from ...numeric.models.compiled import CompiledModel
 
+        self._require_listed_parameters("compiling")
         return CompiledModel(self)
 
     def reparameterize(self, psi: Reparameterization) -> Self:
@@ -172,26 +215,27 @@ class Model:
         """
         if not isinstance(psi, Reparameterization):
             raise TypeError("the map must be a cv.Reparameterization(mapping, parameters, target)")
-        formulas = sympy.Tuple(*psi.mapping.values(), *psi.parameters)
-        arguments.refuse_namesakes(*self.parameters, *psi.target)
-        if set(psi.target) != set(self.parameters):
+        formulas = sympy.Tuple(*psi.mapping.values(), *psi._symbols)
+        arguments.refuse_namesakes(*self._symbols, *psi.mapping)
+        if set(psi.mapping) != set(self._symbols):
             raise ValueError(
-                f"the map's target is {arguments.names(psi.target)}, but it must be the model's "
-                f"parameters, {arguments.names(self.parameters)}"
+                f"the map's target is {arguments.names(psi.mapping)}, but it must be the model's "
+                f"parameters, {arguments.names(self._symbols)}"
             )
         arguments.refuse_shared(
             self.inputs, formulas.free_symbols, "the map cannot use {}, an input of the model"
         )
         arguments.refuse_shared(
-            psi.parameters,
-            self.expression.free_symbols - set(self.parameters),
+            psi._symbols,
+            self.expression.free_symbols - set(self._symbols),
             "{} is a constant of the model, so it cannot be a new parameter. Choose a new Symbol",
         )
-        if (rank := real_calculus.generic_rank(psi.jacobian)) < len(psi.target):
+        rank, needed = psi._ranks()
+        if (needed - rank).is_positive:
             raise ValueError(
                 f"the map is no submersion: its Jacobian has rank at most {rank} everywhere, and "
-                f"needs rank {len(psi.target)}. Each target must be able to move on its own"
+                f"needs rank {needed}. Each target must be able to move on its own"
             )
         return type(self)(
-            real_calculus.substitute(self.expression, psi.mapping), self.inputs, psi.parameters
+            self._substitute(self.expression, psi.mapping), self.inputs, psi.parameters
         )

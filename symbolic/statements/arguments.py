@@ -21,17 +21,25 @@ class _NoCondition(StatementError, TypeError):
 
 def exact(value: Any, role: str) -> Any:
     """A scalar or an explicit matrix, with each float read as the prover reads it."""
+    converted = symbolic(value, role)
+    if not converted.is_Matrix:
+        return converted
+    if not all(sympy.sympify(size).is_Integer for size in converted.shape):
+        raise ValueError(f"{role} has a symbolic size. Use a Matrix with explicit entries")
+    return symbolic(sympy.ImmutableMatrix(converted), role)
+
+
+def symbolic(value: Any, role: str) -> Any:
+    """As `exact`, but a matrix may have a symbolic size, and is not written out."""
     try:
         converted = sympy.sympify(value, strict=True)
     except sympy.SympifyError:
         converted = None
     if not isinstance(converted, sympy.Expr | sympy.MatrixBase):
         raise TypeError(f"{role} must be a SymPy expression or a number, not {_kind(value)}")
-    if converted.is_Matrix:
-        if not all(sympy.sympify(size).is_Integer for size in converted.shape):
-            raise ValueError(f"{role} has a symbolic size. Use a Matrix with explicit entries")
-        converted = sympy.ImmutableMatrix(converted)
-    entries = converted.flat() if converted.is_Matrix else [converted]
+    is_explicit = isinstance(converted, sympy.MatrixBase)
+    converted = converted.as_immutable() if is_explicit else converted
+    entries = converted.flat() if is_explicit else [converted]
     if converted.has(sympy.nan, sympy.zoo, sympy.I) or any(x.is_infinite for x in entries):
         raise ValueError(f"{role} must be real and finite, but it is {converted}")
     floats = converted.atoms(sympy.Float)
@@ -88,11 +96,14 @@ def column(values: Any, role: str, length: int, each: str) -> Any:
     return sympy.ImmutableMatrix(length, 1, entries)
 
 
-def symbols(values: Any, role: str, may_be_empty: bool = False) -> tuple[Any, ...]:
-    """Distinct symbols, in order."""
+def symbols(
+    values: Any, role: str, may_be_empty: bool = False, matrices: bool = False
+) -> tuple[Any, ...]:
+    """Distinct symbols, in order. With `matrices`, a `MatrixSymbol` is one of them."""
     found: dict[Any, None] = {}
-    for symbol in listed(values, role):
-        if not isinstance(symbol, sympy.Symbol):
+    kinds = (sympy.Symbol, sympy.MatrixSymbol) if matrices else sympy.Symbol
+    for symbol in [values] if isinstance(values, kinds) else listed(values, role):
+        if not isinstance(symbol, kinds):
             raise TypeError(
                 f"{role} must list Symbols, but {symbol!r} is {_kind(symbol)}. "
                 "Make them with sympy.symbols"
@@ -135,7 +146,8 @@ def refuse_namesakes(*expressions: Any) -> None:
     """Two symbols that print alike are different variables, so a derivative would silently be 0."""
     seen: dict[str, Any] = {}
     for symbol in sympy.ordered(set().union(*(each.free_symbols for each in expressions))):
-        if type(symbol) is sympy.Symbol and seen.setdefault(symbol.name, symbol) != symbol:
+        is_named = type(symbol) in (sympy.Symbol, sympy.MatrixSymbol)
+        if is_named and seen.setdefault(symbol.name, symbol) != symbol:
             raise ValueError(
                 f"two different symbols are both named {symbol}: {sympy.srepr(seen[symbol.name])} "
                 f"and {sympy.srepr(symbol)}. Create it once and use that object everywhere"
