@@ -1,5 +1,7 @@
 """One attempt at a statement, at one effort: its domain first, then its goal."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ..kernel.axioms import Law
@@ -21,9 +23,13 @@ from . import rates
 from .base.effort import Budget, Effort
 from .base.polynomials import Polynomial, Ring
 from .base.samples import Samples
-from .base.steps import Step, assume, difference, is_scalar_relation, ordered, restate
+from .base.steps import Step, assume, difference, is_scalar_relation, ordered, parts, restate
 from .context import Context
 from .convexity import derivatives
+from .flows import search as flows
+from .flows.equations import equations_in
+from .flows.intervals import Flow
+from .flows.solutions import add_solutions
 from .goals import prove_goal
 from .indices.words import Words, has_indices
 from .lemmas.instances import add_lemmas
@@ -44,6 +50,7 @@ class Setting(NamedTuple):
     by_entries: bool = False  # Whether matrices of a literal size are written out.
     keeps_tables: bool = False  # Whether each table is one letter, as `equivariance` needs.
     by_sequences: bool = False  # Whether instances, the ends of ranges and induction are tried.
+    by_flows: bool = False  # Whether differential equations are solved, or followed from a start.
     lemmas: tuple[Law, ...] = ()
     after_lemmas: bool = False  # Whether a "for all" that a lemma has used is then set aside.
 
@@ -61,7 +68,10 @@ def settings(statement: Statement, lemmas: tuple[Law, ...] = ()) -> list[Setting
     if lemmas:
         plain = [each._replace(lemmas=lemmas) for each in settings(statement)]
         is_general = any(map(has_indices, granted(statement)))
-        return [plain[0]._replace(after_lemmas=True), *plain] if is_general else plain
+        if is_general:
+            first = next(each for each in plain if not each.by_flows)
+            plain.insert(plain.index(first), first._replace(after_lemmas=True))
+        return plain
     terms = subterms(*statement.formulas)
     explicit = any(term.operator in ("matrix", "entry") for term in terms)
     literal = [t for t in terms if t.operator == "matrix_variable" and has_literal_size(t)]
@@ -76,6 +86,9 @@ def settings(statement: Statement, lemmas: tuple[Law, ...] = ()) -> list[Setting
         found.insert(0, Setting(large, explicit))
     if any(scope := scope_of(statement)):
         found.insert(0 if scope.ranges else len(found), Setting((), explicit, by_sequences=True))
+    if equations := equations_in(map(assume, granted(statement))):
+        place = 0 if any(each.has_feedback for each in equations) else len(found)
+        found.insert(place, Setting((), explicit, by_flows=True))
     return found
 
 
@@ -120,6 +133,40 @@ def opening_context(
     return _knowing(statement, [*kept, *shown], samples, budget, setting)
 
 
+def _opening_flow(
+    statement: Statement, samples: Samples, budget: Budget, effort: Effort, setting: Setting
+) -> tuple[Context, Flow]:
+    """The differential equations are kept out of the context, which gets their solutions."""
+    facts = [part for fact in granted(statement) for part in parts(assume(fact))]
+    equations, goal = equations_in(facts), meaning(statement.goal).value
+    laws = [each.step for each in equations]
+    others = [step for step in facts if step not in laws]
+    context = _knowing(statement, others, samples, budget, setting)
+    for step in laws:
+        context.remember(step)
+    shown = add_lemmas(context, setting.lemmas, [goal, *(step.formula for step in facts)])
+    spent = {x for step in shown for x in ordered(step)}
+    stated = tuple(step.formula for step in others)
+    flow = Flow(equations, stated, effort, partial(_notice, setting.lemmas, stated))
+    unsolved = [path for each in equations if each.step not in spent for path in each.paths]
+    add_solutions(context, flow, list(dict.fromkeys(unsolved)), goal)
+    return context, flow
+
+
+def _notice(
+    lemmas: Sequence[Law], facts: Sequence[Term], context: Context, terms: Sequence[Term]
+) -> list[Step]:
+    stated = [*terms, *facts]
+    if any(fact.operator == "always" for fact in facts):
+        _add_instances(context, stated)
+    return add_lemmas(context, lemmas, stated)
+
+
+def _add_instances(context: Context, stated: Sequence[Term]) -> None:
+    identities.add_instances(context, [x for x in stated if x.operator != "always"], prove_goal)
+    derivatives.add_facts(context, stated, prove_goal)
+
+
 def _knowing(
     statement: Statement, steps: list[Step], samples: Samples, budget: Budget, setting: Setting
 ) -> Context:
@@ -137,8 +184,7 @@ def _knowing(
         ranges.admit_indices(context, *stated)
         for step in (each for each in steps if each not in plain):
             context.add(context.structured.links.tidied(step))
-        identities.add_instances(context, [x for x in stated if x.operator != "always"], prove_goal)
-        derivatives.add_facts(context, stated, prove_goal)
+        _add_instances(context, stated)
     return context
 
 
@@ -162,7 +208,11 @@ def attempt(
 ) -> Proof | None:
     """Prove each part of the goal's domain, or keep it as a condition. Then prove the goal."""
     claim = meaning(statement.goal)
-    context = opening_context(statement, samples, budget, setting)
+    flow = None
+    if setting.by_flows:
+        context, flow = _opening_flow(statement, samples, budget, effort, setting)
+    else:
+        context = opening_context(statement, samples, budget, setting)
     followed = [claim.value] if setting.keeps_tables else []
     follower = equivariance.Follower(context, followed, effort, prove_goal)
     may_count = any(scope_of(statement))
@@ -189,7 +239,9 @@ def attempt(
         if not step and not context.samples.refute(need):
             # One hard condition must not use up the work that the goal needs.
             with budget.share(0.5):
-                if not setting.by_sequences:
+                if flow:
+                    step = flows.prove(context, need, flow)
+                elif not setting.by_sequences:
                     step = follower.prepare(need) or within(context, need, effort)
                 if may_count and not step:
                     step = search.prove(context, need, sequences)
@@ -207,7 +259,9 @@ def attempt(
     for goal in goals:
         # A lone goal without conditions has already failed at each lower effort.
         least = effort if len(goals) == 1 and not needs else 0
-        if setting.by_sequences:
+        if flow:
+            step = flows.prove(context, goal, flow)
+        elif setting.by_sequences:
             step = rates.prove(context, goal) if effort is Effort.ALGEBRA else None
             step = step or search.prove(context, goal, sequences)
         else:

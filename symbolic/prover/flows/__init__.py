@@ -1,0 +1,4 @@
+"""Statements whose hypotheses include a differential equation, by the mean value theorem.
+
+Read `equations`, `intervals`, `growth`, `rates`, `solutions` and `search`.
+"""

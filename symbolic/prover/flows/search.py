@@ -1,0 +1,109 @@
+"""The top of the search along a flow: connectives, then a relation from its value at a start."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ...kernel.errors import Rejected
+from ...kernel.logic import negate
+from ...kernel.scopes import guard, instantiate
+from ...kernel.terms import FALSE, ZERO, Term, conjuncts, make, zero_like
+from ..base.steps import Step, assume, by_contradiction, combine, difference, restate
+from ..context import Context
+from ..sequences.directly import within
+from ..structured.ranges import closed
+from .equations import at, occurrences, path_of, set_moving, times_in
+from .growth import carried, factor, keeps_its_sign
+from .intervals import Flow, Interval, between, instances
+from .rates import rates
+from .solutions import add_solutions
+
+MOST_TIMES = 3
+
+
+def prove(context: Context, goal: Term, flow: Flow) -> Step | None:
+    if step := context.lookup(goal):
+        return step
+    if context.samples.refute(goal):
+        return None
+    if goal.operator == "always":
+        return _for_all(context, goal, flow)
+    if goal.operator == "and":
+        return _part_by_part(context, goal, flow)
+    values = occurrences(flow.paths, goal)
+    is_relation = goal.operator in ("equal", "greater", "greater_equal")
+    is_implication = goal.operator == "or" and goal is not FALSE
+    # Without a solution, a relation about a path seldom follows from the other facts alone.
+    with context.ring.budget.share(0.3 if values and (is_relation or is_implication) else 1):
+        inner = context.copy()
+        for time in dict.fromkeys(values[x] for x in values if x is not path_of(x)):
+            for instance in instances(inner, flow, time):
+                inner.add(inner.structured.links.tidied(instance))
+        if step := within(inner, goal, flow.effort):
+            return step
+    if values and is_implication:
+        return _implication(context, goal, flow)
+    return _from_a_start(context, goal, flow) if is_relation else None
+
+
+def _for_all(context: Context, goal: Term, flow: Flow) -> Step | None:
+    free, inner = context.structured.links.variable_of(goal), context.copy()
+    body = instantiate(goal.arguments[0], free)
+    inner.add(assume(guard(goal, free)))
+    if free in times_in(flow.paths, body):
+        add_solutions(inner, flow, flow.paths, body)
+    step = prove(inner, body, flow)
+    return step and closed(goal, free, step)
+
+
+def _part_by_part(context: Context, goal: Term, flow: Flow) -> Step | None:
+    context, proofs = context.copy(), []
+    for part in conjuncts(goal):
+        if not (step := prove(context, part, flow)):
+            return None
+        proofs.append(step)
+        context.add(context.structured.links.tidied(step))
+    return restate(goal, *proofs)
+
+
+def _implication(context: Context, goal: Term, flow: Flow) -> Step | None:
+    *others, last = goal.arguments
+    denial, denied = context.copy(), [negate(other) for other in others]
+    denial.system.samples = context.samples.where(*denied)
+    for each in denied:
+        denial.add(context.structured.links.tidied(restate(each, assume(negate(goal)))))
+    step = prove(denial, last, flow._replace(facts=(*flow.facts, *denied)))
+    return step and by_contradiction(goal, restate(goal, step))
+
+
+def _from_a_start(context: Context, goal: Term, flow: Flow) -> Step | None:
+    """One of the goal's times moves back to another, at which the goal is plain."""
+    own = times_in(flow.paths, goal)
+    starts = dict.fromkeys([*own, *times_in(flow.paths, *flow.facts), ZERO])
+    for end in own[::-1][:MOST_TIMES]:
+        quantity = set_moving(difference(goal), flow.paths, end)
+        for start in [x for x in starts if x is not end][:MOST_TIMES]:
+            claim, first = make(goal.operator, at(quantity, start), zero_like(quantity)), None
+            with context.ring.budget.share(0.3):
+                first = within(context, claim, flow.effort)
+            if not first:
+                continue
+            try:
+                step = between(context, flow, start, end, partial(_follow, goal, quantity, first))
+            except Rejected:  # The time is an index too, or the like.
+                break
+            if step:
+                return step
+    return None
+
+
+def _follow(goal: Term, quantity: Term, first: Step, _: Context, interval: Interval) -> Step | None:
+    guesses = rates(interval, quantity)
+    for place, rate in enumerate(guesses):
+        with interval.context.ring.budget.share(0.8 if place + 1 == len(guesses) else 0.4):
+            if goal.operator != "equal":
+                if step := keeps_its_sign(interval, quantity, rate, first):
+                    return combine(goal, step)
+            elif step := carried(interval, quantity, rate):
+                return combine(goal, step, (first, factor(rate, interval.start, interval.end)))
+    return None
