@@ -31,6 +31,7 @@ from ..operators import Unsupported
 from .definitions import with_definitions
 from .demands import Demand, with_demands_met
 from .families import Member, member, polynomial, turning
+from .flows import with_flows
 from .for_all import enough_for, only_tested, samples_of
 from .pointwise import at_the_points_used
 from .sequences import Keys, as_variables, label, put_in, tidied
@@ -83,11 +84,13 @@ def stand_in(
     ]
     # A recurrence is used while its functions are unknown, since they are then plainly smooth.
     bodies = {each.name: each.body for each in members}
-    formulas = with_definitions([*others, *universal], len(others), bodies)
+    formulas = with_definitions(with_flows([*others, *universal], len(others)), len(others), bodies)
     whole = with_bodies(make("and", *formulas), lambda x: bodies.get(x.data[0]))
     formulas = with_definitions(whole.arguments, len(others), ())
+    fill = partial(_with_polynomials, mappings=mappings, turn=turn)
+    formulas = with_flows(formulas, len(others), fill)
     others, universal = at_the_points_used(formulas[: len(others)], formulas[len(others) :])
-    formulas = _with_polynomials([*others, *universal], len(others), mappings, turn)
+    formulas = fill([*others, *universal], len(others))
     for index in range(len(others), len(formulas)):
         if instances_in(formulas[index]):
             enough = None if only_sample else enough_for(formulas[index])

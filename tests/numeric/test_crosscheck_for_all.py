@@ -52,6 +52,24 @@ ROWS = {
         *((s, s), ((s, z), (s, z))),
     ),
     "atoms within assumptions": (lambda c: (mean(c, c) > 0, []), r, z),
+    "a linear flow": (
+        lambda c: (
+            equal(norm(x(r) - best), norm(x(0) - best) * exp(-c * r)),
+            [forall(u, equal(cv.diff(x(u), u), 2 * (best - x(u))))],
+        ),
+        *(2, 3),
+    ),
+    "a gradient flow": (
+        lambda c: (c * f(x(r)) <= c * f(x(0)), [forall(u, equal(cv.diff(x(u), u), -f.grad(x(u))))]),
+        *(1, -1),
+    ),
+    "a coupled flow": (
+        lambda c: (
+            equal(e(r) ** 2 + c * p(r) ** 2, e(0) ** 2 + c * p(0) ** 2),
+            [forall(u, equal(cv.diff(e(u), u), p(u))), forall(s, equal(-e(s), cv.diff(p(s), s)))],
+        ),
+        *(1, 2),
+    ),
     "a recurrence": (
         lambda c: (
             equal(e(T), a**T * e(0) + cv.sum(a ** (T - 1 - i) * i, (i, 0, T - 1))),
