@@ -54,6 +54,8 @@ def _sections(results: list[Result], named: dict[str, Result]) -> list[str]:
     ):
         if group:
             pieces.append(f"### {title}")
+        if group and group is errata:
+            pieces.append(_count(errata))
         for result in group:
             pieces += [f"#### {heading(result)}", *details(result)]
             if correction := named.get(result.entry.corrected_by or ""):
@@ -61,6 +63,12 @@ def _sections(results: list[Result], named: dict[str, Result]) -> list[str]:
                 label = "Correction" if group is errata else "What holds instead"
                 pieces.append(f"**{label}** ({name}, {correction.status}). {statement}")
     return pieces
+
+
+def _count(errata: list[Result]) -> str:
+    slips = {each.entry.corrected_by or each.entry.name for each in errata}
+    shared = " Claims with the same correction show one slip." if len(slips) < len(errata) else ""
+    return f"There are {len(slips)}.{shared}"
 
 
 def _in_words(result: Result) -> tuple[str, str, str]:

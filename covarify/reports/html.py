@@ -9,6 +9,7 @@ from ..runner.files import display_name
 from ..runner.results import LoadFailure, Result
 from ..symbolic.notation.escape import printable
 from .graph import diagrams
+from .lemmas import checked_uses
 from .markdown import by_file, evidence, verdict
 from .mathml import mathml
 from .plain import summary
@@ -40,6 +41,7 @@ def html(results: list[Result], unloaded: list[LoadFailure]) -> str:
         anchors=_anchors(results),
         errata=[(each, _correction(each, results)) for each in results if _is_among_errata(each)],
         diagrams=diagrams([result.entry for result in results]),
+        checked=checked_uses(results),
     )
 
 

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import warnings
 from xml.etree import ElementTree
@@ -112,3 +113,29 @@ def test_the_graph_puts_each_claim_once_below_all_that_it_uses():
     assert all(y[arc.used.name] < y[arc.user.name] for arc in large.arcs)
     assert large.width < 375
     assert [node.entry.name for node in small.nodes] == ["root", "user"]
+
+
+def test_an_arrow_is_solid_only_if_the_kernel_checked_that_use(project):
+    project.write(
+        "mine.py",
+        """
+from sympy import exp, sin
+u = Symbol("u", real=True)
+
+@cv.claim
+def lemma():
+    print("proving the lemma")
+    return cv.prove(exp(u) >= 1 + u)
+
+@cv.claim(uses=[lemma])
+def applies(): return cv.prove(exp(sin(u)) >= 1 + sin(u), using=[lemma()])
+
+@cv.claim(uses=[lemma])
+def declares(): return cv.prove(u**2 + 1 > u, using=[lemma()])
+""",
+    )
+    run = project.covarify("check", ".", "-j", "1", "--html", "report.html")
+    assert run.stderr.count("proving the lemma") == 1
+    text = (project.folder / "report.html").read_text(encoding="utf-8")
+    arcs = re.findall(r'<path class="(arc[a-z ]*)".*<title>(\w+) uses lemma', text)
+    assert arcs == [("arc", "applies"), ("arc declared", "declares")]

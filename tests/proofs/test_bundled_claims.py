@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from covarify.reports.lemmas import checked_uses
 from covarify.reports.plain import failure
 from covarify.runner.files import show_command
 from docs import build_papers
@@ -55,16 +56,15 @@ def test_each_correction_is_proved(results):
     assert corrections <= {each.entry.name for each in results if each.status == "proved"}
 
 
-def test_nine_in_ten_are_certified(results):
-    lacking = [each.entry.name for each in results if each.trust != "certificate"]
-    assert len(lacking) <= len(results) / 10, lacking
+def test_each_claim_is_certified_and_cross_checked(result):
+    assert result.trust == "certificate"
+    assert result.cross_check.samples, result.cross_check.reason
 
 
-def test_nine_in_ten_are_cross_checked_and_the_rest_say_why(results):
-    checks = {each.entry.name: each.cross_check for each in results}
-    lacking = {name: check for name, check in checks.items() if not (check and check.samples)}
-    assert len(lacking) <= len(results) / 10, lacking
-    assert all(check and check.reason for check in lacking.values())
+def test_the_kernel_checks_each_use(results):
+    declared = {(used.key, each.entry.key) for each in results for used in each.entry.uses}
+    assert declared
+    assert not [(used[1], user[1]) for used, user in declared - checked_uses(results)]
 
 
 def test_the_page_on_the_papers_is_current(results):
