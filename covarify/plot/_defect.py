@@ -40,6 +40,8 @@ def defect(
     >>> ax.lines[0].get_label()
     'natural: slope 2.0'
     """
+    if isinstance(model, Model):
+        model._require_listed_parameters("a plot")
     if not isinstance(model, Model) or sympy.Matrix([model.expression]).rows != 1:
         raise TypeError("the first argument must be a cv.Model with one output")
     charts = _charts(model, psi, at, constants)

@@ -41,6 +41,11 @@ def leaves(
     """
     if not isinstance(adaptation, Adaptation):
         raise TypeError("the first argument must be a cv.Adaptation")
+    if isinstance(adaptation.model, sympy.MatrixSymbol):
+        raise ValueError(
+            f"a plot needs a Symbol for each entry of the model, not the MatrixSymbol "
+            f"{adaptation.model}. Build the adaptation from sympy.symbols"
+        )
     symbols, grid = canvas.plane(over, 61)
     if stray := set(symbols) - set(adaptation.task):
         raise ValueError(f"`over` has {arguments.names(stray)}, which is not in the task")

@@ -49,6 +49,7 @@ def trajectories(
     """
     if not isinstance(model, Model):
         raise TypeError("the first argument must be a cv.Model")
+    model._require_listed_parameters("a plot")
     parameters = list(model.parameters)
     shown = arguments.symbols(parameters[:2] if plane is None else plane, "`plane`")
     if len(shown) > 2 or not set(shown) <= set(parameters):

@@ -12,6 +12,7 @@ import sympy
 
 from ..statements import arguments
 from ..statements.vocabulary.measures import integral
+from ..statements.vocabulary.nodes import in_words, shape_of
 from .integrals import evaluate
 from .integrals.search import Span
 from .real_calculus import substitute
@@ -165,6 +166,11 @@ class Measure:
         weight = arguments.scalar(weight, "the weight")
         arguments.refuse_namesakes(weight, *variables, *joint, *copies)
         _refuse_bad_copies(variables, list(joint), copies)
+        for first, copy in joint.items():
+            if shape_of(first) != shape_of(copy):
+                raise ValueError(
+                    f"{first} is {in_words(first)}, but its copy {copy} is {in_words(copy)}"
+                )
         measure = cls.__new__(cls)
         measure._variables, measure._copies, measure._is_arbitrary = variables, copies, True
         measure._atoms = (_Atom(weight, variables, tuple(joint.get(x, x) for x in variables)),)

@@ -15,10 +15,6 @@ class Average(Binder):
     operator: str
 
     @property
-    def bound_symbols(self) -> list[Any]:
-        return list(self.args[1:])
-
-    @property
     def free_symbols(self) -> set[Any]:
         return set(self.args[0].free_symbols) - set(self.args[1:])
 

@@ -172,16 +172,15 @@ def _free(value: Any) -> set[Any]:
 
 
 class Binder(Node):
-    """Its arguments are a body, the variable that it binds there, and parts outside that scope."""
+    """Its arguments are a body, the variable that it binds there, and parts outside that scope.
+
+    It has no `bound_symbols`: SymPy would put scalars for those, even for a matrix.
+    """
 
     __slots__ = ()
 
     def __new__(cls, body: Any, variable: Any, *outside: Any) -> Any:
         return sympy.Basic.__new__(cls, body, variable, *outside)
-
-    @property
-    def bound_symbols(self) -> list[Any]:
-        return [self.args[1]]
 
     @property
     def free_symbols(self) -> set[Any]:
