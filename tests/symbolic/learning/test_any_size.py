@@ -111,3 +111,8 @@ def taller():
 def test_a_mistake_is_named(mistake, message):
     with pytest.raises(ValueError, match=message):
         mistake()
+
+
+def test_a_gradient_may_stand_in_an_equivalence():
+    f = cv.Model(cv.dot(theta - step, theta - step), inputs=[], parameters=theta)
+    assert cv.prove(sympy.Equivalent(cv.equal(f.gradient, 0), cv.equal(theta, step)))
