@@ -20,6 +20,7 @@ _ASTRAY = 1e3  # Added to the score of a climber that misses the hypotheses.
 _UNWIELDY = 12  # How complicated a root, or the like, looks when it has no simple value.
 _SIMPLIFYING_STEPS = 24
 _SELECTING_EVERY = 6
+_STEPS_ON_THE_LEVEL = 4
 _MANY_PROBES = 600
 
 
@@ -162,9 +163,16 @@ class Climb:
         self._scores = self._scored(self._places, self._probes)
         return True
 
-    def run(self, steps: int) -> None:
+    def _is_level(self) -> bool:
+        """Whether most meet the hypotheses and all miss alike, as where the goal is an identity."""
+        within = self._scores[self._scores < _ASTRAY]
+        return bool(2 * len(within) > CLIMBERS and within.min() == within.max() >= 1)
+
+    def run(self, steps: int, is_patient: bool) -> None:
         for step in range(steps * min(max(6, len(self.unknowns)), 12) // 6 if self.unknowns else 0):
             if self.miss < 0 and not self._is_caught():
+                return
+            if not is_patient and step >= _STEPS_ON_THE_LEVEL and self._is_level():
                 return
             self._step()
             if step % _SELECTING_EVERY == _SELECTING_EVERY - 1:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from random import Random
 
-from ....kernel.terms import ZERO, Term, equal, fold, make, variable
+from ....kernel.terms import TRUE, ZERO, Term, equal, fold, make, subterms, variable
 from ...base.effort import Budget
 from ..equations import Formula, solvers
 from .folding import folded, multiplied, simplified, slope
@@ -15,14 +15,20 @@ _PLAIN, _LINEAR, _BURIED = range(3)
 
 
 class Elimination:
-    """`resolved` writes a term in the unknowns that the equations leave free."""
+    """`resolved` writes a term in the unknowns that the equations leave free.
 
-    def __init__(self, formulas: Sequence[Term], random: Random, budget: Budget) -> None:
-        self._random, self._budget = random, budget
+    It never makes one of the `amplitudes` 0 where a rate can be found instead.
+    """
+
+    def __init__(
+        self, formulas: Sequence[Term], amplitudes: Collection[Term], random: Random, budget: Budget
+    ) -> None:
+        self._amplitudes, self._random, self._budget = amplitudes, random, budget
         self._solved: dict[Term, Term] = {}
+        self._roots: list[Term] = []
         self._resolved: dict[Term, Term] = {}
         self._standing: dict[Term, dict[Term, int]] = {}
-        stack = list(reversed(formulas))
+        stack = list(reversed(sorted(formulas, key=self._turn) if amplitudes else formulas))
         while stack:
             formula = stack.pop()
             if formula.operator == "and":
@@ -31,6 +37,17 @@ class Elimination:
                 stack.append(random.choice(formula.arguments))
             elif formula.operator == "equal":
                 self._solve(formula)
+
+    def _is_of_a_mode(self, formula: Term) -> bool:
+        """Whether it has amplitudes, and holds if they are all 0."""
+        zeros = {term: ZERO for term in subterms(formula) if term in self._amplitudes}
+        return bool(zeros) and simplified(formula, zeros) is TRUE
+
+    def _turn(self, formula: Term) -> tuple[bool, int]:
+        """Short equations say which entries of a matrix are 0. The start is fitted last."""
+        terms = subterms(formula)
+        has_amplitudes = any(term in self._amplitudes for term in terms)
+        return has_amplitudes and not self._is_of_a_mode(formula), len(terms)
 
     def resolved(self, root: Term) -> Term:
         def visit(term: Term, parts: list[Term]) -> Term:
@@ -51,6 +68,12 @@ class Elimination:
         self._random.shuffle(options)
         if self._random.random() < 0.9:
             options.sort(key=lambda each: (standing[each], each not in equation.arguments))
+        if self._amplitudes and self._is_of_a_mode(equation):
+            # An amplitude that stands plain gives an eigenvector.
+            options.sort(key=lambda each: (standing[each], each in self._amplitudes))
+        else:
+            options.sort(key=lambda each: each in self._amplitudes)
+        others = [each for each in options if each not in self._amplitudes]
         for each in options:
             self._budget.spend(len(self._resolved) / 4)
             if (factor := slope(gap, each)) is ZERO:
@@ -58,7 +81,11 @@ class Elimination:
             value = multiplied([simplified(-gap, {each: ZERO}), simplified(factor**-1)])
             if factor.operator != "number":
                 # In c·(x − y) = 0, to set c to 0 is seldom the way.
-                if value is ZERO and each is not options[-1] and self._random.random() < 0.8:
+                if value is ZERO and each in self._amplitudes:
+                    if not others and self._solve_for_a_rate(factor):
+                        return
+                    continue
+                if value is ZERO and each is not others[-1] and self._random.random() < 0.8:
                     continue
                 value = make("if", equal(factor, 0), variable(f"{each.data}'"), value)
             self._solved[each], self._resolved = value, {}
@@ -70,6 +97,18 @@ class Elimination:
             if roots := [x.term for x in solvers(equal(gap, 0), each) if isinstance(x, Formula)]:
                 self._solved[each], self._resolved = simplified(self._random.choice(roots)), {}
                 return
+
+    def _solve_for_a_rate(self, characteristic: Term) -> bool:
+        """By a root that no other mode has, if there is one."""
+        for each in fold(characteristic, _standing, self._standing):
+            self._budget.spend(50)
+            found = solvers(equal(characteristic, 0), each)
+            if roots := [simplified(x.term) for x in found if isinstance(x, Formula)]:
+                new = [root for root in roots if root not in self._roots]
+                self._roots.append(self._random.choice(new or roots))
+                self._solved[each], self._resolved = self._roots[-1], {}
+                return True
+        return False
 
 
 def _standing(term: Term, parts: list[dict[Term, int]]) -> dict[Term, int]:

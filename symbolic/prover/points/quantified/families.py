@@ -10,7 +10,19 @@ from typing import NamedTuple
 from flint import fmpq
 
 from ....kernel.meaning import slot
-from ....kernel.terms import HALF, ONE, ZERO, Term, greater, make, number, replace, variable
+from ....kernel.terms import (
+    HALF,
+    ONE,
+    ZERO,
+    Term,
+    at_least,
+    greater,
+    make,
+    number,
+    replace,
+    variable,
+)
+from ....kernel.theories.elementary import exp
 from ...base.effort import Budget
 from ...base.polynomials import Ring
 from .folding import RATIO, added, cells_of, matrix_of, multiplied, simplified, slope
@@ -23,11 +35,15 @@ class Family(NamedTuple):
     """A polynomial, plus a multiple of `bend(u, width)` for an affine form u.
 
     A column is more like a gradient than a loss, so its polynomial has one degree less.
+    The solution of a differential equation has a multiple of each of its `modes` instead of a bend.
     """
 
     cost: int  # How late it is tried.
     degree: int
     bend: Callable[[Term, Term], Term] | None = None
+    modes: Callable[[Term, Callable[[], Term]], list[Term]] | None = None
+    time: int = 0  # The input that the modes are functions of.
+    most_degrees: tuple[tuple[int, int], ...] = ()  # Some inputs, and its degree in each.
 
 
 def _rounded_corner(u: Term, width: Term) -> Term:
@@ -55,6 +71,24 @@ FAMILIES = (
     Family(3, 1, lambda u, width: make("tanh", u)),
     Family(4, 1, lambda u, width: make("exp", u)),
     Family(4, 4),
+)
+# Quadratics, but of so low a degree in some inputs that a "for all" loses its variable.
+STEADY = Family(0, 2)
+
+_RATE, _OTHER_RATE = variable("#rate"), variable("#other_rate")
+
+
+def _oscillation(time: Term, unknown: Callable[[], Term]) -> list[Term]:
+    return [exp(_RATE * time) * make(wave, _OTHER_RATE * time) for wave in ("cos", "sin")]
+
+
+# These solve linear equations with constant coefficients. The second gives each entry its own
+# rate, as a diagonal matrix does. The others share theirs, so that entries can be coupled.
+FLOWS = (
+    Family(0, 0, modes=lambda time, unknown: [exp(_RATE * time)]),
+    Family(0, 0, modes=lambda time, unknown: [exp(unknown() * time)]),
+    Family(1, 1, modes=lambda time, unknown: [exp(_RATE * time), exp(_OTHER_RATE * time)]),
+    Family(1, 0, modes=_oscillation),
 )
 
 
@@ -84,7 +118,9 @@ class StandIn:
         self.slots = [slot(place, each.shape) for place, each in enumerate(inputs)]
         self.indices = [i for i, each in enumerate(inputs) if i not in moving and not each.shape]
         self.coefficients: list[Term] = []
+        self.amplitudes: list[Term] = []  # The coefficients of the modes.
         self.needs: list[Term] = []
+        self._family = family
         self.cells = {
             (place, cell): variable(f"#{place}.{cell}")
             for place, each in enumerate(inputs)
@@ -108,10 +144,35 @@ class StandIn:
         self.coefficients.append(variable(f"#{self.name}#{len(self.coefficients)}"))
         return self.coefficients[-1]
 
+    def _monomials(self) -> list[tuple[Term, ...]]:
+        degrees, most = range(self._degree + 1), self._family.most_degrees
+        return [
+            tuple(self.cells[key] for key in keys)
+            for degree in degrees
+            for keys in combinations_with_replacement(self.cells, degree)
+            if all(sum(place == own for place, _ in keys) <= limit for own, limit in most)
+        ]
+
+    def _solution(self, modes: Sequence[Term], time: Term) -> Term:
+        """Its coefficients are affine in the other inputs, such as the start."""
+        others = [ONE, *(cell for cell in self.cells.values() if cell is not time)]
+        powers = [multiplied([time] * degree) for degree in range(self._degree + 1)]
+        if self.sign != "real":  # Sums of these plainly keep their sign.
+            others, powers, modes = [ONE], [ONE], [x for x in modes if x.operator == "exp"]
+        steady, moving = (
+            {self._unknown(): multiplied([other, each]) for each in part for other in others}
+            for part in (powers, modes)
+        )
+        self.amplitudes += moving
+        if self.sign != "real":
+            *rest, last = *steady, *moving
+            self.needs += [*(at_least(each, 0) for each in rest), greater(last, 0)]
+        return added(map(multiplied, (steady | moving).items()))
+
     def _scalar(self) -> Term:
-        cells = list(self.cells.values())
-        degrees = range(self._degree + 1)
-        monomials = [m for n in degrees for m in combinations_with_replacement(cells, n)]
+        if self._family.modes and (time := self.cells.get((self._family.time, 0))):
+            return self._solution(self._family.modes(time, self._unknown), time)
+        cells, monomials = self.cells, self._monomials()
         if self._bend is not ZERO:
             monomials.insert(0, (self._bend,))
         body = added(multiplied([self._unknown(), *m]) for m in monomials[:MOST_MONOMIALS])

@@ -19,6 +19,8 @@ Array = Any
 _CANCELLED = 1e-12  # A sum this much smaller than its parts is taken for 0.
 _UNDERFLOW = 100  # Below its negative an exponential is out of reach, rather than 0.
 _APART = 1e-8
+_MOST_EXPONENT, _SQUARINGS, _ORDER = 30, 6, 13
+_MOST_BY_FORMULA = 4  # Entries of a matrix.
 FAILURE = 0.05  # What it costs to fail at all, however narrowly.
 
 
@@ -43,6 +45,32 @@ def _semidefinite(matrix: Array) -> Array:
     return numpy.where(miss < _CANCELLED, 0, FAILURE + numpy.minimum(miss, 1))
 
 
+def _pseudoinverse(matrix: Array) -> Array:
+    """Up to 2×2 by a formula, which is many times quicker than the singular values."""
+    matrix = _finite(matrix)
+    if matrix.shape[-2] * matrix.shape[-1] > _MOST_BY_FORMULA:
+        return numpy.linalg.pinv(matrix, _CANCELLED)
+    square = (matrix**2).sum(axis=(-1, -2), keepdims=True)
+    of_rank_one = _finite(matrix.swapaxes(-1, -2) / square)
+    if matrix.shape[-2:] != (2, 2):
+        return of_rank_one
+    determinant = (
+        matrix[..., :1, :1] * matrix[..., 1:, 1:] - matrix[..., :1, 1:] * matrix[..., 1:, :1]
+    )
+    adjugate = matrix[..., ::-1, ::-1].swapaxes(-1, -2) * [[1, -1], [-1, 1]]
+    return numpy.where(abs(determinant) > _CANCELLED * square, adjugate / determinant, of_rank_one)
+
+
+def _exponential(matrix: Array) -> Array:
+    """A Taylor polynomial of a small part, squared back up."""
+    is_in_reach = abs(matrix).sum(axis=-1).max(axis=-1) <= _MOST_EXPONENT
+    small = numpy.where(is_in_reach[..., None, None], matrix, math.nan) / 2**_SQUARINGS
+    result = one = numpy.eye(matrix.shape[-1])
+    for order in range(_ORDER, 0, -1):
+        result = one + small @ result / order
+    return numpy.linalg.matrix_power(result, 2**_SQUARINGS)
+
+
 _OPERATORS: dict[str, Callable[..., Array]] = {
     "add": _sum,
     "multiply": lambda *parts: reduce(numpy.multiply, parts),
@@ -56,7 +84,8 @@ _OPERATORS: dict[str, Callable[..., Array]] = {
     "exp": lambda x: numpy.exp(numpy.where(x < -_UNDERFLOW, math.nan, x)),
     **{name: getattr(numpy, name) for name in ("log", "sin", "cos", "tanh", "floor")},
     **{"atan": numpy.arctan, "asin": numpy.arcsin},
-    "pseudoinverse": lambda matrix: numpy.linalg.pinv(_finite(matrix), 1e-12),
+    "pseudoinverse": _pseudoinverse,
+    "expm": _exponential,
     "spectral_norm": lambda matrix: numpy.linalg.norm(_finite(matrix), 2, axis=(-2, -1)),
     "positive_semidefinite": _semidefinite,
 }
@@ -65,10 +94,16 @@ _OWN = ("number", "variable", "matrix", "entry", *RELATIONS)
 
 def work(terms: Sequence[Term]) -> float:
     """The units of work for one evaluation at some hundreds of points."""
-    slow = [term for term in terms if term.arguments and term.arguments[0].shape]
-    slow = [term for term in slow if term.operator != "entry"]
-    exact = [term for term in terms if term.operator not in (*_OPERATORS, *_OWN)]
-    return len(terms) / 3 + 100 * len(slow) + 1_000 * len(exact)
+    return len(terms) / 3 + sum(map(_extra_work, terms))
+
+
+def _extra_work(term: Term) -> int:
+    if term.operator not in (*_OPERATORS, *_OWN):
+        return 1_000
+    if term.operator == "entry" or not (term.arguments and term.arguments[0].shape):
+        return 0
+    is_small = len(term.arguments[0].arguments) <= _MOST_BY_FORMULA
+    return 10 if term.operator == "pseudoinverse" and is_small else 100
 
 
 def may_be_unwieldy(term: Term) -> bool:
@@ -77,9 +112,10 @@ def may_be_unwieldy(term: Term) -> bool:
 
 
 def seem_unwieldy(values: Array) -> Array:
-    """Irrational, or with a large denominator."""
+    """Irrational, with a large denominator, or too small or large to tell."""
     scaled = numpy.clip(_finite(values), -1e6, 1e6) * 55_440  # A multiple of each number up to 12.
-    return abs(scaled - scaled.round()) > 1e-6
+    is_extreme = (values != 0) & ((abs(values) < 1e-6) | (abs(values) > 1e6))
+    return is_extreme | (abs(scaled - scaled.round()) > 1e-6)
 
 
 def evaluate(terms: Sequence[Term], values: dict[Term, Array], overflow: float) -> None:

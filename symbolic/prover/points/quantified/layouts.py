@@ -12,6 +12,7 @@ from flint import fmpq
 from ....kernel.evaluation import evaluate
 from ....kernel.terms import (
     FUNCTIONS,
+    ONE,
     OVER_A_RANGE,
     VARIABLES,
     Term,
@@ -26,6 +27,7 @@ _VALUES = (*range(4), -1, *range(4, 65), *range(-2, -9, -1))
 _PLACES = (0, 1, 2, 3, 4, 5, 7, 11, 19)  # Among the values that are allowed, those that are tried.
 _SIZE_COSTS = (0, 2, 6, 10)
 _COST_OF_RETURNING, _COST_OF_A_MISS = 3, 4
+_TURN_OF_MATRICES = 2
 FIRST_STEPS, _MOST_STEPS = 12, 100
 NO_CLUE = 0.5  # A miss that is neither near nor far.
 
@@ -53,6 +55,14 @@ class Layouts:
         ]
         self._costs.append([family.cost for family in families])
         self._waiting = [Layout(0, (0,) * len(self._costs))] if all(self._costs) else []
+        # Most laws of numbers first fail for 2×2 matrices, which is many single steps away.
+        shapes = [x.shape for x in subterms(required, *others) if x.shape and ONE not in x.shape]
+        sides = set(subterms(*(size for shape in shapes for size in shape)))
+        ranks = [
+            int(x in sides and len(y) > 1) for x, y in zip(self._counts, self._options, strict=True)
+        ]
+        if self._waiting and sum(ranks) > 1:
+            self._waiting.append(Layout(_TURN_OF_MATRICES, (*ranks, 0)))
         self._taken: set[tuple[tuple[int, ...], int]] = set()
 
     def _is_of_counts(self, formula: Term) -> bool:

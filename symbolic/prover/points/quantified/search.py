@@ -3,33 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from random import Random
 from typing import NamedTuple
 
 from ....kernel.errors import Rejected
 from ....kernel.meaning import Witness, with_functions
-from ....kernel.terms import (
-    FALSE,
-    FUNCTIONS,
-    ONE,
-    VARIABLES,
-    ZERO,
-    Term,
-    all_of,
-    fold,
-    replace,
-    subterms,
-)
+from ....kernel.terms import FALSE, ONE, VARIABLES, ZERO, Term, all_of, fold, replace, subterms
 from ....kernel.variables import functions
 from ...base.effort import Budget, Exhausted
 from ...base.values import seems_true
 from .definitions import defined_functions
 from .elimination import Elimination
-from .families import CUBIC, FAMILIES, GEOMETRIC, QUADRATIC, Family, NotAnIndex
+from .families import Family, NotAnIndex
 from .folding import folded
 from .layouts import FIRST_STEPS, NO_CLUE, Layout, Layouts
-from .universals import closed_where_possible, is_open, is_over_integers
+from .selection import Selection, at_named_points
+from .universals import closed_where_possible, is_open
 from .unrolling import Unrolling
 
 _WORK_OF_A_VISIT = 30_000
@@ -82,12 +73,9 @@ class Search:
             name: each for name, each in functions(*stated).items() if name not in self._defined
         }
         self._required, self._target = (with_functions(x, self._defined) for x in stated[:2])
-        binders = [x for x in subterms(self._required, self._target) if x.operator == "always"]
-        self._bound_over = _functions_under(binders)
-        self._sequences = _functions_under([x for x in binders if is_over_integers(x)], True)
-        families = [*FAMILIES] if self._bound_over else [QUADRATIC, CUBIC]
-        families[1:1] = [GEOMETRIC] if self._sequences else []
-        self._layouts = Layouts(stated[0], stated[1:], families)
+        self._required = all_of([self._required, *at_named_points(self._required, self._target)])
+        self._selection = Selection(self._required, self._target)
+        self._layouts = Layouts(stated[0], stated[1:], self._selection.families)
         self._moving: dict[str, set[int]] = {}  # For each function, the inputs that are no index.
         self._nearest: dict[Family, tuple[float, dict[Term, int]]] = {}
         self._problems: dict[tuple[int, ...], _Problem | None] = {}
@@ -114,7 +102,8 @@ class Search:
             return _Visit()
         unrolling, required, target = problem
         closed = [x for x in (*required, *target) if not is_open(x, unrolling.arbitrary)]
-        solved = Elimination(closed, self._random, budget)
+        amplitudes = {x for each in unrolling.stand_ins.values() for x in each.amplitudes}
+        solved = Elimination(closed, amplitudes, self._random, budget)
         centres = [each.centre for each in unrolling.stand_ins.values() if each.centre is not ZERO]
         climb = Climb(
             [solved.resolved(formula) for formula in required],
@@ -128,7 +117,7 @@ class Search:
         if family in self._nearest:
             climb.inherit(self._nearest[family][1])
         with budget.share(0.7):
-            climb.run(layout.steps)
+            climb.run(layout.steps, is_patient=layout.steps > FIRST_STEPS)
         if climb.is_telling and climb.miss < self._nearest.get(family, (1, {}))[0]:
             self._nearest[family] = climb.miss, climb.best
         if len(self.instances) < (_MOST_INSTANCES if layout.steps == FIRST_STEPS else 1):
@@ -145,12 +134,7 @@ class Search:
     def _problem(self, layout: Layout, budget: Budget) -> _Problem | None:
         if (counts := self._layouts.counts(layout)) is None:
             return None
-        chosen = self._layouts.family(layout)
-        varied = self._sequences if chosen is GEOMETRIC else self._bound_over
-
-        def family(name: str) -> Family:
-            return chosen if name in varied or not varied else QUADRATIC
-
+        family = partial(self._selection.family_of, chosen=self._layouts.family(layout))
         while True:
             unrolling = Unrolling(counts, family, self._moving, budget)
             try:
@@ -200,9 +184,3 @@ class Search:
         for key, body in self._defined.items():
             witness[key] = with_functions(replace(body, values), witness)
         return Point(witness, tuple(map(value, unrolling.exceptions)), is_sure)
-
-
-def _functions_under(binders: Sequence[Term], innermost: bool = False) -> set[str]:
-    """Those that move with a bound variable. With `innermost`, not through another function."""
-    moving = [term for term in subterms(*binders) if term.operator in FUNCTIONS and term.loose]
-    return {term.data[0] for term in moving if not (innermost and functions(*term.arguments))}
