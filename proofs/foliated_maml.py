@@ -1,7 +1,8 @@
 """MAML: the tasks that it solves equally well lie on circles.
 
 Petangoda, Deisenroth and Monk, "Learning to Transfer: A Foliated Theory", Section 6.3 and
-Appendix B.3. The loss is L = ‖m − t‖², the start is m₀ = 0, and k is time.
+Appendix B.3. The loss is L = ‖m − t‖², the start is m₀ = 0, and k ≥ 0 is time. The paper works
+in the plane, and what is proved here holds in all dimensions.
 """
 
 from typing import Any
@@ -14,7 +15,7 @@ from sympy import (
     MatrixSymbol,
     Ne,
     Or,
-    Subs,
+    ZeroMatrix,
     exp,
     log,
     sqrt,
@@ -27,8 +28,10 @@ PAPER = "Petangoda, Deisenroth, Monk"
 SIZES = (1, 2, 3)
 
 n = symbols("n", integer=True, positive=True)
-k, epsilon = symbols("k epsilon", real=True)
+k, epsilon = symbols("k", nonnegative=True), symbols("epsilon", real=True)
 t, m = MatrixSymbol("t", n, 1), MatrixSymbol("m", n, 1)
+origin = ZeroMatrix(n, 1)
+path = cv.function("theta", n)  # Unknown: the model at each time.
 
 
 def column(name: str, size: int) -> Any:
@@ -44,23 +47,26 @@ def nonzero(v: Any) -> Any:
     return Or(*(Ne(entry, 0) for entry in v))
 
 
-def squared_norm(v: Any) -> Any:
-    return cv.scalar(v.T * v)
-
-
 def loss(task: Any, model: Any) -> Any:
-    return squared_norm(model - task)
+    return cv.norm(model - task) ** 2
 
 
-def maml(size: int) -> cv.Adaptation:
-    task, model = column("t", size), column("m", size)
-    return cv.Adaptation(loss(task, model), task=task, model=model, start=[0] * size)
+def maml() -> cv.Adaptation:
+    return cv.Adaptation(loss(t, m), task=t, model=m, start=origin)
 
 
-def on_the_flow() -> Any:
-    """m is the model at time k. The loss is a sum over coordinates, so each flows as if alone."""
-    line = maml(1)
-    return cv.equal(m, line.flow(k)[0] / line.task[0] * t)
+def maml_in_the_plane() -> cv.Adaptation:
+    task, model = column("t", 2), column("m", 2)
+    return cv.Adaptation((model - task).dot(model - task), task=task, model=model, start=[0, 0])
+
+
+def gradient_flow() -> list[Any]:
+    """The path starts at m₀, and its velocity is minus the gradient of the loss."""
+    return maml().equations(path(k), k)
+
+
+def solution() -> Any:
+    return (1 - exp(-2 * k)) * t
 
 
 @cv.claim(
@@ -71,21 +77,15 @@ def on_the_flow() -> Any:
 )
 def maml_vector_field_as_printed() -> cv.Verdict:
     """The field is 2m. That has no task in it, and would leave the model at its start for ever."""
-    plane = maml(2)
+    plane = maml_in_the_plane()
     (t1, t2), (m1, m2) = plane.task, plane.model
     return cv.prove(cv.equal(plane.field, 2 * Matrix([m1, m2])), hint={t1: 1, t2: 0, m1: 0, m2: 0})
 
 
 @cv.claim("The MAML vector field", source=f"{PAPER}, B.3, (22)")
-def maml_vector_field() -> Any:
-    """In 1 to 3 dimensions, the field is minus the gradient of the loss, which is −2(m − t)."""
-    for size in SIZES:
-        adaptation, v = maml(size), column("v", size)
-        task, model = Matrix(adaptation.task), Matrix(adaptation.model)
-        yield cv.prove(
-            And(cv.equal(v, -gradient(adaptation.loss, model)), cv.equal(v, -2 * (model - task))),
-            given=[cv.equal(v, adaptation.field)],
-        )
+def maml_vector_field() -> cv.Verdict:
+    """The field, which is minus the gradient of the loss, is −2(m − t)."""
+    return cv.prove(cv.equal(maml().field, -2 * (m - t)))
 
 
 @cv.claim(
@@ -100,47 +100,51 @@ def maml_flow_as_printed() -> cv.Verdict:
     The printed exponent also has a stray t, which makes no difference at k = 0. The sign is
     squared away in (24), so Theorem 20 stands.
     """
-    plane = maml(2)
+    plane = maml_in_the_plane()
     t1, t2 = task = Matrix(plane.task)
     return cv.prove(cv.equal(plane.flow(k), task * exp(-2 * k) + task), hint={t1: 1, t2: 0, k: 0})
 
 
 @cv.claim("The MAML flow", source=f"{PAPER}, B.3, (23)", uses=[maml_vector_field])
 def maml_flow() -> Any:
-    """In 1 to 3 dimensions, the flow is m = t(1 − exp(−2k)), follows the field and starts at 0."""
-    for size in SIZES:
-        adaptation = maml(size)
-        task, model, flow = Matrix(adaptation.task), Matrix(adaptation.model), adaptation.flow(k)
-        yield cv.prove(
-            And(
-                cv.equal(model, task * (1 - exp(-2 * k))),
-                cv.equal(flow.applyfunc(lambda entry: Derivative(entry, k)), adaptation.field),
-                cv.equal(flow.applyfunc(lambda entry: Subs(entry, k, 0)), 0),
-            ),
-            given=[cv.equal(model, flow)],
-        )
+    """m = t(1 − exp(−2k)) starts at 0 and follows the field, and no other smooth path does."""
+    yield cv.prove(And(*maml().equations(solution(), k)))
+    yield cv.prove(
+        cv.equal(path(k), solution()), given=gradient_flow(), using=[maml_vector_field()]
+    )
 
 
 @cv.claim("Theorem 20", source=f"{PAPER}, 6.3 and B.3, (6) and (25)", uses=[maml_flow])
-def theorem_20() -> Any:
-    """Along the flow L = ‖t‖² exp(−4k), so L = ε at time k exactly when ‖t‖² = ε exp(4k)."""
-    L, given = loss(t, m), [on_the_flow()]
-    yield cv.prove(cv.equal(L, squared_norm(t) * exp(-4 * k)), given=given)
-    on_the_circle = cv.equal(squared_norm(t), epsilon * exp(4 * k))
-    yield cv.prove(Equivalent(cv.equal(L, epsilon), on_the_circle), given=given)
+def theorem_20() -> cv.Verdict:
+    """Along the flow L = ‖t‖² exp(−4k), so L = ε at time k exactly when ‖t‖² = ε exp(4k).
 
-
-@cv.claim("The circles foliate the punctured plane", source=f"{PAPER}, 6.3", uses=[theorem_20])
-def maml_leaves_foliate_the_plane() -> Any:
-    """For t ≠ 0 the gap has a non-zero task gradient, so the circles are a regular foliation there.
-
-    The last step is the regular value theorem, which is cited, not checked. For one ε, the times
-    k ≥ 0 reach only the tasks with ‖t‖² ≥ ε.
+    The least loss is 0, so L is the paper's accuracy.
     """
-    plane = maml(2)
-    (t1, t2), gap = plane.task, plane.gap(k)
-    yield cv.prove(nonzero(gradient(gap, plane.task)), given=[nonzero(plane.task)])
-    yield cv.prove(t1**2 + t2**2 >= epsilon, given=[cv.equal(epsilon, gap), k >= 0])
+    L, radius = loss(t, path(k)), cv.norm(t)
+    return cv.prove(
+        And(
+            cv.equal(L, radius**2 * exp(-4 * k)),
+            Equivalent(cv.equal(L, epsilon), cv.equal(radius**2, epsilon * exp(4 * k))),
+        ),
+        given=gradient_flow(),
+        using=[maml_flow()],
+    )
+
+
+@cv.claim("The leaves of MAML are regular level sets", source=f"{PAPER}, 6.3", uses=[theorem_20])
+def maml_leaves_foliate_the_plane() -> Any:
+    """For t ≠ 0, the loss at m = t(1 − exp(−2k)) has a non-zero gradient in the task.
+
+    That its level sets then foliate the punctured space is the regular value theorem, which is not
+    checked. For one ε, the flow reaches only the tasks with ‖t‖² ≥ ε.
+    """
+    slope = cv.grad(loss(t, solution()), t)
+    yield cv.prove(~cv.equal(slope, origin), given=[~cv.equal(t, origin)])
+    yield cv.prove(
+        cv.norm(t) ** 2 >= epsilon,
+        given=[*gradient_flow(), cv.equal(loss(t, path(k)), epsilon)],
+        using=[theorem_20()],
+    )
 
 
 @cv.claim(
@@ -151,7 +155,7 @@ def maml_leaves_foliate_the_plane() -> Any:
 )
 def corollary_21_time_as_printed() -> cv.Verdict:
     """The accuracy ε is reached at k = 4 ln(ε/‖t‖²). That time is negative when ε < ‖t‖²."""
-    plane = maml(2)
+    plane = maml_in_the_plane()
     t1, t2 = plane.task
     first_loss = t1**2 + t2**2
     return cv.prove(
@@ -162,16 +166,17 @@ def corollary_21_time_as_printed() -> cv.Verdict:
 
 
 @cv.claim("The time in Corollary 21", source=f"{PAPER}, 6.3 and B.3", uses=[theorem_20])
-def corollary_21_time() -> cv.Verdict:
-    """For 0 < ε ≤ ‖t‖², the accuracy ε is reached at k = ¼ ln(‖t‖²/ε), which is not negative."""
-    return cv.prove(
-        And(cv.equal(loss(t, m), epsilon), k >= 0),
-        given=[
-            epsilon > 0,
-            epsilon <= squared_norm(t),
-            cv.equal(k, log(squared_norm(t) / epsilon) / 4),
-            on_the_flow(),
-        ],
+def corollary_21_time() -> Any:
+    """If L = ε > 0 at time k, then k = ¼ ln(‖t‖²/ε). Each ε in (0, ‖t‖²] is reached then."""
+    time, L = log(cv.norm(t) ** 2 / epsilon) / 4, loss(t, path(k))
+    yield cv.prove(
+        cv.equal(k, time),
+        given=[*gradient_flow(), cv.equal(L, epsilon), epsilon > 0],
+        using=[theorem_20()],
+    )
+    yield cv.prove(
+        And(time >= 0, cv.equal(loss(t, path(time)), epsilon)),
+        given=[*gradient_flow(), epsilon > 0, epsilon <= cv.norm(t) ** 2],
     )
 
 
@@ -183,7 +188,7 @@ def corollary_21_time() -> cv.Verdict:
 )
 def corollary_21_model_as_printed() -> cv.Verdict:
     """The model of accuracy ε is m = t(1 − ε/‖t‖²). The ratio is missing a square root."""
-    plane = maml(2)
+    plane = maml_in_the_plane()
     t1, t2 = task = Matrix(plane.task)
     first_loss = t1**2 + t2**2
     return cv.prove(
@@ -193,17 +198,13 @@ def corollary_21_model_as_printed() -> cv.Verdict:
     )
 
 
-@cv.claim("The model in Corollary 21", source=f"{PAPER}, 6.3 and B.3", uses=[corollary_21_time])
+@cv.claim("The model in Corollary 21", source=f"{PAPER}, 6.3 and B.3", uses=[maml_flow])
 def corollary_21_model() -> cv.Verdict:
-    """For 0 < ε ≤ ‖t‖², the model of accuracy ε is m = t(1 − √ε/‖t‖)."""
+    """For t ≠ 0, the model on the flow at which L = ε is m = t(1 − √ε/‖t‖)."""
     return cv.prove(
-        cv.equal(m, (1 - sqrt(epsilon) / sqrt(squared_norm(t))) * t),
-        given=[
-            epsilon > 0,
-            epsilon <= squared_norm(t),
-            cv.equal(k, log(squared_norm(t) / epsilon) / 4),
-            on_the_flow(),
-        ],
+        cv.equal(path(k), (1 - sqrt(epsilon) / cv.norm(t)) * t),
+        given=[*gradient_flow(), cv.equal(loss(t, path(k)), epsilon), ~cv.equal(t, origin)],
+        using=[maml_flow()],
     )
 
 
