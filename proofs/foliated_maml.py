@@ -167,17 +167,14 @@ def corollary_21_time_as_printed() -> cv.Verdict:
 
 @cv.claim("The time in Corollary 21", source=f"{PAPER}, 6.3 and B.3", uses=[theorem_20])
 def corollary_21_time() -> Any:
-    """If L = ε > 0 at time k, then k = ¼ ln(‖t‖²/ε). Each ε in (0, ‖t‖²] is reached then."""
-    time, L = log(cv.norm(t) ** 2 / epsilon) / 4, loss(t, path(k))
+    """For t ≠ 0 and ε > 0, L = ε exactly at k = ¼ ln(‖t‖²/ε). That is not negative if ε ≤ ‖t‖²."""
+    time = log(cv.norm(t) ** 2 / epsilon) / 4
     yield cv.prove(
-        cv.equal(k, time),
-        given=[*gradient_flow(), cv.equal(L, epsilon), epsilon > 0],
+        Equivalent(cv.equal(loss(t, path(k)), epsilon), cv.equal(k, time)),
+        given=[*gradient_flow(), ~cv.equal(t, origin), epsilon > 0],
         using=[theorem_20()],
     )
-    yield cv.prove(
-        And(time >= 0, cv.equal(loss(t, path(time)), epsilon)),
-        given=[*gradient_flow(), epsilon > 0, epsilon <= cv.norm(t) ** 2],
-    )
+    yield cv.prove(time >= 0, given=[epsilon > 0, epsilon <= cv.norm(t) ** 2])
 
 
 @cv.claim(

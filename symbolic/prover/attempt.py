@@ -1,7 +1,6 @@
 """One attempt at a statement, at one effort: its domain first, then its goal."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 from ..kernel.axioms import Law
@@ -29,7 +28,7 @@ from .convexity import derivatives
 from .flows import search as flows
 from .flows.equations import equations_in
 from .flows.intervals import Flow
-from .flows.solutions import add_solutions
+from .flows.opening import opened
 from .goals import prove_goal
 from .indices.words import Words, has_indices
 from .lemmas.instances import add_lemmas
@@ -138,28 +137,11 @@ def _opening_flow(
 ) -> tuple[Context, Flow]:
     """The differential equations are kept out of the context, which gets their solutions."""
     facts = [part for fact in granted(statement) for part in parts(assume(fact))]
-    equations, goal = equations_in(facts), meaning(statement.goal).value
-    laws = [each.step for each in equations]
-    others = [step for step in facts if step not in laws]
+    equations = equations_in(facts)
+    others = [step for step in facts if all(step is not each.step for each in equations)]
     context = _knowing(statement, others, samples, budget, setting)
-    for step in laws:
-        context.remember(step)
-    shown = add_lemmas(context, setting.lemmas, [goal, *(step.formula for step in facts)])
-    spent = {x for step in shown for x in ordered(step)}
-    stated = tuple(step.formula for step in others)
-    flow = Flow(equations, stated, effort, partial(_notice, setting.lemmas, stated))
-    unsolved = [path for each in equations if each.step not in spent for path in each.paths]
-    add_solutions(context, flow, list(dict.fromkeys(unsolved)), goal)
-    return context, flow
-
-
-def _notice(
-    lemmas: Sequence[Law], facts: Sequence[Term], context: Context, terms: Sequence[Term]
-) -> list[Step]:
-    stated = [*terms, *facts]
-    if any(fact.operator == "always" for fact in facts):
-        _add_instances(context, stated)
-    return add_lemmas(context, lemmas, stated)
+    stated = [meaning(statement.goal).value, *(step.formula for step in others)]
+    return context, opened(context, equations, stated, setting.lemmas, effort, _add_instances)
 
 
 def _add_instances(context: Context, stated: Sequence[Term]) -> None:

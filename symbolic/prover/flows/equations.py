@@ -58,7 +58,7 @@ def equations_in(facts: Iterable[Step]) -> list[Equation]:
     found = []
     for step in (part for fact in facts for part in parts(fact)):
         paths, has_feedback = [], False
-        for relation in _relations(step.formula):
+        for relation in relations_in(step.formula):
             slopes = velocities(relation)
             own = [path_of(slope) for slope in slopes]
             feeds = any(path in cached_subterms(relation) for path in own)
@@ -70,7 +70,8 @@ def equations_in(facts: Iterable[Step]) -> list[Equation]:
     return found
 
 
-def _relations(formula: Term) -> list[Term]:
+def relations_in(formula: Term) -> list[Term]:
+    """Those of a "for all" over a scalar, at `TIME`."""
     if formula.operator != "always":
         return []
     try:

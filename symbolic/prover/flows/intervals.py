@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...kernel.inference import rising
@@ -14,17 +14,20 @@ from ..base.steps import Step, assume, axiom, cases, combine, parts
 from ..context import Context
 from ..matrix.equations import matrix_term
 from ..sequences.directly import within
-from .equations import TIME, Equation, at, moves, velocities
+from .equations import TIME, Equation, at, velocities
 
 
 class Flow(NamedTuple):
-    """`facts` are the other hypotheses, as typed. `notice` adds what they, and the lemmas, say of
-    new terms, and returns the lemmas' steps."""
+    """`facts` are the other hypotheses, as typed. `notice` adds what they say of a new term.
+
+    `fields` has the formula that a lemma gives for the right side of an equation.
+    """
 
     equations: Sequence[Equation]
     facts: tuple[Term, ...]
     effort: Effort
-    notice: Callable[[Context, Sequence[Term]], list[Step]]
+    fields: Mapping[Term, Step]
+    notice: Callable[[Context, Term], None]
 
     @property
     def paths(self) -> list[Term]:
@@ -64,9 +67,11 @@ class Interval:
         relations = [step for step in found if velocities(step.formula)]
         for step in (each for each in found if each not in relations):
             context.add(context.structured.links.tidied(step))
-        lemmas = flow.notice(context, [step.formula for step in relations])
         for step in relations:
-            self._take(context.structured.links.tidied(_by_lemmas(context, step, lemmas)))
+            velocity, field = step.formula.arguments
+            if step.formula.operator == "equal" and (law := flow.fields.get(field)):
+                step = combine(equal(velocity, law.formula.arguments[1]), step, law)
+            self._take(context.structured.links.tidied(step))
 
     def _take(self, step: Step) -> None:
         solved = _solved(self.context, step.formula)
@@ -86,7 +91,7 @@ class Interval:
         goal, context = self.along(formula), self.context.copy()
         if context.samples.refute(goal):
             return None
-        self.flow.notice(context, [goal])
+        self.flow.notice(context, goal)
         step = within(context, goal, self.flow.effort)
         if not step or goal is formula:
             return step
@@ -107,17 +112,6 @@ class Interval:
         formula = at_least(at(curve, high), at(curve, low))
         rise = Step(formula, "monotone", (curve, TIME, low, high), premises)
         return combine(at_least(at(body, self.end), at(body, self.start)), rise)
-
-
-def _by_lemmas(context: Context, step: Step, lemmas: Sequence[Step]) -> Step:
-    """The equation with the formula that a lemma gives for its field."""
-    links, expand = context.structured.links, context.ring.algebra.expand
-    for law in (part for lemma in lemmas for part in parts(lemma)):
-        if law.formula.operator == step.formula.operator == "equal" and moves(law.formula):
-            (velocity, field), (old, new) = step.formula.arguments, law.formula.arguments
-            if old.shape == field.shape and not expand(links.tidy(field - old)):
-                return combine(equal(velocity, new), step, links.alike(equal(field, old)), law)
-    return step
 
 
 def _solved(context: Context, relation: Term) -> tuple[Term, Term, Term] | None:

@@ -7,10 +7,11 @@ from functools import partial
 from ...kernel.errors import Rejected
 from ...kernel.logic import negate
 from ...kernel.scopes import guard, instantiate
-from ...kernel.terms import FALSE, ZERO, Term, conjuncts, make, zero_like
+from ...kernel.terms import ZERO, Term, conjuncts, make, subterms, zero_like
 from ..base.steps import Step, assume, by_contradiction, combine, difference, restate
 from ..context import Context
 from ..sequences.directly import within
+from ..sequences.neighbours import add_tangents_of_exp
 from ..structured.ranges import closed
 from .equations import at, occurrences, path_of, set_moving, times_in
 from .growth import carried, factor, keeps_its_sign
@@ -30,20 +31,32 @@ def prove(context: Context, goal: Term, flow: Flow) -> Step | None:
         return _for_all(context, goal, flow)
     if goal.operator == "and":
         return _part_by_part(context, goal, flow)
-    values = occurrences(flow.paths, goal)
-    is_relation = goal.operator in ("equal", "greater", "greater_equal")
-    is_implication = goal.operator == "or" and goal is not FALSE
-    # Without a solution, a relation about a path seldom follows from the other facts alone.
-    with context.ring.budget.share(0.3 if values and (is_relation or is_implication) else 1):
-        inner = context.copy()
-        for time in dict.fromkeys(values[x] for x in values if x is not path_of(x)):
-            for instance in instances(inner, flow, time):
-                inner.add(inner.structured.links.tidied(instance))
-        if step := within(inner, goal, flow.effort):
-            return step
-    if values and is_implication:
-        return _implication(context, goal, flow)
-    return _from_a_start(context, goal, flow) if is_relation else None
+    methods = [_directly]
+    if own := [path for path in flow.paths if occurrences([path], goal)]:
+        if goal.operator == "or":
+            methods.append(_implication)
+        elif goal.operator in ("equal", "greater", "greater_equal"):
+            # Without a solution, a relation about a path seldom follows from the other facts.
+            is_solved = all(("solved", path) in context.used for path in own)
+            methods.insert(int(is_solved), _from_a_start)
+    for method in methods:
+        with context.ring.budget.share(1 if method is methods[-1] else 0.7):
+            if step := method(context, goal, flow):
+                return step
+    return None
+
+
+def _directly(context: Context, goal: Term, flow: Flow) -> Step | None:
+    """With the equations at each time at which the goal has a velocity."""
+    context, values = context.copy(), occurrences(flow.paths, goal)
+    for time in dict.fromkeys(values[x] for x in values if x is not path_of(x)):
+        for instance in instances(context, flow, time):
+            context.add(context.structured.links.tidied(instance))
+    if goal.operator in ("greater", "greater_equal"):
+        for term in subterms(*(step.formula for step in context.known.values())):
+            if term.operator == "exp" and not term.loose:
+                add_tangents_of_exp(context, term)
+    return within(context, goal, flow.effort)
 
 
 def _for_all(context: Context, goal: Term, flow: Flow) -> Step | None:

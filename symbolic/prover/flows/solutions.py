@@ -30,12 +30,19 @@ def add_solutions(context: Context, flow: Flow, paths: Sequence[Term], goal: Ter
                 step = between(context, flow, start, time, partial(_solve, path, goal))
             if not step:
                 break
-            if path.shape:
-                context.matrices.introduce(step.formula)
-                context.matrices.replace_letter(step)
-            else:
-                context.define(step, at(path, time))
-            context.remember(step)
+            adopt(context, step)
+            context.used.add(("solved", path))
+
+
+def adopt(context: Context, solution: Step) -> None:
+    """From now on, write the right side for the value of a path on the left."""
+    value = solution.formula.arguments[0]
+    if value.shape:
+        context.matrices.introduce(solution.formula)
+        context.matrices.replace_letter(solution)
+    else:
+        context.define(solution, value)
+    context.remember(solution)
 
 
 def _solve(path: Term, goal: Term, outer: Context, interval: Interval) -> Step | None:
