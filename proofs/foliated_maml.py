@@ -197,10 +197,10 @@ def corollary_21_model_as_printed() -> cv.Verdict:
 
 @cv.claim("The model in Corollary 21", source=f"{PAPER}, 6.3 and B.3", uses=[maml_flow])
 def corollary_21_model() -> cv.Verdict:
-    """For t ≠ 0, the model on the flow at which L = ε is m = t(1 − √ε/‖t‖)."""
+    """For ε > 0, the model on the flow at which L = ε is m = t(1 − √ε/‖t‖)."""
     return cv.prove(
         cv.equal(path(k), (1 - sqrt(epsilon) / cv.norm(t)) * t),
-        given=[*gradient_flow(), cv.equal(loss(t, path(k)), epsilon), ~cv.equal(t, origin)],
+        given=[*gradient_flow(), cv.equal(loss(t, path(k)), epsilon), epsilon > 0],
         using=[maml_flow()],
     )
 

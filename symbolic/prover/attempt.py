@@ -67,10 +67,8 @@ def settings(statement: Statement, lemmas: tuple[Law, ...] = ()) -> list[Setting
     if lemmas:
         plain = [each._replace(lemmas=lemmas) for each in settings(statement)]
         is_general = any(map(has_indices, granted(statement)))
-        if is_general:
-            first = next(each for each in plain if not each.by_flows)
-            plain.insert(plain.index(first), first._replace(after_lemmas=True))
-        return plain
+        sets_aside = is_general and not plain[0].by_flows
+        return [plain[0]._replace(after_lemmas=True), *plain] if sets_aside else plain
     terms = subterms(*statement.formulas)
     explicit = any(term.operator in ("matrix", "entry") for term in terms)
     literal = [t for t in terms if t.operator == "matrix_variable" and has_literal_size(t)]
