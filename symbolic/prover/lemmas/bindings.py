@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from itertools import islice, permutations, product
 
+from ...kernel import terms
 from ...kernel.axioms import Law
 from ...kernel.errors import Rejected
 from ...kernel.lemmas import variables_of
@@ -22,6 +23,14 @@ MOST_TRIED, MOST_KEPT, MOST_PATTERNS, MOST_PERMUTED = 150, 8, 40, 4
 
 def _signature(application: Term) -> tuple[object, ...]:
     return application.operator, *(each.sort for each in inputs(application))
+
+
+def _halves(whole: Term) -> Iterator[tuple[Term, Term]]:
+    """Each way to read a product of matrices as one of two factors."""
+    factors = whole.arguments
+    if whole.operator == "multiply" and all(each.shape for each in factors):
+        for cut in range(1, len(factors)):
+            yield terms.product(factors[:cut]), terms.product(factors[cut:])
 
 
 class Matcher:
@@ -63,7 +72,7 @@ class Matcher:
     def _anywhere(self, pattern: Term, binding: Binding) -> Iterator[Binding]:
         for target in self._targets:
             if target.operator == pattern.operator:
-                yield from self._match(pattern, target, binding)
+                yield from self.match(pattern, target, binding)
 
     def _extended(self, binding: Binding) -> Iterator[Binding]:
         for pattern in self._patterns:
@@ -97,7 +106,7 @@ class Matcher:
             for others in islice(product(*pools), 4):
                 yield sized | dict[Term | str, Term](zip(rest, others, strict=True))
 
-    def _match(self, pattern: Term, target: Term, binding: Binding) -> Iterator[Binding]:
+    def match(self, pattern: Term, target: Term, binding: Binding) -> Iterator[Binding]:
         self._budget.spend(0.5)
         if pattern.sort != target.sort:
             return
@@ -106,7 +115,11 @@ class Matcher:
                 sizes = pattern.arguments, target.shape or ()
                 yield from self._match_all(*sizes, {**binding, pattern: target})
             return
-        if pattern.operator != target.operator or len(pattern.arguments) != len(target.arguments):
+        if pattern.operator != target.operator:
+            return
+        if len(pattern.arguments) != len(target.arguments):
+            for halves in _halves(target) if len(pattern.arguments) == 2 else ():
+                yield from self._match_all(pattern.arguments, halves, binding)
             return
         if pattern.operator in FUNCTIONS:
             name = pattern.data[0]
@@ -132,5 +145,5 @@ class Matcher:
         if not patterns:
             yield binding
             return
-        for wider in self._match(patterns[0], targets[0], binding):
+        for wider in self.match(patterns[0], targets[0], binding):
             yield from self._match_all(patterns[1:], targets[1:], wider)

@@ -19,13 +19,16 @@ from ..indices.networks import mentioned
 from ..indices.words import has_indices
 from ..structured.goals import tidily
 from .bindings import Binding, Matcher
+from .rewriting import Rules
 
 MOST_GENERAL = 4  # Variables of one lemma that range over all values.
 
 
 def add_lemmas(context: Context, lemmas: Sequence[Law], formulas: Sequence[Term]) -> list[Step]:
     """`formulas` are the goal and the hypotheses. A lemma may meet the next one's hypotheses."""
-    added: list[Step] = []
+    added = _by_rewriting(context, lemmas, formulas[0]) if lemmas else []
+    if added and len(added) == len(conjuncts(formulas[0])):
+        return added
     for place, lemma in enumerate(lemmas):
         before = len(added)
         with context.ring.budget.share(0.5 / (len(lemmas) - place)):
@@ -34,11 +37,23 @@ def add_lemmas(context: Context, lemmas: Sequence[Law], formulas: Sequence[Term]
             for binding, free in [*general, *((each, []) for each in bindings)]:
                 is_likely = len(added) == before
                 with contextlib.suppress(Rejected), context.ring.budget.share(0.5):
-                    if not _has_only(formulas, applied(lemma, _values(lemma, binding))):
+                    law = applied(lemma, _values(lemma, binding))
+                    is_known = context.ring.algebra.key(law.conclusion) in context.known
+                    if is_known or not _has_only(formulas, law):
                         continue
                     if step := _instance(context, place, lemma, binding, free, is_likely):
                         context.add(context.structured.links.tidied(step))
                         added.append(step)
+    return added
+
+
+def _by_rewriting(context: Context, lemmas: Sequence[Law], goal: Term) -> list[Step]:
+    """The parts of the goal that follow once the lemmas have rewritten the terms of their sums."""
+    rules, added = Rules(context, lemmas, _instance), []
+    with contextlib.suppress(Rejected), context.ring.budget.share(0.5):
+        for step in filter(None, map(rules.prove, conjuncts(goal))):
+            context.remember(step)
+            added.append(step)
     return added
 
 
@@ -95,13 +110,16 @@ def _shown(context: Context, need: Term, is_likely: bool) -> Step | None:
 
 
 def _instance(
-    context: Context, place: int, lemma: Law, binding: Binding, free: list[Term], is_likely: bool
+    context: Context,
+    place: int,
+    lemma: Law,
+    binding: Binding,
+    free: Sequence[Term] = (),
+    is_likely: bool = True,
 ) -> Step | None:
     """The lemma's hypotheses are proved, but those about the `free` variables become guards."""
     terms = _values(lemma, binding)
     needed, conclusion = applied(lemma, terms)
-    if context.known.get(context.ring.algebra.key(conclusion)):
-        return None
     guards: dict[Term, list[Term]] = {each: [] for each in free}
     proofs = []
     for need in conjuncts(all_of(needed)):

@@ -15,7 +15,7 @@ from ..indices.words import has_indices
 from ..matrix import definiteness
 from ..matrix.equations import matrix_term
 from ..scalar import signs_as_typed
-from . import blocks, diagonals, functions, means, norms, ranges, tables, termwise
+from . import blocks, diagonals, functions, means, norms, ranges, tables, termwise, weights
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -26,6 +26,8 @@ def tidily(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step
     """Prove a formula that may not be in matrix words yet."""
     if not has_indices(goal) or goal.operator in ("each", "always"):
         return recurse(context, goal, effort)
+    if step := context.lookup(goal):
+        return step
     links = context.structured.links
     tidy = links.tidy(goal)
     if is_scalar_relation(goal) and not context.lookup(tidy):
@@ -34,7 +36,18 @@ def tidily(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step
                 return step
     plain, equations = links.normalised(tidy)
     step = recurse(context, plain, effort)
-    return links.alike(goal, congruent(restate(plain, step), tidy, equations)) if step else None
+    if not step:
+        return None
+    return _as_typed(step, goal) or links.alike(
+        goal, congruent(restate(plain, step), tidy, equations)
+    )
+
+
+def _as_typed(step: Step, goal: Term) -> Step | None:
+    """The goal itself, if the step has only put it into words. The way back is slow to check."""
+    while step.formula is not goal and step.rule in ("restate", "by_indices") and step.premises:
+        step = step.premises[0]
+    return step if step.formula is goal else None
 
 
 def for_all(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
@@ -76,6 +89,10 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     if step := _by_unique_root(context, goal):
         return step
     structured = context.structured
+    if weights.ranges_of(context, goal) and (
+        step := termwise.apart(context, goal, effort, recurse)
+    ):
+        return step
     if structured.met("table") and not structured.depth and "entries" not in context.used:
         inner = context.copy()
         inner.used.add("entries")

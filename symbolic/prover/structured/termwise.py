@@ -101,7 +101,10 @@ def apart(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     scalar_sums = [x for x in weights.closed_sums(ring.term(ring.of(goal))) if not x.shape]
     skips_sizes = has_words_only and weights.ranges_of(context, *scalar_sums)
     factors = [x for piece in _pieces(context, gap_of(goal)) for x in weights.factors_of(piece)]
-    for ends in list(dict.fromkeys(x.arguments[1:] for x in factors if x.operator == "series"))[:2]:
+    outermost = list(dict.fromkeys(x.arguments[1:] for x in factors if x.operator == "series"))
+    # In index form, the sum over a measure may stand inside the sums of a matrix product.
+    hidden = [x for x in weights.ranges_of(context, goal)[:1] if x not in outermost]
+    for ends in [*hidden, *outermost[:2]] if goal.operator == "equal" else outermost[:2]:
         if ("termwise", ends) in context.used or weights.stated_weights(context, ends):
             continue
         if (is_size := links.words.size_of(*ends)) and skips_sizes:
@@ -110,15 +113,16 @@ def apart(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
         inner.used |= {"termwise", "means"} if is_size else {"termwise"}
         inside, outside = _split(context, gap_of(goal), ends, index)
         weak = "equal" if goal.operator == "equal" else "greater_equal"
-        each = make(weak if outside else goal.operator, links.tidy(total(inside)), ZERO)
-        rest = make(goal.operator if outside else weak, links.tidy(total(outside)), ZERO)
+        zero = zero_like(gap_of(goal))
+        each = make(weak if outside else goal.operator, links.tidy(total(inside, zero)), zero)
+        rest = make(goal.operator if outside else weak, links.tidy(total(outside, zero)), zero)
         outer = context.copy()
         outer.used |= {"termwise", "means"}
         if (last := recurse(outer, rest, effort)) and (first := recurse(inner, each, effort)):
             step = sums.summed(context, index, ends, first)
             if step and step.formula.operator == each.operator:
                 gap = step.formula.arguments[0] - step.formula.arguments[1]
-                both = combine(make(goal.operator, gap + rest.arguments[0], ZERO), step, last)
+                both = combine(make(goal.operator, gap + rest.arguments[0], zero), step, last)
                 return combine(goal, links.alike(_like(goal, gap_of(goal)), both))
     return None
 
