@@ -2,106 +2,77 @@
 
 Thomas, Dann and Brunskill, "Decoupling Gradient-Like Learning Rules from Representations",
 Appendix B. The definitions are reconstructed from the way the appendix uses them: f and g are
-congruent when f(x, θ) = g(x, ψ(θ)) for a submersion ψ from ℝⁿ to ℝᵐ, whose Jacobian is P.
+congruent when f(x, θ) = g(x, ψ(θ)) for a submersion ψ from ℝⁿ to ℝᵐ. An input is a point of ℝᵈ,
+f and g have scalar values, and a signed measure is any one of finite support.
 """
 
-from collections.abc import Iterator
-from itertools import combinations_with_replacement
 from typing import Any
 
-from sympy import Derivative, Function, Matrix, MatrixSymbol, symbols
+from sympy import Matrix, MatrixSymbol, symbols
 
 import covarify as cv
 
 APPENDIX_B = "Thomas, Dann, Brunskill 2018, Appendix B"
 
-m, n, N = symbols("m n N", integer=True, positive=True)
-x, mu = symbols("x mu", real=True)
-P = MatrixSymbol("P", m, n)
-G = MatrixSymbol("G", m, m)  # The metric of g.
-G_f = MatrixSymbol("G_f", n, n)
-# For f and then for g: the point of expansion, the result of a rule, and the gradients at x and z.
-beta, l_f, df_x, df_z = (MatrixSymbol(name, n, 1) for name in ("beta", "l_f", "df_x", "df_z"))
-psi_beta, l_g, dg_x, dg_z = (MatrixSymbol(name, m, 1) for name in ("psi", "l_g", "dg_x", "dg_z"))
-congruent = [
-    cv.equal(df_x, P.T * dg_x),  # Property 1, at x
-    cv.equal(df_z, P.T * dg_z),  # and at z.
-    cv.equal(G_f, P.T * G * P),  # Property 2.
-    cv.full_row_rank(P),
-]
+m, n, d, N = symbols("m n d N", integer=True, positive=True)
+P, G = MatrixSymbol("P", m, n), MatrixSymbol("G", m, m)
+x, y, z = (MatrixSymbol(name, d, 1) for name in "xyz")
+# For f and then for g: the parameters, and what a rule makes of them.
+beta, l_f = MatrixSymbol("beta", n, 1), MatrixSymbol("l_f", n, 1)
+u, l_g = MatrixSymbol("u", m, 1), MatrixSymbol("l_g", m, 1)
+
+psi = cv.Reparameterization({u: cv.function("psi", m)(beta)}, parameters=beta, target=u)
+g = cv.Model(cv.function("g")(x, u), inputs=[x], parameters=u)
+f = g.reparameterize(psi)
+at_psi = dict(psi.mapping)
+# The measure on pairs of inputs. Its density lets it depend on z in any way.
+p = cv.Measure.signed(x, joint={x: y}, weight=cv.function("p")(z, x, y))
+grad_g, G_g = g.gradient.subs(at_psi), g.metric(p).subs(at_psi)
 
 
-def naturalised(base: Any, metric: Any, gradient: Any, mass: Any) -> Any:
-    """l̃ = l′ + ∫ (Gᶻ)⁺ ∇f(z) dμ(z), for a μ with all its mass at one input z."""
-    return base + mass * cv.pinv(metric) * gradient
+def naturalised(model: cv.Model, base: Any) -> Any:
+    """l̃ = l′ + ∫ (Gᶻ)⁺ ∇f(z) dμ(z), for any signed measure μ."""
+    return base + cv.integral(cv.pinv(model.metric(p)) * model.gradient.subs(x, z), z)
 
 
-def defect(for_f: Any, for_g: Any) -> Any:
-    """τ₁ for f about β minus τ₁ for g about ψ(β). Their values at x cancel, by congruence."""
-    return df_x.T * (for_f - beta) - dg_x.T * (for_g - psi_beta)
-
-
-def naturalising_keeps_the_defect() -> Any:
-    """The two sides of (7) differ by just as much for l̃ as for l′."""
-    for_f, for_g = naturalised(l_f, G_f, df_z, mu), naturalised(l_g, G, dg_z, mu)
-    return cv.equal(defect(for_f, for_g), defect(l_f, l_g))
-
-
-def congruent_models() -> Iterator[tuple[cv.Model, cv.Model, cv.Reparameterization]]:
-    """f = g∘ψ, g and ψ, for any smooth g and ψ in each size m ≤ n ≤ 3."""
-    for rows, columns in combinations_with_replacement((1, 2, 3), 2):
-        theta = symbols(f"theta1:{columns + 1}", real=True)
-        u = symbols(f"u1:{rows + 1}", real=True)
-        components = {u[i]: Function(f"psi{i + 1}")(*theta) for i in range(rows)}
-        psi = cv.Reparameterization(components, parameters=theta, target=u)
-        g = cv.Model(Function("g")(x, *u), inputs=[x], parameters=u)
-        yield g.reparameterize(psi), g, psi
+def covariant(for_f: Any, for_g: Any) -> Any:
+    """(7): at the input x, τ₁ for f about β equals τ₁ for g about ψ(β)."""
+    return cv.equal(f.taylor(1, for_f - beta), g.taylor(1, for_g - u).subs(at_psi))
 
 
 @cv.claim("Property 1", source=APPENDIX_B)
-def jacobian_property() -> Any:
-    """∇f = Pᵀ∇g, for any smooth g and ψ with m ≤ n ≤ 3."""
-    for f, g, psi in congruent_models():
-        grad_f = Matrix([Derivative(f.expression, parameter) for parameter in f.parameters])
-        yield cv.prove(cv.equal(grad_f, psi.jacobian.T * g.gradient.subs(dict(psi.mapping))))
+def jacobian_property() -> cv.Verdict:
+    """∇f = ∇ψᵀ∇g, for any smooth g and ψ."""
+    return cv.prove(cv.equal(f.gradient, psi.jacobian.T * grad_g))
 
 
-@cv.claim("The chain rule for Hessians", source=APPENDIX_B, uses=[jacobian_property])
-def hessian_chain_rule() -> Any:
-    """∇²f = Pᵀ∇²g P + Σₖ (∇g)ₖ ∇²ψₖ, for any smooth g and ψ with m ≤ n ≤ 3."""
-    for f, g, psi in congruent_models():
-        theta, at_psi = f.parameters, dict(psi.mapping)
-        hessian_f = Matrix([[Derivative(f.expression, i, j) for j in theta] for i in theta])
-        chained = psi.jacobian.T * g.hessian.subs(at_psi) * psi.jacobian
-        for slope, component in zip(g.gradient.subs(at_psi), at_psi.values(), strict=True):
-            chained += slope * cv.Model(component, inputs=[], parameters=theta).hessian
-        yield cv.prove(cv.equal(hessian_f, chained))
+@cv.claim("The chain rule for Hessians", source=f"{APPENDIX_B}, extended")
+def hessian_chain_rule() -> cv.Verdict:
+    """∇²f = ∇ψᵀ ∇²g ∇ψ + Σₖ (∇g)ₖ ∇²ψₖ, for any smooth g and ψ."""
+    k = symbols("k", integer=True)
+    bend = cv.sum(grad_g[k, 0] * cv.hessian(at_psi[u][k, 0], beta), (k, 0, m - 1))
+    return cv.prove(
+        cv.equal(f.hessian, psi.jacobian.T * g.hessian.subs(at_psi) * psi.jacobian + bend)
+    )
 
 
 @cv.claim("Property 2", source=APPENDIX_B, uses=[jacobian_property])
 def metric_pulls_back() -> cv.Verdict:
-    """G(f) = Pᵀ G(g) P.
-
-    Row i of J is the gradient at the input xᵢ, and p holds the signed weight of each pair, so
-    G = JᵀpJ. That covers the integrand, and linearity in p lifts it to any measure.
-    """
-    J_f, J_g, p = MatrixSymbol("J_f", N, n), MatrixSymbol("J_g", N, m), MatrixSymbol("p", N, N)
-    G_f, G_g = (J.T * p * J for J in (J_f, J_g))
-    return cv.prove(cv.equal(G_f, P.T * G_g * P), given=[cv.equal(J_f, J_g * P)])
+    """Gᶻ(f) = ∇ψᵀ Gᶻ(g) ∇ψ, where Gᶻ(f) = ∫ ∇f(x) ∇f(y)ᵀ dp for any signed measure p on pairs."""
+    return cv.prove(
+        cv.equal(f.metric(p), psi.jacobian.T * G_g * psi.jacobian), using=[jacobian_property()]
+    )
 
 
-@cv.claim("Property 3", source=f"{APPENDIX_B}, (7) and (8)", uses=[jacobian_property])
+@cv.claim("Property 3", source=f"{APPENDIX_B}, (7) and (8)")
 def covariance_is_linear_in_the_step() -> Any:
-    """A rule l is first-order covariant exactly when ∇gᵀP(l(f) − β) = ∇gᵀ(l(g) − ψ(β)).
+    """A rule l is first-order covariant at x exactly when ∇gᵀ∇ψ(l(f) − β) = ∇gᵀ(l(g) − ψ(β)).
 
     For l′ this is Property 3, and for l̃ it says that (7) and (8) are equivalent.
     """
-    f_x, g_x = MatrixSymbol("f_x", 1, 1), MatrixSymbol("g_x", 1, 1)
-    given = [cv.equal(f_x, g_x), cv.equal(df_x, P.T * dg_x)]  # Congruence, and Property 1.
-    equation_7 = cv.equal(f_x + df_x.T * (l_f - beta), g_x + dg_x.T * (l_g - psi_beta))
-    equation_8 = cv.equal(dg_x.T * P * (l_f - beta), dg_x.T * (l_g - psi_beta))
-    yield cv.prove(equation_8, given=[*given, equation_7])
-    yield cv.prove(equation_7, given=[*given, equation_8])
+    equation_8 = cv.equal(grad_g.T * psi.jacobian * (l_f - beta), grad_g.T * (l_g - at_psi[u]))
+    yield cv.prove(equation_8, given=[covariant(l_f, l_g)])
+    yield cv.prove(covariant(l_f, l_g), given=[equation_8])
 
 
 @cv.claim("The step by Sylvester's inequality", source=APPENDIX_B)
@@ -137,6 +108,7 @@ def pseudoinverse_of_pulled_back_metric() -> cv.Verdict:
     return cv.prove(
         cv.equal(cv.pinv(P.T * G * P), cv.pinv(P) * cv.inv(G) * cv.pinv(P.T)),
         given=[cv.full_row_rank(P), cv.invertible(G)],
+        using=[metric_times_jacobian_has_full_row_rank(), reverse_order_law()],
     )
 
 
@@ -151,14 +123,14 @@ def equation_10_as_printed() -> cv.Verdict:
 
     It is a slip of one symbol: (8) and (9) have β, and the argument is not affected.
     """
-    theta, u = symbols("theta u", real=True)
+    x, theta, u, mu = symbols("x theta u mu", real=True)
     g = cv.Model(u * x, inputs=[x], parameters=[u])
     psi = cv.Reparameterization({u: 2 * theta}, parameters=[theta], target=[u])
     image, z = Matrix([psi.mapping[u]]), 1
 
     def rule(model: cv.Model, start: Any) -> Any:
         metric = model.metric(cv.Measure.points([z]))
-        return naturalised(start, metric, model.gradient.subs(x, z), mu)
+        return start + mu * cv.pinv(metric) * model.gradient.subs(x, z)
 
     for_f, for_g = rule(g.reparameterize(psi), Matrix([theta])), rule(g, image)
     return cv.prove(
@@ -169,20 +141,22 @@ def equation_10_as_printed() -> cv.Verdict:
 @cv.claim(
     "Theorem 1",
     source=f"{APPENDIX_B}, (7) to (10)",
-    uses=[
-        jacobian_property,
-        metric_pulls_back,
-        covariance_is_linear_in_the_step,
-        pseudoinverse_of_pulled_back_metric,
-    ],
+    uses=[jacobian_property, metric_pulls_back, pseudoinverse_of_pulled_back_metric],
 )
 def theorem_1() -> cv.Verdict:
-    """When G(g) has full rank, l̃ is first-order covariant if l′ is.
+    """l̃ is first-order covariant if l′ is, ψ is a submersion at β, and each Gᶻ(g) has full rank.
 
-    The two sides of (7) differ by just as much for l̃ as for l′, and for l′ they are equal by
-    Assumption 1. This is the integrand at one input z, and linearity in μ lifts it to the integral.
+    This is (7) at any input x, for any smooth g and ψ, and any signed measures p and μ.
     """
-    return cv.prove(naturalising_keeps_the_defect(), given=[*congruent, cv.invertible(G)])
+    return cv.prove(
+        covariant(naturalised(f, l_f), naturalised(g, l_g)),
+        given=[
+            covariant(l_f, l_g),
+            cv.full_row_rank(psi.jacobian),
+            cv.forall(z, cv.invertible(G_g)),
+        ],
+        using=[jacobian_property(), metric_pulls_back(), pseudoinverse_of_pulled_back_metric()],
+    )
 
 
 @cv.claim("Theorem 1 needs a metric of full rank", source=APPENDIX_B, expect="refuted")
@@ -192,7 +166,7 @@ def theorem_1_without_full_rank() -> cv.Verdict:
     The step changes g = θ₁ + θ₂x by (1 + x)/2, and f = θ₁ + 2θ₂x by (1 + 4x)/5. The paper assumes
     full rank, so this is no erratum.
     """
-    theta, z = symbols("theta1:3", real=True), 1
+    x, theta, z = symbols("x", real=True), symbols("theta1:3", real=True), 1
     g = cv.Model(theta[0] + theta[1] * x, inputs=[x], parameters=theta)
     psi = cv.Reparameterization({theta[1]: 2 * theta[1]}, parameters=theta, target=theta)
 
@@ -207,17 +181,24 @@ def theorem_1_without_full_rank() -> cv.Verdict:
 @cv.claim(
     "Theorem 1 for a singular metric",
     source=f"{APPENDIX_B}, extended",
-    uses=[jacobian_property, metric_pulls_back, covariance_is_linear_in_the_step],
+    uses=[jacobian_property, metric_pulls_back],
 )
 def theorem_1_under_range_conditions() -> cv.Verdict:
-    """For any G = G(g), full rank can give way to ∇g(z) ∈ range G and ∇g(x) ∈ range Gᵀ.
+    """The full rank of each G = Gᶻ(g) can give way to ∇g(z) ∈ range G and ∇g(x) ∈ range Gᵀ.
 
-    This goes beyond the paper. It is the integrand at one input z, and linearity in μ lifts it to
-    the integral.
+    GG⁺ and G⁺G are the projections on those ranges. This goes beyond the paper.
     """
-    v, w = MatrixSymbol("v", m, 1), MatrixSymbol("w", m, 1)
-    in_range = [cv.equal(dg_z, G * v), cv.equal(dg_x, G.T * w)]
-    return cv.prove(naturalising_keeps_the_defect(), given=[*in_range, *congruent])
+    at_z = grad_g.subs(x, z)
+    return cv.prove(
+        covariant(naturalised(f, l_f), naturalised(g, l_g)),
+        given=[
+            covariant(l_f, l_g),
+            cv.full_row_rank(psi.jacobian),
+            cv.forall(z, cv.equal(G_g * cv.pinv(G_g) * at_z, at_z)),
+            cv.forall(z, cv.equal(cv.pinv(G_g) * G_g * grad_g, grad_g)),
+        ],
+        using=[jacobian_property(), metric_pulls_back()],
+    )
 
 
 if __name__ == "__main__":

@@ -10,12 +10,7 @@ from typing import Any
 from sympy import And, Derivative, Function, Matrix, MatrixSymbol, Ne, exp, log, symbols
 
 import covarify as cv
-from covarify.proofs.decoupling_appendix_b import (
-    jacobian_property,
-    metric_pulls_back,
-    naturalised,
-    pseudoinverse_of_pulled_back_metric,
-)
+from covarify.proofs import decoupling_appendix_b as B
 
 APPENDIX_D = "Thomas, Dann, Brunskill 2018, Appendix D"
 
@@ -113,7 +108,7 @@ def second_order_expansions() -> Any:
 def equation_16_as_printed() -> cv.Verdict:
     """(16) has exp 2β where (15) gives exp β, so it does not follow from (14) for g = ux + u².
 
-    It is a slip of one symbol, and Theorem 3 holds once it is corrected.
+    This is the appendix's one slip, of one symbol, and Theorem 3 holds once it is corrected.
     """
     return cv.prove(
         cv.equal(b, a * exp(beta) + a**2 / 2 * exp(2 * beta)),
@@ -150,15 +145,16 @@ def second_order_conditions() -> Any:
 
 
 @cv.claim(
-    "The system of Theorem 3, as printed",
+    "The slip in (16), carried into the system of Theorem 3",
     source=f"{APPENDIX_D}, (16) to (19)",
     expect="refuted",
-    corrected_by="theorem_3",
+    corrected_by="second_order_conditions",
 )
 def theorem_3_system_as_printed() -> cv.Verdict:
-    """(16) to (19) force a = b = c = 0. They do not: (16) has exp 2β where (15) gives exp β.
+    """With (16) as printed, (16) to (19) do not force a = b = c = 0.
 
-    With that one symbol corrected they do, so the theorem stands.
+    This is a consequence of the slip in (16), and no second erratum. With that one symbol
+    corrected they do force it, so the theorem stands.
     """
     return cv.prove(
         trivial_update,
@@ -174,10 +170,11 @@ def theorem_3_system_as_printed() -> cv.Verdict:
 
 @cv.claim("Theorem 3", source=APPENDIX_D, uses=[second_order_expansions, second_order_conditions])
 def theorem_3() -> cv.Verdict:
-    """Second-order covariance under both maps forces the trivial update, for any smooth f.
+    """Unless ∇g and ∇²g, or ∇h and ∇²h, are collinear, (14) forces a = b = c = 0.
 
-    ∇g and ∇²g are not collinear when their determinant at some two inputs is not zero. The same
-    inputs then serve for h, and covariance is needed only at those two.
+    This is for any smooth f of one parameter and a scalar input, under both maps. Non-collinearity
+    is the hypothesis that both determinants are not zero at some two inputs, and covariance is
+    assumed only at those two.
     """
     f = cv.Model(Function("f")(x, beta), inputs=[x], parameters=[beta])
     given = [each for chart in pushed_forward(f) for each in covariant_and_not_collinear(f, *chart)]
@@ -229,42 +226,45 @@ def theorem_3_for_any_two_maps() -> cv.Verdict:
 
 
 @cv.claim("The drift of one step", source=f"{APPENDIX_D}, extended")
-def one_step_drift() -> Any:
-    """ψ(θ + αV) − (ψ(θ) + αPV) = (α²/2) ψ″[V, V], to second order in α.
+def one_step_drift() -> cv.Verdict:
+    """ψ(θ + αV) − (ψ(θ) + α∇ψV) = (α²/2) ψ″[V, V], to second order in α.
 
-    This is how far apart two charts end after first-order covariant steps. It is shown for any one
-    component of ψ, with 1 to 3 parameters, and goes beyond the paper.
+    This is how far apart two charts end after the steps αV and α∇ψV. It is stated for any one
+    component of ψ, with any number of parameters, and goes beyond the paper.
     """
-    alpha, component = symbols("alpha", real=True), Function("psi")
-    for n in (1, 2, 3):
-        theta, V = (Matrix(symbols(f"{name}1:{n + 1}", real=True)) for name in ("theta", "V"))
-        chart = cv.Model(component(*theta), inputs=[], parameters=theta)
-        drift = component(*(theta + alpha * V)) - chart.taylor(1, alpha * V)
-        yield cv.agree(drift, alpha**2 / 2 * V.dot(chart.hessian * V), in_=alpha, order=2)
+    alpha, component = symbols("alpha", real=True), cv.function("psi")
+    theta, V = MatrixSymbol("theta", B.n, 1), MatrixSymbol("V", B.n, 1)
+    chart = cv.Model(component(theta), inputs=[], parameters=theta)
+    drift = component(theta + alpha * V) - chart.taylor(1, alpha * V)
+    return cv.agree(drift, alpha**2 / 2 * cv.dot(V, chart.hessian * V), in_=alpha, order=2)
 
 
 @cv.claim(
     "Affine maps do not drift",
     source=f"{APPENDIX_D}, extended",
-    uses=[jacobian_property, metric_pulls_back, pseudoinverse_of_pulled_back_metric],
+    uses=[B.pseudoinverse_of_pulled_back_metric],
 )
 def affine_maps_do_not_drift() -> cv.Verdict:
-    """For an affine ψ, an invertible G(g) and l′ = β, the rule l̃ is exactly covariant.
+    """For an affine submersion ψ and each Gᶻ(g) of full rank, l̃ is exactly covariant if l′ is.
 
-    That is, ψ(l̃(f)) = l̃(g). This goes beyond the paper. It is the integrand at one input, and
-    linearity in μ lifts it to the integral.
+    That is, ψ(l′(f)) = l′(g) gives ψ(l̃(f)) = l̃(g). This goes beyond the paper.
     """
-    m, n = symbols("m n", integer=True, positive=True)
-    P, G, mu = MatrixSymbol("P", m, n), MatrixSymbol("G", m, m), symbols("mu", real=True)
-    start, offset, dg = (
-        MatrixSymbol("beta", n, 1),
-        MatrixSymbol("q", m, 1),
-        MatrixSymbol("dg", m, 1),
-    )
-    for_f = naturalised(start, P.T * G * P, P.T * dg, mu)  # Properties 1 and 2.
-    for_g = naturalised(P * start + offset, G, dg, mu)
+
+    def affine(theta: Any) -> Any:
+        return B.P * theta + MatrixSymbol("q", B.m, 1)
+
+    at_psi = {B.u: affine(B.beta)}
+    f = B.g.reparameterize(cv.Reparameterization(at_psi, parameters=B.beta, target=B.u))
+    G = B.g.metric(B.p).subs(at_psi)
+    property_2 = cv.prove(cv.equal(f.metric(B.p), B.P.T * G * B.P))
     return cv.prove(
-        cv.equal(P * for_f + offset, for_g), given=[cv.full_row_rank(P), cv.invertible(G)]
+        cv.equal(affine(B.naturalised(f, B.l_f)), B.naturalised(B.g, B.l_g).subs(at_psi)),
+        given=[
+            cv.equal(affine(B.l_f), B.l_g),
+            cv.full_row_rank(B.P),
+            cv.forall(B.z, cv.invertible(G)),
+        ],
+        using=[property_2, B.pseudoinverse_of_pulled_back_metric()],
     )
 
 
