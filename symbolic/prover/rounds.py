@@ -225,7 +225,8 @@ class _Decision:
 
         def work(setting: attempt.Setting) -> attempt.Proof | None:
             samples, budget = self.refuter.samples() if sampled else Samples(), self.budget
-            if doubted and self.is_quantified:
+            # The methods for a differential equation end sooner than a turn of the search.
+            if doubted and self.is_quantified and not setting.by_flows:
                 budget = PausingBudget(budget.units, _WORK_BETWEEN_TURNS, search)
             return attempt.attempt(self.statement, samples, budget, effort, setting)
 
