@@ -132,7 +132,8 @@ def _rebuilt(term: Term, parts: list[Term]) -> Term:
     if operator == "power" and parts[0].operator == "norm" and whole_number(term.arguments[1]):
         half = parts[1].data / 2
         if half.q == 1:  # This has no corner at 0.
-            return make("dot", *parts[0].arguments * 2) ** number(half)
+            square = make("dot", *parts[0].arguments * 2)
+            return square if half == 1 else square ** number(half)
     if operator == "power_of" and term.arguments[1].operator != "number":
         return make("whole_power", *parts)
     if tuple(parts) != term.arguments and all(part.operator == "number" for part in parts):

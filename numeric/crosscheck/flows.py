@@ -11,6 +11,7 @@ from ...symbolic.kernel.terms import (
     ZERO,
     Term,
     all_of,
+    equal,
     fold,
     make,
     product,
@@ -67,7 +68,24 @@ def with_flows(formulas: Sequence[Term], start: int, fill: Filler | None = None)
     }
     place = next(at for at in systems if systems[at])
     rest[place] = all_of([rest[place], make("defined", square(generator))])
-    return put_in(rest, keys, bodies)
+    # An exponential at time 0 would leave the start to be solved for, which is slow and inexact.
+    starts = {
+        term: own
+        for term in subterms(*rest)
+        for (slope, _), own in zip(rows, first, strict=True)
+        if term.operator == "apply" and keys(term) == keys(slope) and term is _value_of(slope, ZERO)
+    }
+    return put_in([_by_entries(replace(each, starts), first) for each in rest], keys, bodies)
+
+
+def _by_entries(formula: Term, starts: Sequence[Term]) -> Term:
+    """An equation for a matrix of starts as one for each, from which a plan can compute it."""
+    sides = formula.arguments if formula.operator == "equal" else ()
+    for side, other in zip(sides, sides[::-1], strict=True):
+        if side.operator == "matrix" and {*side.arguments} <= {*starts}:
+            entries = (make("entry", other, data=at) for at in places(side.rows, side.columns))
+            return all_of(map(equal, side.arguments, entries))
+    return formula
 
 
 def _without_domains(formula: Term) -> tuple[Term, Term]:

@@ -59,6 +59,16 @@ ROWS = {
         ),
         *(2, 3),
     ),
+    "a flow down a squared norm, from a given start": (
+        lambda c: (
+            equal(x(r), best + exp(-c * r) * (A * v - best)),
+            [
+                equal(x(0), A * v),
+                forall(u, equal(cv.diff(x(u), u), -cv.grad(norm(y - best) ** 2, y, at=x(u)))),
+            ],
+        ),
+        *(2, 3),
+    ),
     "a gradient flow": (
         lambda c: (c * f(x(r)) <= c * f(x(0)), [forall(u, equal(cv.diff(x(u), u), -f.grad(x(u))))]),
         *(1, -1),
