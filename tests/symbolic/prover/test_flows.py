@@ -109,3 +109,31 @@ def test_a_false_statement_is_not_proved(name):
 
 def test_the_proof_starts_with_the_quantity_and_its_rate():
     assert "Along the flow, E′ ≥ c·E for c = c and E = " in cv.prove(*TRUE["Grönwall"]).explain()
+
+
+def applies_its_lemma(verdict):
+    assert cv.replay(verdict.certificate).status == "proved"
+    return any(rule == "lemma" for rule, _, _ in verdict.certificate["steps"])
+
+
+@pytest.mark.parametrize("time", [k, s], ids=["at its own time", "at another"])
+def test_a_lemma_gives_the_solution(time):
+    goal = cv.equal(size(u(time) - t), exp(-4 * time) * size(t))
+    assert applies_its_lemma(cv.prove(goal, TO_THE_TASK, using=[cv.prove(*TRUE["solution"])]))
+
+
+def test_a_lemma_gives_the_field():
+    def field(point):
+        return -cv.inv(A) * (A * point - t)
+
+    lemma = cv.prove(cv.equal(field(y), cv.inv(A) * t - y), [cv.invertible(A)])
+    given = [cv.invertible(A), follows(u(k), field(u(k))), cv.equal(u(0), 0)]
+    assert applies_its_lemma(cv.prove(cv.equal(A * u(k), (1 - exp(-k)) * t), given, using=[lemma]))
+
+
+def test_a_lemma_about_another_start_proves_nothing():
+    goal, (equation, _) = TRUE["solution"]
+    lemma, given = cv.prove(*TRUE["solution"]), [equation, cv.equal(u(0), start)]
+    verdict = cv.prove(goal, given, using=[lemma], timeout=2)
+    assert verdict.status in ("refuted", "undecided")
+    assert "kernel rejected" not in verdict.explain()
