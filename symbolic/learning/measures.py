@@ -16,8 +16,7 @@ from ..statements.vocabulary.nodes import in_words, shape_of
 from .integrals import evaluate
 from .integrals.search import Span
 from .real_calculus import substitute
-
-MOST_POINTS = 100_000
+from .supports import innermost_first, points_of, refuse_oversized, span_of
 
 # Maps each input of a model to its value.
 Point = Mapping[Any, Any]
@@ -71,8 +70,8 @@ class Measure:
         copied = arguments.symbols(list(joint), "`joint`", may_be_empty=True)
         copies = arguments.symbols(list(joint.values()), "`joint`", may_be_empty=True)
         used = set().union(*(x.free_symbols for x in over.values() if isinstance(x, sympy.Set)))
-        spans = {x: span for x in variables if (span := _span(over[x], x, x in used))}
-        supports = {each: _support(over[each], each) for each in variables if each not in spans}
+        spans = {x: span for x in variables if (span := span_of(over[x], x, x in used))}
+        supports = {each: points_of(over[each], each) for each in variables if each not in spans}
         values = list(itertools.chain(*supports.values()))
         ends = sympy.Tuple(*((span.low, span.high) for span in spans.values()))
         arguments.refuse_namesakes(weight, *variables, *copied, *copies, *values, ends)
@@ -86,14 +85,14 @@ class Measure:
         spans |= {joint[x]: spans[x].renamed(joint) for x in copied if x in spans}
         supports |= {joint[x]: supports[x] for x in copied if x in supports}
         supports |= {variable: [variable] for variable in spans}
-        _refuse_oversized(math.prod(map(len, supports.values())))
+        refuse_oversized(math.prod(map(len, supports.values())))
         atoms = []
         for choice in itertools.product(*supports.values()):
             point = dict(zip(supports, choice, strict=True))
             mass = arguments.scalar(substitute(weight, point), f"the weight at {point}")
             second = tuple(point[joint.get(variable, variable)] for variable in variables)
             atoms.append(_Atom(mass, tuple(point[variable] for variable in variables), second))
-        self._spans = _innermost_first(spans)
+        self._spans = innermost_first(spans)
         self._variables, self._copies, self._atoms = variables, copies, tuple(atoms)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
@@ -137,7 +136,7 @@ class Measure:
         rows = xs.tolist() if isinstance(xs, sympy.MatrixBase) else arguments.listed(xs, "`xs`")
         if not rows:
             raise ValueError("`xs` must list at least one point")
-        _refuse_oversized(len(rows))
+        refuse_oversized(len(rows))
         width = len(_coordinates(rows[0]))
         points = [_point(row, width) for row in rows]
         if weights is None:
@@ -263,63 +262,3 @@ def finite_sum(
         return sum(terms[1:], terms[0])
     entries = [sympy.Add(*parts) for parts in zip(*terms, strict=True)]
     return sympy.ImmutableMatrix(*terms[0].shape, entries)
-
-
-def _innermost_first(spans: dict[Any, Span]) -> tuple[Span, ...]:
-    """A variable is integrated before those that its ends use, and otherwise in the given order."""
-    left, ordered = list(spans.values()), []
-    while left:
-        used = set().union(*(span.ends.free_symbols for span in left))
-        ready = next((span for span in left if span.variable not in used), None)
-        if ready is None:
-            circle = arguments.names(span.variable for span in left)
-            raise ValueError(
-                f"the supports of {circle} depend on each other. Give one a fixed range, as in "
-                "{x: Interval(0, 1), y: Interval(0, 1 - x)}"
-            )
-        ordered.append(ready)
-        left.remove(ready)
-    return tuple(ordered)
-
-
-def _span(support: Any, variable: Any, bounds_another: bool) -> Span | None:
-    """A support that cannot be listed point by point, or that must be summed after another."""
-    if isinstance(support, sympy.Interval):
-        ends = [
-            end if end.is_infinite else arguments.scalar(end, f"each end of {support}")
-            for end in (support.start, support.end)
-        ]
-        return Span(variable, ends[0], ends[1], discrete=False)
-    if isinstance(support, type(sympy.Naturals) | type(sympy.Integers)):
-        return Span(variable, support.inf, sympy.oo, discrete=True)
-    consecutive = isinstance(support, sympy.Range) and support.step == 1
-    if consecutive and (bounds_another or support.has(sympy.Symbol, sympy.oo, -sympy.oo)):
-        return Span(variable, support.start, support.stop - 1, discrete=True)
-    return None
-
-
-def _support(support: Any, variable: Any) -> list[Any]:
-    role = f"the support of {variable}"
-    if isinstance(support, sympy.Set):
-        if not isinstance(support, sympy.FiniteSet | sympy.Range) or not support.is_finite_set:
-            raise ValueError(
-                f"{role} must be a list, a FiniteSet, an Interval or a run of consecutive "
-                f"integers, not {support}"
-            )
-        if support.free_symbols and isinstance(support, sympy.Range):
-            raise ValueError(f"{role} must have a known number of points, unlike {support}")
-    if isinstance(support, set | frozenset | range | sympy.Set):
-        support = list(itertools.islice(support, MOST_POINTS + 1))
-    entries = arguments.listed(support, role)
-    _refuse_oversized(len(entries))
-    values = [arguments.scalar(value, f"each point in {role}") for value in entries]
-    if not values:
-        raise ValueError(f"{role} is empty")
-    if len(set(values)) < len(values):
-        raise ValueError(f"{role} lists a point twice. For data, use cv.Measure.points(xs)")
-    return values
-
-
-def _refuse_oversized(count: int) -> None:
-    if count > MOST_POINTS:
-        raise ValueError(f"an exact sum can have at most {MOST_POINTS:,} points. Use fewer")
