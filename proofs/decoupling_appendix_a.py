@@ -1,184 +1,181 @@
 """The metric and the direction.
 
 Thomas, Dann and Brunskill, "Decoupling Gradient-Like Learning Rules from Representations",
-Appendix A. The definitions are reconstructed from the way the appendix uses them.
+Appendix A. The definitions are reconstructed from the way the appendix uses them. Derivatives are
+taken under the integral sign, with the measure fixed.
 """
 
-from itertools import product
 from typing import Any
 
-from sympy import (
-    And,
-    Derivative,
-    Eq,
-    Function,
-    Identity,
-    Matrix,
-    MatrixSymbol,
-    Ne,
-    Piecewise,
-    Reals,
-    Subs,
-    diag,
-    factorial,
-    log,
-    pi,
-    sqrt,
-    symbols,
-)
+from sympy import And, Equivalent, Identity, Matrix, MatrixSymbol, Ne, Or, diag, log, pi, symbols
 
 import covarify as cv
 
 APPENDIX_A = "Thomas, Dann, Brunskill 2018, Appendix A"
 
-x, y, x1, x2, t, alpha, mu, k, r = symbols("x y x1 x2 t alpha mu k r", real=True)
+alpha, c, k, mu, r, multiplier = symbols("alpha c k mu r lambda", real=True)
 sigma, s = symbols("sigma s", positive=True)
-rows, columns = symbols("m n", integer=True, positive=True)
-p, support = Function("p")(x, y), [x1, x2]  # Any signed weights on the pairs of any two inputs.
+d, m, n = symbols("d m n", integer=True, positive=True)
+x, y, z = (MatrixSymbol(name, d, 1) for name in "xyz")
+theta, gamma, Delta, v = (MatrixSymbol(name, n, 1) for name in ("theta", "gamma", "Delta", "v"))
+u = MatrixSymbol("u", m, 1)
+
+f = cv.Model(cv.function("f")(x, theta), inputs=[x], parameters=theta)
+g = cv.Model(cv.function("g")(x, u), inputs=[x], parameters=u)
+p = cv.Measure.signed(x, joint={x: y})
+q = cv.function("q")(x, theta)
+log_q = cv.Model(log(q), inputs=[x], parameters=theta)
+nonzero, unit = cv.dot(v, v) > 0, cv.equal(cv.dot(Delta, Delta), 1)
 
 
-def column(name: str, n: int) -> Any:
-    return Matrix(symbols(f"{name}1:{n + 1}", real=True))
+def plain_step(h: cv.Model) -> Any:
+    """∫∇h dμ, for any signed μ."""
+    return cv.integral(h.gradient.subs(x, z), z)
 
 
-def any_model(n: int) -> cv.Model:
-    """Any smooth f with n parameters."""
-    theta = column("theta", n)
-    return cv.Model(Function("f")(x, *theta), inputs=[x], parameters=theta)
+def defect(psi: cv.Reparameterization) -> Any:
+    """After a plain step of each model, τ₁ for g∘ψ minus τ₁ for g."""
+    for_f, for_g = (h.taylor(1, plain_step(h)) for h in (g.reparameterize(psi), g))
+    return for_f - for_g.subs(psi.mapping)
 
 
-def moved(expression: Any, theta: Any, step: Any) -> Any:
-    """The expression at θ + step."""
-    return expression.xreplace(dict(zip(theta, Matrix(theta) + step, strict=True)))
+def squared_distance() -> cv.Model:
+    """dist(θ, γ)² = ½∬δ(x)δ(y) p(dx, dy) as a function of γ, where δ = f(·, θ) − f(·, γ)."""
+    delta = f.expression - f.expression.subs(theta, gamma)
+    return cv.Model(cv.integral(delta * delta.subs(x, y), (x, y)) / 2, inputs=[], parameters=gamma)
 
 
-def at_zero(expression: Any, Delta: Any) -> Any:
-    """The value at Δ = 0, left for the prover to take."""
-    return Subs(expression, tuple(Delta), (0,) * len(Delta))
-
-
-def hessian_at_zero(expression: Any, Delta: Any) -> Any:
-    return Matrix([[at_zero(Derivative(expression, i, j), Delta) for j in Delta] for i in Delta])
-
-
-def tau_2(expression: Any, Delta: Any) -> Any:
-    """τ₂ of a function of Δ about 0, with the derivatives left for the prover to take."""
-    along = expression.xreplace({entry: t * entry for entry in Delta})
-    return sum(Subs(Derivative(along, (t, j)), t, 0) / factorial(j) for j in range(3))
-
-
-def squared_distance(f: cv.Model, Delta: Any, p: Any, support: list[Any]) -> Any:
-    """dist(θ, θ + Δ)² = ½ ∬ δ(x) δ(y) p(dx, dy), where δ = f(·, θ) − f(·, θ + Δ)."""
-    delta = f.expression - moved(f.expression, f.parameters, Delta)
-    integrand = delta * delta.subs(x, y) * p
-    return sum(integrand.subs({x: u, y: v}) for u, v in product(support, support)) / 2
+def distance_for_a_unit_mass(h: cv.Model, first: int, second: int, step: Any) -> cv.Model:
+    """dist(θ, θ + step)² as a function of the step, where p is a unit mass at one pair."""
+    moved = {old: old + new for old, new in zip(h.parameters, step, strict=True)}
+    delta, (at,) = h.expression - h.expression.xreplace(moved), h.inputs
+    return cv.Model(delta.subs(at, first) * delta.subs(at, second) / 2, [], parameters=step)
 
 
 @cv.claim("Stochastic gradient descent is gradient-like", source=f"{APPENDIX_A}, (3)")
 def sgd_is_gradient_like() -> Any:
-    """The step (3) is −α times the gradient of half the squared error.
+    """The step (3) is −α times the gradient of half the squared error δ² at one input.
 
-    It has the form of Assumption 1, l′ + ∫∇f dμ, with l′ = θ and a μ whose whole mass αδ lies at
-    the input x. That mass depends on f only through its value.
+    With the error taken over any measure ν, the step has the form of Assumption 1, l′ + ∫∇f dμ,
+    with l′ = θ and μ = αδ·ν. So μ depends on f only through its values.
     """
-    for n in (1, 2, 3):
-        f = any_model(n)
-        theta, delta = Matrix(f.parameters), Function("target")(x) - f.expression
-        descent = theta - alpha * Matrix([Derivative(delta**2 / 2, entry) for entry in theta])
-        yield cv.prove(
-            And(
-                cv.equal(descent, theta + alpha * delta * f.gradient),  # (3)
-                cv.equal(descent, theta + mu * f.gradient),  # Assumption 1.
-            ),
-            given=[cv.equal(mu, alpha * delta)],
-        )
+    delta = cv.function("target")(x) - f.expression
+    descent = theta - alpha * cv.grad(delta**2 / 2, theta)
+    yield cv.prove(cv.equal(descent, theta + alpha * delta * f.gradient))
+    descent = theta - alpha * cv.grad(cv.integral(delta**2 / 2, x), theta)
+    yield cv.prove(cv.equal(descent, theta + cv.integral(alpha * delta * f.gradient, x)))
 
 
 @cv.claim("The gradient is the steepest ascent", source=f"{APPENDIX_A}, (4) to (6)")
 def gradient_is_steepest_ascent() -> Any:
-    """For a gradient v ≠ 0, a unit vector Δ has vᵀΔ ≤ ‖v‖, and the unit vector v/‖v‖ attains it."""
-    v, Delta = MatrixSymbol("v", columns, 1), MatrixSymbol("Delta", columns, 1)
-    norm, slope = sqrt(cv.scalar(v.T * v)), cv.scalar(v.T * Delta)
-    nonzero, unit = cv.scalar(v.T * v) > 0, cv.equal(cv.scalar(Delta.T * Delta), 1)
+    """The slope of f along Δ is vᵀΔ, where v = ∇f.
+
+    For v ≠ 0, a unit vector Δ has vᵀΔ ≤ ‖v‖, and the unit vector v/‖v‖ attains it. That the limit
+    in (4) may be taken inside the arg max is not stated.
+    """
+    along = f.expression.subs(theta, theta + alpha * Delta)
+    yield cv.prove(cv.equal(cv.diff(along, alpha, at=0), cv.dot(f.gradient, Delta)))
+    norm, slope = cv.norm(v), cv.dot(v, Delta)
     yield cv.prove(slope <= norm, given=[nonzero, unit])
     yield cv.prove(And(unit, cv.equal(slope, norm)), given=[nonzero, cv.equal(Delta, v / norm)])
+
+
+@cv.claim("The steepest ascent is unique", source=f"{APPENDIX_A}, (5)")
+def steepest_ascent_is_unique() -> Any:
+    """For v ≠ 0, the only unit vector with vᵀΔ ≥ ‖v‖ is v/‖v‖.
+
+    A unit vector that is a critical point of the Lagrangian vᵀΔ − λ(ΔᵀΔ − 1) is v/(2λ), and that
+    is v/‖v‖ or its opposite.
+    """
+    norm, slope = cv.norm(v), cv.dot(v, Delta)
+    yield cv.prove(cv.equal(Delta, v / norm), given=[nonzero, unit, slope >= norm])
+    lagrangian = slope - multiplier * (cv.dot(Delta, Delta) - 1)
+    up_or_down = Or(cv.equal(Delta, v / norm), cv.equal(Delta, -v / norm))
+    yield cv.prove(
+        And(cv.equal(Delta, v / (2 * multiplier)), up_or_down),
+        given=[nonzero, unit, cv.equal(cv.grad(lagrangian, Delta), 0)],
+    )
 
 
 @cv.claim("Distance in the parameters depends on the chart", source=APPENDIX_A, expect="refuted")
 def parameter_distance_is_chart_free() -> cv.Verdict:
     """ΔᵀΔ = ‖ψ(θ + Δ) − ψ(θ)‖² fails for ψ = 2θ. The paper itself says that the two may differ."""
-    theta, Delta = column("theta", 1), column("Delta", 1)
+    theta, Delta = symbols("theta Delta", real=True)
     psi = 2 * theta
-    change = moved(psi, theta, Delta) - psi
-    return cv.prove(cv.equal(Delta.dot(Delta), change.dot(change)))
+    return cv.prove(cv.equal(Delta**2, (psi.subs(theta, theta + Delta) - psi) ** 2))
 
 
-@cv.claim("How far gradient descent is from covariance", source=APPENDIX_A)
-def sgd_covariance_defect() -> cv.Verdict:
-    """After a plain step, τ₁ for f minus τ₁ for g is ∇gᵀ(PPᵀ − I)∫∇g dμ.
+@cv.claim("How far gradient descent is from covariance", source=f"{APPENDIX_A}, extended")
+def sgd_covariance_defect() -> Any:
+    """After the plain step θ + ∫∇f dμ, τ₁ for f = g∘ψ minus τ₁ for g is ∇gᵀ(PPᵀ − I)∫∇g dμ.
 
-    Here l′ = β, and the values of f and g cancel by congruence. This is the integrand at one input
-    z, and linearity in μ lifts it to the integral.
+    Here g and ψ are any smooth functions, and P is the Jacobian of ψ. For the step with αμ, the
+    exact values of f and g part at that same rate at α = 0.
     """
-    P = MatrixSymbol("P", rows, columns)
-    df_x, df_z = (MatrixSymbol(name, columns, 1) for name in ("df_x", "df_z"))
-    dg_x, dg_z = (MatrixSymbol(name, rows, 1) for name in ("dg_x", "dg_z"))
-    step_f, step_g = mu * df_z, mu * dg_z
-    return cv.prove(
-        cv.equal(df_x.T * step_f - dg_x.T * step_g, dg_x.T * (P * P.T - Identity(rows)) * step_g),
-        given=[cv.equal(df_x, P.T * dg_x), cv.equal(df_z, P.T * dg_z)],  # Property 1.
+    psi = cv.Reparameterization({u: cv.function("psi", m)(theta)}, parameters=theta, target=u)
+    P, gradient, step = psi.jacobian, g.gradient.subs(psi.mapping), plain_step(g).subs(psi.mapping)
+    excess = cv.dot(gradient, (P * P.T - Identity(m)) * step)
+    yield cv.prove(cv.equal(defect(psi), excess))
+    new_f, new_g = (
+        h.expression.subs(h.parameters, h.parameters + alpha * plain_step(h))
+        for h in (g.reparameterize(psi), g)
     )
+    yield cv.prove(cv.equal(cv.diff(new_f - new_g.subs(psi.mapping), alpha, at=0), excess))
+
+
+@cv.claim("A plain step is not covariant under a scaling", source=APPENDIX_A)
+def plain_step_is_not_covariant() -> cv.Verdict:
+    """Under ψ = cθ with c ≠ 0, a plain step is first-order covariant only in degenerate cases.
+
+    For any smooth g and any signed μ, the two τ₁ agree at x exactly when c² = 1, or the step
+    ∫∇g dμ does not change g(x) to first order. Here l′ = θ. The paper also denies covariance of
+    the higher orders, which is not stated here.
+    """
+    theta = MatrixSymbol("theta", m, 1)
+    psi = cv.Reparameterization({u: c * theta}, parameters=theta, target=u)
+    change = cv.dot(g.gradient, plain_step(g)).subs(psi.mapping)
+    degenerate = Or(cv.equal(c**2, 1), cv.equal(change, 0))
+    return cv.prove(Equivalent(cv.equal(defect(psi), 0), degenerate), given=[Ne(c, 0)])
 
 
 @cv.claim("Gradient descent is not covariant", source=APPENDIX_A, expect="refuted")
 def sgd_is_first_order_covariant() -> cv.Verdict:
     """A plain step changes f = 2θx four times as much as g = θx. The paper says it can differ."""
-    theta, z = column("theta", 1), 1
-    g = cv.Model(theta[0] * x, inputs=[x], parameters=theta)
-    f = g.reparameterize(cv.Reparameterization({theta[0]: 2 * theta[0]}, theta, theta))
-    change_f, change_g = (h.taylor(1, mu * h.gradient.subs(x, z)) - h.expression for h in (f, g))
+    theta, x = symbols("theta x", real=True)
+    g = cv.Model(theta * x, inputs=[x], parameters=[theta])
+    f = g.reparameterize(cv.Reparameterization({theta: 2 * theta}, [theta], [theta]))
+    change_f, change_g = (h.taylor(1, mu * h.gradient.subs(x, 1)) - h.expression for h in (f, g))
     return cv.prove(cv.equal(change_f, change_g))
 
 
 @cv.claim("The distance is flat to first order", source=APPENDIX_A)
-def distance_is_flat_to_first_order() -> Any:
-    """dist(θ, θ′)² and its gradient vanish at θ′ = θ: the paper's terms (a) and (b).
-
-    The pairs of any two inputs cover the integrand, and linearity in p lifts it to the integral.
-    """
-    for n in (1, 2, 3):
-        Delta = column("Delta", n)
-        distance = squared_distance(any_model(n), Delta, p, support)
-        terms = [distance, *(Derivative(distance, entry) for entry in Delta)]
-        yield cv.prove(cv.equal(Matrix([at_zero(term, Delta) for term in terms]), 0))
+def distance_is_flat_to_first_order() -> cv.Verdict:
+    """dist(θ, γ)² and its gradient in γ vanish at γ = θ: the paper's terms (a) and (b)."""
+    distance = squared_distance()
+    value, slope = (each.subs(gamma, theta) for each in (distance.expression, distance.gradient))
+    return cv.prove(And(cv.equal(value, 0), cv.equal(slope, 0)))
 
 
-@cv.claim("The Hessian is G only when G is symmetric", source=APPENDIX_A, expect="refuted")
+@cv.claim("The Hessian of the distance need not be G", source=APPENDIX_A, expect="refuted")
 def distance_hessian_without_symmetry() -> cv.Verdict:
     """The Hessian of dist² is not G for f = θ₁ + θ₂x and a unit mass at (x, y) = (0, 1).
 
-    The identity holds for a symmetric p. Only ΔᵀGΔ is used afterwards, and that depends on the
-    symmetric part of G alone, so this is no erratum.
+    The paper prints this identity, and its appendix does not ask that p is symmetric. It holds if
+    G is symmetric. Only ΔᵀGΔ is taken from it, which depends on the symmetric part of G alone, so
+    it is not counted as an erratum.
     """
-    theta, Delta = column("theta", 2), column("Delta", 2)
-    f = cv.Model(theta[0] + theta[1] * x, inputs=[x], parameters=theta)
-    lopsided = (1 - x) * y
-    G = f.metric(cv.Measure(lopsided, over={x: [0, 1]}, joint={x: y}))
-    distance = squared_distance(f, Delta, lopsided, [0, 1])
-    return cv.prove(cv.equal(hessian_at_zero(distance, Delta), G))
+    x, y, theta1, theta2, *Delta = symbols("x y theta1:3 Delta1:3", real=True)
+    f = cv.Model(theta1 + theta2 * x, inputs=[x], parameters=[theta1, theta2])
+    G = f.metric(cv.Measure((1 - x) * y, over={x: [0, 1]}, joint={x: y}))
+    hessian = distance_for_a_unit_mass(f, 0, 1, Delta).hessian
+    return cv.prove(cv.equal(hessian.subs(dict.fromkeys(Delta, 0)), G))
 
 
 @cv.claim("Hessian of the distance", source=APPENDIX_A)
-def distance_hessian() -> Any:
-    """The Hessian of dist² at θ′ = θ is (G + Gᵀ)/2, which is G when p is symmetric.
-
-    The pairs of any two inputs cover the integrand, and linearity in p lifts it to the integral.
-    """
-    for n in (1, 2, 3):
-        f, Delta = any_model(n), column("Delta", n)
-        G = f.metric(cv.Measure(p, over={x: support}, joint={x: y}))
-        distance = squared_distance(f, Delta, p, support)
-        yield cv.prove(cv.equal(hessian_at_zero(distance, Delta), (G + G.T) / 2))
+def distance_hessian() -> cv.Verdict:
+    """The Hessian of dist(θ, γ)² at γ = θ is (G + Gᵀ)/2, for any signed p, symmetric or not."""
+    G = f.metric(p)
+    return cv.prove(cv.equal(squared_distance().hessian.subs(gamma, theta), (G + G.T) / 2))
 
 
 @cv.claim(
@@ -192,29 +189,18 @@ def distance_taylor_as_printed() -> cv.Verdict:
 
     A constant factor does not change the direction of steepest ascent.
     """
-    theta, Delta = column("theta", 1), column("Delta", 1)
-    f = cv.Model(theta[0] * x, inputs=[x], parameters=theta)
+    x, y, theta, Delta, step = symbols("x y theta Delta h", real=True)
+    f = cv.Model(theta * x, inputs=[x], parameters=[theta])
     G = f.metric(cv.Measure(1, over={x: [1]}, joint={x: y}))
-    distance = squared_distance(f, Delta, 1, [1])
-    return cv.prove(cv.equal(tau_2(distance, Delta), cv.scalar(Delta.T * G * Delta)))
+    tau_2 = distance_for_a_unit_mass(f, 1, 1, [step]).taylor(2, [Delta]).subs(step, 0)
+    return cv.prove(cv.equal(tau_2, Delta * G[0] * Delta))
 
 
-@cv.claim(
-    "Taylor expansion of the distance",
-    source=APPENDIX_A,
-    uses=[distance_is_flat_to_first_order, distance_hessian],
-)
-def distance_taylor() -> Any:
-    """τ₂(dist²) = ½ΔᵀGΔ, for any smooth f with 1 to 3 parameters.
-
-    The measure has any signed weights, symmetric or not, on the pairs of any two inputs. That
-    covers the integrand, and both sides are linear in the measure, which lifts it to the integral.
-    """
-    for n in (1, 2, 3):
-        f, Delta = any_model(n), column("Delta", n)
-        G = f.metric(cv.Measure(p, over={x: support}, joint={x: y}))
-        distance = squared_distance(f, Delta, p, support)
-        yield cv.prove(cv.equal(tau_2(distance, Delta), cv.scalar(Delta.T * G * Delta) / 2))
+@cv.claim("Taylor expansion of the distance", source=APPENDIX_A)
+def distance_taylor() -> cv.Verdict:
+    """τ₂(dist²) = ½ΔᵀGΔ, for any smooth f and any signed p, symmetric or not."""
+    tau_2 = squared_distance().taylor(2, Delta).subs(gamma, theta)
+    return cv.prove(cv.equal(tau_2, cv.dot(Delta, f.metric(p) * Delta) / 2))
 
 
 @cv.claim("The natural direction needs a range condition", source=APPENDIX_A, expect="refuted")
@@ -222,9 +208,10 @@ def natural_direction_without_range_condition() -> cv.Verdict:
     """For G = diag(1, 0) and v = (1, 1), a Δ of the same length as G⁺v can ascend faster.
 
     A move in the kernel of G has no length, so there is no steepest direction unless the gradient
-    v is in the range of G. Theorem 1 assumes full rank, so this is no erratum.
+    v is in the range of G. The appendix takes G⁺v with no such condition, but Theorem 1 assumes
+    full rank, so it is not counted as an erratum.
     """
-    G, v, Delta = diag(1, 0), Matrix([1, 1]), column("Delta", 2)
+    G, v, Delta = diag(1, 0), Matrix([1, 1]), Matrix(symbols("Delta1:3", real=True))
     best = cv.scalar(v.T * cv.pinv(G) * v)
     return cv.prove(v.dot(Delta) <= best, given=[cv.equal(cv.scalar(Delta.T * G * Delta), best)])
 
@@ -233,72 +220,76 @@ def natural_direction_without_range_condition() -> cv.Verdict:
 def natural_direction() -> Any:
     """For G positive semidefinite and v in its range, G⁺v is a steepest direction.
 
-    That is, (vᵀΔ)² ≤ (vᵀG⁺v)(ΔᵀGΔ) for every Δ, with equality at Δ = G⁺v.
+    That is, (vᵀΔ)² ≤ (vᵀG⁺v)(ΔᵀGΔ) for every Δ, with equality at Δ = G⁺v. For any symmetric G and
+    v ≠ 0, a critical point of the Lagrangian vᵀΔ − ½λ(ΔᵀGΔ − 1) has G⁺GΔ = G⁺v/λ. So it is the
+    paper's G⁺v/λ up to a move in the kernel of G.
     """
-    G = MatrixSymbol("G", columns, columns)
-    v, w, Delta = (MatrixSymbol(name, columns, 1) for name in ("v", "w", "Delta"))
+    G, w = MatrixSymbol("G", n, n), MatrixSymbol("w", n, 1)
+    natural, slope, length = cv.pinv(G) * v, cv.dot(v, Delta), cv.dot(Delta, G * Delta)
     given = [cv.positive_semidefinite(G), cv.equal(v, G * w)]
-    ascent = cv.scalar(v.T * Delta) ** 2
-    bound = cv.scalar(v.T * cv.pinv(G) * v) * cv.scalar(Delta.T * G * Delta)
-    yield cv.prove(ascent <= bound, given=given)
-    yield cv.prove(cv.equal(ascent, bound), given=[*given, cv.equal(Delta, cv.pinv(G) * v)])
+    bound = cv.dot(v, natural) * length
+    yield cv.prove(slope**2 <= bound, given=given)
+    yield cv.prove(cv.equal(slope**2, bound), given=[*given, cv.equal(Delta, natural)])
+    lagrangian = slope - multiplier * (length - 1) / 2
+    given = [cv.symmetric(G), nonzero, cv.equal(cv.grad(lagrangian, Delta), 0)]
+    yield cv.prove(cv.equal(cv.pinv(G) * G * Delta, natural / multiplier), given=given)
 
 
 @cv.claim("The Hessian of the KL divergence is the Fisher metric", source=APPENDIX_A)
-def kl_hessian_is_fisher() -> Any:
-    """The Hessian of KL(q(θ) ‖ q(θ′)) at θ′ = θ is G, with f = ln q and p = q on the diagonal.
+def kl_hessian_is_fisher() -> cv.Verdict:
+    """The Hessian of KL(q(θ) ‖ q(γ)) at γ = θ is G, with f = ln q and p = q on the diagonal.
 
-    Here q is any smooth positive distribution on 2 or 3 outcomes, with 1 to 3 parameters.
+    Here q is any smooth positive density with total mass 1 at every θ, on any finite number of
+    outcomes.
     """
-    for outcomes, n in product((2, 3), (1, 2, 3)):
-        theta, Delta = column("theta", n), column("Delta", n)
-        masses = [Function(f"q{i}")(*theta) for i in range(1, outcomes)]
-        masses.append(1 - sum(masses))
-        q = Piecewise(*((mass, Eq(x, i)) for i, mass in enumerate(masses[:-1])), (masses[-1], True))
-        f = cv.Model(log(q), inputs=[x], parameters=theta)
-        G = f.metric(cv.Measure(q, over={x: range(outcomes)}))
-        kl = sum(mass * (log(mass) - log(moved(mass, theta, Delta))) for mass in masses)
-        yield cv.prove(cv.equal(hessian_at_zero(kl, Delta), G), given=[mass > 0 for mass in masses])
+    kl = cv.integral(q * (log(q) - log(q.subs(theta, gamma))), x)
+    return cv.prove(
+        cv.equal(cv.hessian(kl, gamma, at=theta), log_q.metric(cv.Measure.signed(x, weight=q))),
+        given=[cv.forall([x, theta], q > 0), cv.forall(theta, cv.equal(cv.integral(q, x), 1))],
+    )
 
 
 @cv.claim("The metric of the energy distance", source=f"{APPENDIX_A}, extended")
-def energy_distance_metric() -> Any:
-    """τ₂ of the squared energy distance is ΔᵀGΔ, with f = ln q and p = −d(x, y) q(x) q(y).
+def energy_distance_metric() -> cv.Verdict:
+    """τ₂ of the squared energy distance is ΔᵀGΔ, with f = ln q and p = −ρ(x, y) q(x) q(y).
 
-    The dissimilarity d is symmetric. The pairs of any two outcomes cover the integrand, and
-    linearity in d lifts it to the integral.
+    For X, Y from q(θ) and X′, Y′ from q(γ), that distance is the mean of ρ(X, Y′) + ρ(X′, Y) −
+    ρ(X, Y) − ρ(X′, Y′). With both cross terms written out, ρ need not be symmetric, and the
+    densities may be taken against any measure on pairs of outcomes.
     """
-    d = Function("d")
+    rho, other = cv.function("rho")(x, y), q.subs(theta, gamma)
 
-    def mean_dissimilarity(first: Any, second: Any) -> Any:
-        return sum(d(u, v) * first.subs(x, u) * second.subs(x, v) for u, v in pairs)
+    def mean(first: Any, second: Any) -> Any:
+        return cv.integral(rho * first * second.subs(x, y), (x, y))
 
-    pairs = list(product(support, support))
-    for n in (1, 2, 3):
-        theta, Delta = column("theta", n), column("Delta", n)
-        q = Function("q")(x, *theta)
-        other = moved(q, theta, Delta)
-        within = mean_dissimilarity(q, q) + mean_dissimilarity(other, other)
-        energy = 2 * mean_dissimilarity(q, other) - within
-        f = cv.Model(log(q), inputs=[x], parameters=theta)
-        G = f.metric(cv.Measure(-d(x, y) * q * q.subs(x, y), over={x: support}, joint={x: y}))
-        yield cv.prove(
-            cv.equal(tau_2(energy, Delta), cv.scalar(Delta.T * G * Delta)),
-            given=[cv.equal(d(x1, x2), d(x2, x1)), *(q.subs(x, at) > 0 for at in support)],
-        )
+    energy = mean(q, other) + mean(other, q) - mean(q, q) - mean(other, other)
+    tau_2 = cv.Model(energy, inputs=[], parameters=gamma).taylor(2, Delta).subs(gamma, theta)
+    G = log_q.metric(cv.Measure.signed(x, joint={x: y}, weight=-rho * q * q.subs(x, y)))
+    return cv.prove(cv.equal(tau_2, cv.dot(Delta, G * Delta)), given=[cv.forall(x, q > 0)])
 
 
 @cv.claim("The Fisher metric of a Gaussian", source=f"{APPENDIX_A}, extended")
-def gaussian_fisher_metric() -> cv.Verdict:
-    """In the chart (μ, s) with s = σᵏ and k ≠ 0, a Gaussian has G = diag(1/σ², 2/(ks)²)."""
-    log_density = -((x - mu) ** 2) / (2 * sigma**2) - log(sigma) - log(2 * pi) / 2
-    g = cv.Model(log_density, inputs=[x], parameters=[mu, sigma])
-    psi = cv.Reparameterization({sigma: s ** (1 / k)}, parameters=[mu, s], target=[mu, sigma])
-    G = g.reparameterize(psi).fisher({x: Reals}, given=[Ne(k, 0)])
-    return cv.prove(
-        cv.equal(G, diag(1 / sigma**2, 2 / (k * s) ** 2)),
-        given=[Ne(k, 0), cv.equal(sigma, psi.mapping[sigma])],
-    )
+def gaussian_fisher_metric() -> Any:
+    """In the chart (μ, s) with s = σᵏ and k ≠ 0, a Gaussian has G = diag(1/σ², 2/(ks)²).
+
+    The kernel takes the score from the log density. G is the mean of score·scoreᵀ at x = μ + σz,
+    for any z with the first four moments of a standard Gaussian: 0, 1, 0 and 3. Those moments are
+    hypotheses, since the kernel does not integrate the density.
+    """
+    z, a, b = *symbols("z a", real=True), symbols("b", positive=True)
+    sigma = s ** (1 / k)
+
+    def log_density(mean: Any, deviation: Any) -> Any:
+        x = mu + sigma * z
+        return -((x - mean) ** 2) / (2 * deviation**2) - log(deviation) - log(2 * pi) / 2
+
+    in_mu = cv.diff(log_density(a, sigma), a, at=mu)
+    in_s = cv.diff(log_density(mu, b ** (1 / k)), b, at=s)
+    moments = [cv.equal(cv.mean(z**j, z), value) for j, value in enumerate((0, 1, 0, 3), 1)]
+    diagonal = Matrix([cv.mean(in_mu**2, z), cv.mean(in_s**2, z)])
+    odd, even = [Ne(k, 0), *moments[::2]], [Ne(k, 0), *moments[1::2]]
+    yield cv.prove(cv.equal(diagonal, Matrix([1 / sigma**2, 2 / (k * s) ** 2])), given=even)
+    yield cv.prove(cv.equal(cv.mean(in_mu * in_s, z), 0), given=odd)
 
 
 @cv.claim(
