@@ -7,7 +7,7 @@ point of ∫(1 − wᵀ∇f)² dμ.
 
 from typing import Any
 
-from sympy import Derivative, MatrixSymbol, Ne, Rational, symbols
+from sympy import Derivative, Equivalent, MatrixSymbol, Ne, Rational, symbols
 
 import covarify as cv
 
@@ -90,32 +90,34 @@ def theorem_2_pointwise_metric() -> cv.Verdict:
 def theorem_2_ignores_the_step_size() -> Any:
     """For c ≠ 0, the measures μ and cμ have the same critical points w*.
 
-    If G has full rank, the rule for cμ, with its metric from cμ too, is still l′ + w* for the w* of
-    μ. So a step size that is part of μ has no effect.
+    The rule for cμ, with its metric from cμ too, is the rule for μ, at any rank of G. So a step
+    size that is part of μ has no effect.
     """
-    yield cv.prove(is_critical(c), given=[is_critical()])
-    yield cv.prove(is_critical(), given=[is_critical(c), Ne(c, 0)])
+    yield cv.prove(Equivalent(is_critical(c), is_critical()), given=[Ne(c, 0)])
     yield cv.prove(
-        cv.equal(naturalised(pooled_metric(c), c), base + w),
-        given=[is_critical(), cv.invertible(pooled_metric()), Ne(c, 0)],
+        cv.equal(naturalised(pooled_metric(c), c), naturalised(pooled_metric())), given=[Ne(c, 0)]
     )
 
 
 @cv.claim("The natural step is a least-squares fit", source=f"{APPENDIX_C}, extended")
 def natural_step_is_least_squares() -> Any:
-    """At any rank, the step s = (JᵀJ)⁺Jᵀδ is J⁺δ, and minimises ‖Jw − δ‖² over all w.
+    """For μ = δ·ν and an invertible G from a distribution ν, the step minimises 𝔼(wᵀ∇f − δ)².
 
-    Any w that fits as well has ‖w‖ ≥ ‖s‖. The statement is about any matrix J and column δ. It is
-    the natural step for μ = δ·ν and G from ν, if row i of J is ∇f(xᵢ)ᵀ and both J and δ have their
-    rows scaled by the square roots of the masses of ν.
+    For any matrix J, such as one with a row ∇f(xᵢ)ᵀ for each input, and at any rank, the step
+    s = (JᵀJ)⁺Jᵀδ is J⁺δ, and ‖Jw − δ‖² = ‖Js − δ‖² + ‖J(w − s)‖². So s fits best, and so does any w
+    with Jw = Js. Among those, s has the least norm.
     """
+    delta, G = cv.function("delta")(x), pooled_metric()
+    step = naturalised(G, delta) - base
+    least, other = (cv.mean((cv.dot(each, f.gradient) - delta) ** 2, x) for each in (step, w))
+    yield cv.prove(least <= other, given=[cv.invertible(G)])
+
     J, delta = MatrixSymbol("J", N, n), MatrixSymbol("delta", N, 1)
     step = cv.pinv(J.T * J) * J.T * delta
     least, other = (cv.norm(J * each - delta) ** 2 for each in (step, w))
     yield cv.prove(cv.equal(step, cv.pinv(J) * delta))
-    yield cv.prove(least <= other)
-    same_fit = cv.prove(cv.equal(J * w, J * step), given=[other <= least])
-    yield cv.prove(cv.norm(step) ** 2 <= cv.norm(w) ** 2, given=[other <= least], using=[same_fit])
+    yield cv.prove(cv.equal(other, least + cv.norm(J * (w - step)) ** 2))
+    yield cv.prove(cv.norm(step) ** 2 <= cv.norm(w) ** 2, given=[cv.equal(J * w, J * step)])
 
 
 if __name__ == "__main__":
