@@ -68,7 +68,7 @@ def _check_proof(finding: Finding) -> CrossCheck:
     reason, doubt = "no point was found that meets the hypotheses", None
     # By whether the points are certain to meet the hypotheses.
     samples, error, work = {True: 0, False: 0}, 0.0, 0
-    random = np.random.default_rng(0)
+    random, previous = np.random.default_rng(0), None
     # Functions that a "for all" constrains are drawn from two families at each choice of counts.
     repeats = 2 if True in unbounded_claims(*whole.given) else 1
     first = small_counts(whole) if repeats > 1 else []
@@ -80,7 +80,10 @@ def _check_proof(finding: Finding) -> CrossCheck:
         except TooLong as refusal:
             reason = str(refusal)
             continue
-        if drawn.is_certain or not (doubt or samples[True]):
+        # Where the hypotheses determine the functions, the second family changes nothing.
+        is_repeat = index % repeats and drawn.statement == previous and samples[True] >= _ENOUGH
+        previous = drawn.statement
+        if not is_repeat and (drawn.is_certain or not (doubt or samples[True])):
             batch = _draw_batch(drawn.statement, index // repeats, random)
             result = _check_batch(batch, counts, drawn.remarks, total)
             work += batch.work
