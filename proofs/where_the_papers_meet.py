@@ -1,9 +1,9 @@
 """Where the two papers meet.
 
 The leaves of MAML (Petangoda, Deisenroth and Monk) depend on the chart of the model space, and
-naturalising the flow (Thomas, Dann and Brunskill) removes that dependence. Neither paper makes
-these claims. The loss is L = (m − t)ᵀA(m − t), the start is m₀, and k is time. In the
-linear chart m = Pu, the model's coordinates are u.
+naturalising the flow (Thomas, Dann and Brunskill) removes that dependence for linear charts.
+Neither paper makes these claims. The loss is L = (m − t)ᵀA(m − t), the start is m₀, and k ≥ 0 is
+time. In the linear chart m = Pu, the model's coordinates are u.
 """
 
 from typing import Any
@@ -45,7 +45,7 @@ def plain_maml(form: Any, chart: Any, task: Any) -> cv.Adaptation:
 def maml_leaves_are_chart_free() -> cv.Verdict:
     """Descent in the chart m = (u₁, 2u₂) has the same gap as descent in m.
 
-    In that chart the circles become the ellipses t₁² exp(−4k) + t₂² exp(−16k) = ε.
+    It fails for A = I and the task (0, 1), whose gap falls faster in that chart.
     """
     t1, t2 = task = column("t", 2)
     in_m, in_u = (plain_maml(eye(2), chart, task) for chart in (eye(2), diag(1, 2)))
@@ -150,7 +150,7 @@ def metric_kernel_is_the_model_foliation() -> cv.Verdict:
 def loss_gap_hessian_is_the_metric() -> cv.Verdict:
     """For any smooth f and signed ν, half the Hessian of ∫(f(z, θ′) − f(z, θ))² dν at θ′ = θ is G.
 
-    The Hessian is taken under the integral.
+    ν has finite support, so the Hessian may be taken under the integral.
     """
     f, z = cv.function("f"), MatrixSymbol("z", d, 1)
     theta, other = MatrixSymbol("theta", n, 1), MatrixSymbol("theta_prime", n, 1)
