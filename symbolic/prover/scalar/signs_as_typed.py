@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from itertools import product
 from typing import TYPE_CHECKING
 
-from ...kernel.terms import Term, at_least, fold, greater, unequal, whole_number
+from ...kernel.terms import ONE, Term, at_least, fold, greater, unequal, whole_number
+from ...kernel.theories.matrices import eye
 from ..base.steps import (
     Step,
     axiom,
@@ -74,10 +75,30 @@ def _known(context: Context, term: Term, side: int, step: Step | None, deep: boo
     return side, step
 
 
+def _squared_norm(term: Term) -> Signed:
+    """tr(XᵀX) ≥ 0. For a single letter X, the facts about traces have that already."""
+    (inner,) = term.arguments
+    factors = inner.arguments if inner.operator == "multiply" else ()
+    if len(factors) != 2 or not factors[1].shape or factors[0] is not factors[1].T:
+        return UNKNOWN
+    root = factors[1]
+    if root.operator not in ("add", "multiply"):
+        return UNKNOWN
+    left, right = (axiom("identity_semidefinite", size) for size in (root.rows, root.columns))
+    gram = axiom(
+        "sum_of_squares", ONE, eye(root.rows), root, using=[combine(at_least(ONE, 0)), left]
+    )
+    (square,) = gram.formula.arguments
+    sign = axiom("semidefinite_trace", square, eye(root.columns), using=[gram, right])
+    return 1, combine(at_least(term, 0), sign)
+
+
 def _from_parts(context: Context, term: Term, parts: list[Signed]) -> Signed:
     if term.operator == "number":
         side = -1 if term.data < 0 else 1
         return side, combine((greater if term.data else at_least)(side * term, 0))
+    if term.operator == "trace":
+        return _squared_norm(term)
     steps = [step for _, step in parts if step]
     if term.operator == "power" and _children(term):
         count = whole_number(term.arguments[1]) or 0

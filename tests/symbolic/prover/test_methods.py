@@ -53,3 +53,14 @@ def test_intervals_settle_an_inequality_on_a_box(goal):
 )
 def test_whole_powers_split_for_a_base_of_any_sign(goal):
     assert certified(goal, "integer(j)", "integer(k)", "j >= 0", "k >= 0")
+
+
+SIZE = sympy.Symbol("n", integer=True, positive=True)
+U, V = (sympy.MatrixSymbol(name, SIZE, 1) for name in "uv")
+A, B = (sympy.MatrixSymbol(name, SIZE, SIZE) for name in "AB")
+
+
+@pytest.mark.parametrize("inside", [U / (1 + cv.norm(V) ** 2) + V, A * U - B * V, A * B + B.T])
+def test_a_squared_norm_is_signed_before_it_is_multiplied_out(inside):
+    root = sympy.sqrt(1 + cv.norm(inside) ** 2)
+    assert certified(cv.norm(inside / root) ** 2 < 1)
