@@ -104,14 +104,19 @@ def _has_special_size(term: Term) -> bool:
 
 
 def merged_scope(scopes: list[str]) -> str:
-    """The scopes of several parts, less each list of names that a longer one includes."""
+    """The scopes of several parts, less each list of names that another one includes."""
     pieces = list(dict.fromkeys(piece for each in scopes for piece in each.split("; ")))
     kinds = (*(f"any smooth {word}" for word in reversed(SIGN_WORDS.values())), "all ")
     names = {}
     for piece in pieces:
         if kind := next((each for each in kinds if piece.startswith(each)), None):
             names[piece] = {(kind, name) for name in piece.removeprefix(kind).split(", ")}
-    included = [piece for piece in names if any(names[piece] < other for other in names.values())]
+    lists = list(names.values())
+    included = [
+        piece
+        for place, (piece, own) in enumerate(names.items())
+        if own in lists[:place] or any(own < other for other in lists)
+    ]
     return "; ".join(piece for piece in pieces if piece not in included)
 
 

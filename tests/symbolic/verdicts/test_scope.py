@@ -6,7 +6,7 @@ from covarify.symbolic.kernel.meaning import slot
 from covarify.symbolic.kernel.terms import ONE, make, number, variable
 from covarify.symbolic.statements.statement import read_statement
 from covarify.symbolic.verdicts import advice, points, summary, witness_values
-from covarify.symbolic.verdicts.scope import scope
+from covarify.symbolic.verdicts.scope import merged_scope, scope
 
 m, n = sympy.symbols("m n", integer=True, positive=True)
 SHAPES = {"x": (n, 1), "y": (n, 1), "z": (3, 1), "K": (n * n, m + 1)}
@@ -37,6 +37,11 @@ def read(goal, *given):
 )
 def test_the_scope_names_all_that_ties_a_size_down(texts, covered):
     assert scope(read(*texts)) == covered
+
+
+def test_the_same_names_in_another_order_are_listed_once():
+    scopes = ["any smooth f, g; all x", "any smooth g, f; all y, x", "all x, y"]
+    assert merged_scope(scopes) == "any smooth f, g; all y, x"
 
 
 def test_a_statement_says_what_its_functions_take_and_give():
