@@ -1,4 +1,4 @@
-"""Sharpness, the trace of the Hessian H, depends on the chart. At a minimum, tr(G⁻¹H) does not."""
+"""Sharpness, the Hessian's trace, depends on the chart. At a perfect fit, tr(G⁺H) does not."""
 
 from sympy import Eq, Function, MatrixSymbol, Trace, hessian, symbols
 
@@ -7,14 +7,15 @@ import covarify as cv
 a, b, u, x = symbols("a b u x", real=True)
 s = symbols("s", positive=True)
 rows, n = symbols("N n", integer=True, positive=True)
-J, H, P = MatrixSymbol("J", rows, n), MatrixSymbol("H", n, n), MatrixSymbol("P", n, n)
+J, M, P = MatrixSymbol("J", rows, n), MatrixSymbol("M", rows, rows), MatrixSymbol("P", n, n)
 
 loss = (a * b - 1) ** 2 / 2
 rescaled = {a: s * a, b: b / s}
 
 
 def relative_sharpness(jacobian, curvature):
-    return Trace(cv.inv(jacobian.T * jacobian) * curvature)
+    """tr(G⁺H), for G = JᵀJ. Two layers have more parameters than outputs, so G has no inverse."""
+    return Trace(cv.pinv(jacobian.T * jacobian) * curvature)
 
 
 @cv.claim("Rescaling two layers keeps the loss")
@@ -29,13 +30,24 @@ def rescaled_sharpness():
     return cv.prove(cv.equal(moved, sharpness), given=[Eq(loss, 0)])
 
 
-@cv.claim("tr(G⁻¹H), under any invertible linear map")
+@cv.claim("tr(G⁺H) at a perfect fit, under any invertible linear map")
 def linear_chart():
-    """With θ = Pφ, the chain rule turns the outputs' Jacobian J into JP, and H into PᵀHP."""
+    """With θ = Pφ, the chain rule turns the outputs' Jacobian J into JP, and H into PᵀHP.
+
+    Where the loss has no slope in the outputs, H = JᵀMJ, with M its Hessian in them. J may have any
+    rank, so this covers the two layers: J = [b a], M = 1 and P = diag(s, 1/s).
+    """
+    H = J.T * M * J
     return cv.prove(
         cv.equal(relative_sharpness(J * P, P.T * H * P), relative_sharpness(J, H)),
-        given=[cv.full_column_rank(J), cv.invertible(P)],
+        given=[cv.invertible(P)],
     )
+
+
+@cv.claim("The two layers have such a Hessian at each minimum")
+def hessian_at_a_perfect_fit():
+    jacobian = cv.Model(a * b, inputs=[], parameters=[a, b]).jacobian
+    return cv.prove(cv.equal(hessian(loss, [a, b]), jacobian.T * jacobian), given=[Eq(loss, 0)])
 
 
 def in_a_curved_chart(critical):
