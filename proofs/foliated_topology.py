@@ -5,13 +5,16 @@ Appendices A.3, B.1 and B.2. A point of a coordinate ball stands for the point o
 chart sends to it.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 from sympy import (
     And,
     Derivative,
-    Function,
+    FunctionMatrix,
+    Identity,
+    Implies,
+    KroneckerDelta,
+    Lambda,
     Matrix,
     MatrixSymbol,
     Min,
@@ -19,6 +22,7 @@ from sympy import (
     Or,
     Rational,
     Subs,
+    ZeroMatrix,
     cos,
     pi,
     sin,
@@ -29,29 +33,39 @@ from sympy import (
 import covarify as cv
 
 PAPER = "Petangoda, Deisenroth, Monk"
-SIZES = (1, 2, 3)
 
+m, n, N = symbols("m n N", integer=True, positive=True)
+i, j = symbols("i j", integer=True)
 r, epsilon = symbols("r epsilon", positive=True)
 
 
-def columns(names: str, size: int) -> list[Any]:
-    return [Matrix(symbols(f"{name}1:{size + 1}", real=True)) for name in names]
+def columns(names: str, size: Any = n) -> list[Any]:
+    return [MatrixSymbol(name, size, 1) for name in names]
 
 
 def loss_distance(t: Any, s: Any) -> Any:
-    """|L(s, 𝔏(t)) − L(t, 𝔏(t))| of (2), for any loss L and any learning algorithm 𝔏."""
-    L = Function("L")
-    model = [Function(f"learn{i + 1}")(*t) for i in range(len(t))]
-    return abs(L(*s, *model) - L(*t, *model))
+    """|L(s, 𝔏(t)) − L(t, 𝔏(t))| of (2), for any smooth loss L and learning algorithm 𝔏."""
+    L, learn = cv.function("L"), cv.function("learn", m)
+    return abs(L(s, learn(t)) - L(t, learn(t)))
 
 
-@cv.claim("Theorem 9, the intersection step", source=f"{PAPER}, B.1")
-def theorem_9_intersection_step() -> Any:
-    """A task in the loss ball of the smaller radius is in both balls. Continuity is not needed."""
-    first, second = symbols("epsilon1 epsilon2", positive=True)
-    for size in SIZES:
-        d = loss_distance(*columns("ts", size))
-        yield cv.prove(And(d < first, d < second), given=[d < Min(first, second)])
+@cv.claim("The smaller of two loss balls lies in both sets", source=f"{PAPER}, Theorem 9, B.1")
+def theorem_9_intersection_step() -> cv.Verdict:
+    """If two sets each hold a loss ball about t, their intersection holds the smaller ball.
+
+    This is step 3 of B.1 for two sets, and only compares radii. It is narrower than the paper:
+    tasks and models are columns, and each set is where a smooth function U is positive.
+    """
+    t, s = columns("ts")
+    radii, sets = symbols("epsilon1 epsilon2", positive=True), map(cv.function, ("U1", "U2"))
+    inside = [U(s) > 0 for U in sets]
+
+    def holds_a_ball(member: Any, radius: Any) -> Any:
+        return cv.forall(s, Implies(loss_distance(t, s) < radius, member))
+
+    return cv.prove(
+        holds_a_ball(And(*inside), Min(*radii)), given=list(map(holds_a_ball, inside, radii))
+    )
 
 
 @cv.claim("Loss balls need not be open", source=f"{PAPER}, Theorem 9, (2)", expect="refuted")
@@ -76,63 +90,82 @@ def loss_balls_are_open() -> cv.Verdict:
     )
 
 
-@cv.claim("The triangle inequality makes loss balls open", source=f"{PAPER}, Theorem 9, (2)")
-def triangle_inequality_opens_loss_balls() -> Any:
-    """With that inequality, the ball about s of radius ε − d(t,s) lies in the ε-ball about t."""
-    d = loss_distance
-    for size in SIZES:
-        t, s, u = columns("tsu", size)
-        yield cv.prove(
-            d(t, u) < epsilon, given=[d(t, u) <= d(t, s) + d(s, u), d(s, u) < epsilon - d(t, s)]
-        )
+@cv.claim(
+    "Loss balls are open if the triangle inequality is assumed", source=f"{PAPER}, Theorem 9, (2)"
+)
+def triangle_inequality_opens_loss_balls() -> cv.Verdict:
+    """Each s in the ε-ball about t then has a ball of positive radius ε − d(t,s) inside that one.
 
-
-def tau(shift: Any, x: Any) -> Any:
-    """(9): the flows of the standard frame, one after another, add the shift."""
-    return x + shift
-
-
-@cv.claim("Translations act transitively", source=f"{PAPER}, B.2, (9) to (12)")
-def translations_act_transitively() -> Any:
-    """Translations compose by adding, the opposite shift undoes one, and y − x takes x to y."""
-    n = symbols("n", integer=True, positive=True)
-    x, y, a, b = (MatrixSymbol(name, n, 1) for name in "xyab")
-    yield cv.prove(
-        And(cv.equal(tau(b, y), tau(a + b, x)), cv.equal(tau(-a, y), x)),
-        given=[cv.equal(y, tau(a, x))],
+    This is the usual argument for a metric. The paper does not assume the inequality, and
+    `loss_balls_are_open` has a loss that breaks it.
+    """
+    d, (t, s, u) = loss_distance, columns("tsu")
+    radius = epsilon - d(t, s)
+    return cv.prove(
+        And(radius > 0, cv.forall(u, Implies(d(s, u) < radius, d(t, u) < epsilon))),
+        given=[d(t, s) < epsilon, cv.forall(u, d(t, u) <= d(t, s) + d(s, u))],
     )
-    yield cv.prove(And(cv.equal(tau(a, x), y), cv.equal(tau(-a, y), x)), given=[cv.equal(a, y - x)])
+
+
+@cv.claim("The flows of the standard frame act transitively", source=f"{PAPER}, B.2, (9) to (12)")
+def translations_act_transitively() -> Any:
+    """The map τ of (9) is a translation. These form a group, and y − x takes x to y.
+
+    In three steps: a constant field V flows from x to x + kV. Such moves, one after another, add
+    up. For the standard frame, their sum is the column of the times.
+    """
+    x, y, a, b, v = columns("xyabv")
+    k, time = symbols("k", real=True), cv.function("time")
+    theta, V = cv.function("theta", n), cv.function("V", n)
+    start, flows = cv.equal(theta(0), x), cv.forall(k, cv.equal(cv.diff(theta(k), k), v))
+    yield cv.prove(cv.equal(theta(k), x + k * v), given=[start, flows])
+
+    each, move = (i, 0, N - 1), time(i) * V(i)
+    in_turn = cv.forall(each, cv.equal(theta(i + 1), theta(i) + move))
+    yield cv.prove(cv.equal(theta(N), x + cv.sum(move, each)), given=[start, in_turn])
+
+    def tau(times: Any, point: Any) -> Any:
+        frame = FunctionMatrix(n, 1, Lambda((j, k), KroneckerDelta(i, j)))
+        return point + cv.sum(times[i, 0] * frame, (i, 0, n - 1))
+
+    yield cv.prove(
+        And(
+            cv.equal(tau(a, x), x + a),
+            cv.equal(tau(b, tau(a, x)), tau(a + b, x)),
+            cv.equal(tau(-a, tau(a, x)), x),
+            cv.equal(tau(y - x, x), y),
+        )
+    )
 
 
 def printed_h(x: Any) -> Any:
     """(13)."""
-    return x / (r - sqrt(x.dot(x)))
+    return x / (r - cv.norm(x))
 
 
 def printed_h_inverse(y: Any) -> Any:
     """(14)."""
-    return r * y / (1 + sqrt(y.dot(y)))
+    return r * y / (1 + cv.norm(y))
 
 
 def h(x: Any) -> Any:
-    """A smooth map from the ball of radius r to the whole space, in place of (13)."""
-    return x / sqrt(r**2 - x.dot(x))
+    """A map from the ball of radius r to the whole space, in place of (13)."""
+    return x / sqrt(r**2 - cv.norm(x) ** 2)
 
 
 def h_inverse(y: Any) -> Any:
-    return r * y / sqrt(1 + y.dot(y))
+    return r * y / sqrt(1 + cv.norm(y) ** 2)
 
 
 def in_ball(x: Any) -> Any:
-    return x.dot(x) < r**2
+    return cv.norm(x) ** 2 < r**2
 
 
 def are_inverse(outward: Any, inward: Any) -> Any:
     """Each map undoes the other, and `inward` lands in the ball."""
-    for size in SIZES:
-        x, y = columns("xy", size)
-        yield cv.prove(cv.equal(inward(y), x), given=[in_ball(x), cv.equal(y, outward(x))])
-        yield cv.prove(And(in_ball(x), cv.equal(outward(x), y)), given=[cv.equal(x, inward(y))])
+    x, y = columns("xy")
+    yield cv.prove(cv.equal(inward(outward(x)), x), given=[in_ball(x)])
+    yield cv.prove(And(in_ball(inward(y)), cv.equal(outward(inward(y)), y)))
 
 
 @cv.claim("The maps between a ball and the whole space", source=f"{PAPER}, B.2, (13) and (14)")
@@ -153,18 +186,34 @@ def ball_map_is_smooth_as_printed() -> cv.Verdict:
     It is a homeomorphism, and the proof goes through with a smooth map in its place.
     """
     x = symbols("x", real=True)
-    branches = (printed_h(Matrix([x]))[0].subs(abs(x), side * x) for side in (1, -1))
+    branches = ((x / (r - abs(x))).subs(abs(x), side * x) for side in (1, -1))
     right, left = (Subs(Derivative(branch, x, 2), x, 0) for branch in branches)
     return cv.prove(cv.equal(right, left))
 
 
-@cv.claim("A smooth ball map", source=f"{PAPER}, B.2, in place of (13) and (14)")
+@cv.claim("A ball map that is twice differentiable", source=f"{PAPER}, B.2, for (13) and (14)")
 def smooth_ball_map() -> Any:
     """x/√(r² − ‖x‖²) on the ball of radius r and ry/√(1 + ‖y‖²) on the whole space are inverse.
 
-    Both are defined throughout, so each divides by the root of a positive polynomial and is smooth.
+    Each is x times a scalar w, whose gradient is a constant times w³x throughout. So each has a
+    Jacobian, and each component a Hessian, that is a polynomial in x and w. The same follows for
+    every order by induction, which is not checked.
     """
     yield from are_inverse(h, h_inverse)
+    x, v = columns("xv")
+    outward = h, 1 / sqrt(r**2 - cv.norm(x) ** 2), 1, [in_ball(x)]
+    inward = h_inverse, r / sqrt(1 + cv.norm(x) ** 2), -1 / r**2, []
+    for f, w, c, domain in (outward, inward):
+        along = cv.dot(v, x)
+        bend = c * w**3 * (v * x.T + x * v.T + along * Identity(n))
+        yield cv.prove(
+            And(
+                cv.equal(cv.grad(w, x), c * w**3 * x),
+                cv.equal(cv.jacobian(f(x), x), w * Identity(n) + c * w**3 * x * x.T),
+                cv.equal(cv.hessian(cv.dot(v, f(x)), x), bend + 3 * c**2 * w**5 * along * x * x.T),
+            ),
+            given=domain,
+        )
 
 
 @cv.claim(
@@ -178,85 +227,68 @@ def equation_18_as_printed() -> cv.Verdict:
 
     It should be applied to q, as the left side of (18) says: a slip of one symbol.
     """
-    p, q = columns("pq", 1)
+    p, q = columns("pq")
     x, y = printed_h(p), printed_h(q)
     return cv.prove(
-        cv.equal(printed_h_inverse(tau(x - y, printed_h(p))), p), given=[in_ball(p), in_ball(q)]
+        cv.equal(printed_h_inverse(printed_h(p) + (x - y)), p),
+        given=[in_ball(p), in_ball(q)],
+        hint={n: 1, r: 2, p: Matrix([0]), q: Matrix([1])},
     )
 
 
 def carried(shift: Any, p: Any) -> Any:
     """(15): a translation carried into the ball."""
-    return h_inverse(tau(shift, h(p)))
+    return h_inverse(h(p) + shift)
 
 
-@cv.claim(
-    "Theorem 17 on one chart",
-    source=f"{PAPER}, B.2, (15) to (18)",
-    uses=[translations_act_transitively, smooth_ball_map],
-)
+@cv.claim("Theorem 17 on one chart", source=f"{PAPER}, B.2, (15) to (18)", uses=[smooth_ball_map])
 def theorem_17_on_a_chart() -> Any:
-    """Translations carried into a ball form a group, which takes any p to any q and q back to p."""
-    for size in SIZES:
-        p, q, a, b = columns("pqab", size)
-        yield cv.prove(
-            And(
-                in_ball(q),
-                cv.equal(carried(0 * a, p), p),
-                cv.equal(carried(b, q), carried(a + b, p)),
-                cv.equal(carried(-a, q), p),
-            ),
-            given=[in_ball(p), cv.equal(q, carried(a, p))],
-        )
-        yield cv.prove(
-            And(cv.equal(carried(a, p), q), cv.equal(carried(-a, q), p)),
-            given=[in_ball(p), in_ball(q), cv.equal(a, h(q) - h(p))],
-        )
+    """Translations carried into a ball form a group that acts on it, and takes any p to any q.
 
-
-@dataclass(frozen=True)
-class HalfCircle:
-    """The half of the circle of radius r that faces a unit vector, charted by projection."""
-
-    facing: tuple[int, int]
-
-    @property
-    def across(self) -> Any:
-        return Matrix([-self.facing[1], self.facing[0]])
-
-    def contains(self, point: Any) -> Any:
-        return point.dot(self.facing) > 0
-
-    def phi(self, point: Any) -> Any:
-        return self.across.T * point
-
-    def phi_inverse(self, x: Any) -> Any:
-        return self.across * x + sqrt(r**2 - x.dot(x)) * Matrix(self.facing)
-
-    def move(self, start: Any, end: Any, point: Any) -> Any:
-        """(17): the map that takes `start` to `end`, applied to `point`."""
-        return self.phi_inverse(carried(h(self.phi(end)) - h(self.phi(start)), self.phi(point)))
-
-
-@cv.claim(
-    "Theorem 17 across charts", source=f"{PAPER}, B.2, (20) and (21)", uses=[theorem_17_on_a_chart]
-)
-def theorem_17_across_charts() -> Any:
-    """A chain of three charts takes any p on a circle's right half to any q on its left, and back.
-
-    Each map of the chain is applied within its own chart.
+    They are carried by the map of `smooth_ball_map`, in place of (13).
     """
-    right, top, left = HalfCircle((1, 0)), HalfCircle((0, 1)), HalfCircle((-1, 0))
-    x, y = columns("xy", 1)
-    p, q = right.phi_inverse(x), left.phi_inverse(y)
-    stops = [p, r * Matrix([3, 4]) / 5, r * Matrix([-3, 4]) / 5, q]
-    for charts, route in (([right, top, left], stops), ([left, top, right], stops[::-1])):
-        points = columns("abcd", 2)
-        given = [in_ball(x), in_ball(y), cv.equal(points[0], route[0])]
-        for i, chart in enumerate(charts):
-            given.append(cv.equal(points[i + 1], chart.move(route[i], route[i + 1], points[i])))
-        inside = (chart.contains(points[i]) for i, chart in enumerate(charts))
-        yield cv.prove(And(*inside, cv.equal(points[-1], route[-1])), given=given)
+    p, q, a, b = columns("pqab")
+    yield cv.prove(
+        And(
+            in_ball(carried(a, p)),
+            cv.equal(carried(ZeroMatrix(n, 1), p), p),
+            cv.equal(carried(b, carried(a, p)), carried(a + b, p)),
+        ),
+        given=[in_ball(p)],
+    )
+    yield cv.prove(
+        cv.equal(carried(h(q) - h(p), p), q),
+        given=[in_ball(p), in_ball(q)],
+        using=[smooth_ball_map()],
+    )
+
+
+@cv.claim("Theorem 17 along a chain of charts", source=f"{PAPER}, B.2, (20) and (21)")
+def theorem_17_across_charts() -> cv.Verdict:
+    """If chart i holds the stops p(i) and p(i + 1), the maps (17) in turn take p(0) to p(N).
+
+    The leaf lies in ℝᵐ, and chart i is φ(i, ·), with the inverse ψ(i, ·). The ball map is that of
+    `smooth_ball_map`. The way back, (21), is this statement for the reversed chain. That a
+    connected leaf has such a chain, and that the maps form a pseudogroup, are not checked.
+    """
+    phi, psi = cv.function("phi", n), cv.function("psi", m)
+    p, z = cv.function("p", m), cv.function("z", m)
+
+    def in_chart(point: Any) -> Any:
+        return And(in_ball(phi(i, point)), cv.equal(psi(i, phi(i, point)), point))
+
+    def move(start: Any, end: Any, point: Any) -> Any:
+        return psi(i, carried(h(phi(i, end)) - h(phi(i, start)), phi(i, point)))
+
+    return cv.prove(
+        cv.equal(z(N), p(N)),
+        given=[
+            cv.forall((i, 0, N - 1), And(in_chart(p(i)), in_chart(p(i + 1)))),
+            cv.equal(z(0), p(0)),
+            cv.forall((i, 0, N - 1), cv.equal(z(i + 1), move(p(i), p(i + 1), z(i)))),
+        ],
+        timeout=30,
+    )
 
 
 @cv.claim("Two foliated charts of the circles", source=f"{PAPER}, Definition 15")

@@ -10,6 +10,7 @@ from sympy import (
     And,
     Derivative,
     Function,
+    Identity,
     Matrix,
     MatrixSymbol,
     Rational,
@@ -21,12 +22,12 @@ from sympy import (
 )
 
 import covarify as cv
-from covarify.proofs.foliated_maml import maml_flow
 
 PAPER = "Petangoda, Deisenroth, Monk"
-SIZES = (1, 2, 3)
 
-n = symbols("n", integer=True, positive=True)
+m, n, N = symbols("m n N", integer=True, positive=True)
+i, j = symbols("i j", integer=True)
+k = symbols("k", nonnegative=True)
 a, b, w = symbols("a b w", real=True)
 
 
@@ -35,35 +36,31 @@ def reals(name: str, size: int) -> Any:
 
 
 def squared_distance(x: Any, y: Any) -> Any:
-    return cv.scalar((x - y).T * (x - y))
+    return cv.norm(x - y) ** 2
 
 
-@cv.claim("MAML is equivariant under rotations", source=f"{PAPER}, Definition 18", uses=[maml_flow])
+@cv.claim("MAML is equivariant under rotations", source=f"{PAPER}, Definition 18")
 def maml_is_rotation_equivariant() -> cv.Verdict:
-    """For L = ‖m − t‖², an orthogonal map about m₀ commutes with the flow and keeps the gap.
+    """For L = ‖m − t‖², an orthogonal map about m₀ commutes with the flow and keeps the loss.
 
-    The loss is a sum over coordinates, so each flows as if alone. Its infimum is 0.
+    θ is the gradient flow from m₀ for a task, and φ is that for the turned task.
     """
-    k = symbols("k", real=True)
-    line = cv.Adaptation((a - b) ** 2, task=[b], model=[a], start=[w]).flow(k)[0]
-    m0, t, m, s, u = (MatrixSymbol(name, n, 1) for name in ("m0", "t", "m", "s", "u"))
-    Q = MatrixSymbol("Q", n, n)
+    m0, t, model = (MatrixSymbol(name, n, 1) for name in ("m0", "t", "m"))
+    Q, theta, phi = MatrixSymbol("Q", n, n), cv.function("theta", n)(k), cv.function("phi", n)(k)
 
-    def learn(task: Any) -> Any:
-        """The flow on the line is linear in the start and the task."""
-        return line.diff(w) * m0 + line.diff(b) * task
+    def learns(path: Any, task: Any) -> Any:
+        maml = cv.Adaptation(squared_distance(model, task), task=t, model=model, start=m0)
+        return maml.equations(path, k)
 
     def turn(point: Any) -> Any:
         return m0 + Q * (point - m0)
 
     return cv.prove(
-        And(cv.equal(u, turn(m)), cv.equal(squared_distance(u, s), squared_distance(m, t))),
-        given=[
-            cv.orthogonal(Q),
-            cv.equal(m, learn(t)),
-            cv.equal(s, turn(t)),
-            cv.equal(u, learn(s)),
-        ],
+        And(
+            cv.equal(phi, turn(theta)),
+            cv.equal(squared_distance(phi, turn(t)), squared_distance(theta, t)),
+        ),
+        given=[cv.orthogonal(Q), *learns(theta, t), *learns(phi, turn(t))],
     )
 
 
@@ -86,38 +83,39 @@ def leaf_preserving_is_equivariant() -> cv.Verdict:
     )
 
 
-@cv.claim("Fine-tuning stays on a leaf", source=f"{PAPER}, 6.1")
+@cv.claim("Fine-tuning by the projected gradient stays on a leaf", source=f"{PAPER}, 6.1")
 def fine_tuning_is_foliated() -> Any:
-    """Gradient flow in the retrained parameters conserves any function of the fixed ones."""
-    for size in SIZES:
-        fixed, retrained = reals("fixed", size), reals("retrained", size)
-        tuning = cv.Adaptation(Function("L")(*fixed, *retrained), task=fixed, model=retrained)
-        field = [0] * size + list(tuning.field)
-        yield cv.conserved(Function("F")(*fixed), field, [*fixed, *retrained])
+    """Along the projected gradient flow the fixed coordinates stay, and the loss never rises.
+
+    The fixed coordinates are any smooth function of the parameters, with the Jacobian C, and the
+    gradient is projected on the kernel of C. If they are some of the parameters, that is gradient
+    flow in the others. The paper names no rule for retraining: this one is ours.
+    """
+    L, fixed, theta = cv.function("L"), cv.function("fixed", m), cv.function("theta", n)
+    C = fixed.jacobian(theta(k))
+    field = -(Identity(n) - cv.pinv(C) * C) * L.grad(theta(k))
+    tuning = [cv.forall(k, cv.equal(cv.diff(theta(k), k), field))]
+    yield cv.prove(cv.equal(fixed(theta(k)), fixed(theta(0))), given=tuning)
+    yield cv.prove(cv.diff(L(theta(k)), k) <= 0, given=tuning)
 
 
-@cv.claim("Prototypical networks give probabilities", source=f"{PAPER}, 6.2, (3) and (4)")
-def prototype_probabilities() -> Any:
-    """For 1 to 3 classes at any distances ρ from the query, (4) is positive and sums to 1."""
-    for size in SIZES:
-        p, weights = Matrix(reals("p", size)), Matrix([exp(-rho) for rho in reals("rho", size)])
-        yield cv.prove(
-            And(*(each > 0 for each in p), cv.equal(sum(p), 1)),
-            given=[cv.equal(p, weights / sum(weights))],
-        )
+@cv.claim("Prototypical networks give probabilities", source=f"{PAPER}, 6.2, (4)")
+def prototype_probabilities() -> cv.Verdict:
+    """For any number of classes, at any distances ρ from the query, (4) is positive with sum 1."""
+    rho = cv.function("rho")
+    p = exp(-rho(j)) / cv.sum(exp(-rho(i)), (i, 1, N))
+    return cv.prove(And(cv.forall((j, 1, N), p > 0), cv.equal(cv.sum(p, (j, 1, N)), 1)))
 
 
 @cv.claim("The prototype is the nearest point to its class", source=f"{PAPER}, 6.2, (3)")
-def prototype_minimises_squared_distance() -> Any:
-    """The mean of 1 to 3 embedded points minimises the sum of squared distances to them.
+def prototype_minimises_squared_distance() -> cv.Verdict:
+    """The mean of any number of embedded points minimises the sum of squared distances to them.
 
-    We read the summand f(x)(xᵢ) of (3), which has a stray argument, as f(xᵢ).
+    We read the summand f(x)(xᵢ) of (3), which has a stray argument, as f(xᵢ), and write it f(i).
     """
-    c, z = MatrixSymbol("c", n, 1), MatrixSymbol("z", n, 1)
-    for size in SIZES:
-        points = [MatrixSymbol(f"f{i + 1}", n, 1) for i in range(size)]
-        at_mean, elsewhere = (sum(squared_distance(f, at) for f in points) for at in (c, z))
-        yield cv.prove(at_mean <= elsewhere, given=[cv.equal(c, sum(points[1:], points[0]) / size)])
+    c, z, f = MatrixSymbol("c", n, 1), MatrixSymbol("z", n, 1), cv.function("f", n)
+    at_mean, elsewhere = (cv.sum(squared_distance(f(i), at), (i, 1, N)) for at in (c, z))
+    return cv.prove(at_mean <= elsewhere, given=[cv.equal(c, cv.sum(f(i), (i, 1, N)) / N)])
 
 
 @cv.claim("Lines and circles of related tasks", source=f"{PAPER}, 7.1")
@@ -133,9 +131,12 @@ def lines_and_circles_are_orbits() -> Any:
     yield cv.invariant(a**2 + b**2, rotation)
 
 
-@cv.claim("Rigid motions keep area", source=f"{PAPER}, 7.2, Definition 23")
+@cv.claim("Rigid motions keep a triangle's area", source=f"{PAPER}, 7.2, Definition 23")
 def rigid_motions_keep_area() -> Any:
-    """Any triangle keeps its area under a rotation and a translation, reflected first or not."""
+    """A plane triangle keeps its area under a rotation and a translation, reflected first or not.
+
+    The paper says so of any closed curve in the plane, which is not checked.
+    """
     triangle = [Matrix(reals(name, 2)) for name in "pqr"]
     rotation, shift = Matrix([[cos(w), -sin(w)], [sin(w), cos(w)]]), Matrix([a, b])
 
@@ -159,7 +160,6 @@ def similarity_is_transitive() -> cv.Verdict:
 @cv.claim("A change of bases", source=f"{PAPER}, 8.2")
 def base_change_commutes() -> cv.Verdict:
     """When the bases change by B_X and B_Y, the matrix F of a linear map becomes B_Y F B_X⁻¹."""
-    m = symbols("m", integer=True, positive=True)
     F, B_X, B_Y = MatrixSymbol("F", m, n), MatrixSymbol("B_X", n, n), MatrixSymbol("B_Y", m, m)
     x, x_bar = MatrixSymbol("x", n, 1), MatrixSymbol("xbar", n, 1)
     y, y_bar = MatrixSymbol("y", m, 1), MatrixSymbol("ybar", m, 1)
@@ -176,11 +176,11 @@ def base_change_commutes() -> cv.Verdict:
 
 @cv.claim("Rounding errors add", source=f"{PAPER}, 8.2")
 def rounding_errors_add() -> cv.Verdict:
-    """If two prices are each rounded by at most ½, their sum is out by at most 1."""
-    prices, rounded = Matrix(reals("price", 2)), Matrix(reals("rounded", 2))
+    """If N prices are each rounded by at most ½, their sum is out by at most N/2."""
+    price, rounded, each = cv.function("price")(i), cv.function("rounded")(i), (i, 1, N)
     return cv.prove(
-        abs(sum(rounded) - sum(prices)) <= 1,
-        given=[abs(error) <= Rational(1, 2) for error in rounded - prices],
+        abs(cv.sum(rounded, each) - cv.sum(price, each)) <= N / 2,
+        given=[cv.forall(each, abs(rounded - price) <= Rational(1, 2))],
     )
 
 
