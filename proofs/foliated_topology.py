@@ -202,7 +202,7 @@ def smooth_ball_map() -> Any:
     yield from are_inverse(h, h_inverse)
     x, v = columns("xv")
     outward = h, 1 / sqrt(r**2 - cv.norm(x) ** 2), 1, [in_ball(x)]
-    inward = h_inverse, r / sqrt(1 + cv.norm(x) ** 2), -1 / r**2, []
+    inward: Any = h_inverse, r / sqrt(1 + cv.norm(x) ** 2), -1 / r**2, []
     for f, w, c, domain in (outward, inward):
         along = cv.dot(v, x)
         bend = c * w**3 * (v * x.T + x * v.T + along * Identity(n))
