@@ -26,11 +26,17 @@ def _signature(application: Term) -> tuple[object, ...]:
 
 
 def _halves(whole: Term) -> Iterator[tuple[Term, Term]]:
-    """Each way to read a product of matrices as one of two factors."""
-    factors = whole.arguments
-    if whole.operator == "multiply" and all(each.shape for each in factors):
-        for cut in range(1, len(factors)):
-            yield terms.product(factors[:cut]), terms.product(factors[cut:])
+    """Ways to read a product as two matrices, or a sum of matrices as one term and the rest."""
+    parts = whole.arguments
+    if len(parts) < 3 or not all(each.shape for each in parts):
+        return
+    if whole.operator == "multiply":
+        for cut in range(1, len(parts)):
+            yield terms.product(parts[:cut]), terms.product(parts[cut:])
+    elif whole.operator == "add":
+        for place, one in enumerate(parts):
+            rest = terms.total([*parts[:place], *parts[place + 1 :]])
+            yield from ((one, rest), (rest, one))
 
 
 class Matcher:
@@ -48,8 +54,9 @@ class Matcher:
             if term.arguments and term.operator not in VARIABLES
         ][:MOST_PATTERNS]
 
-    def best(self) -> list[Binding]:
+    def best(self) -> Iterator[Binding]:
         """The same names first, then those that bring the most of the lemma into the statement."""
+        yield from islice(self._completed({}), 1)  # Before the search, which may use up the budget.
         starts = (
             wider
             for pattern in self._patterns
@@ -58,8 +65,12 @@ class Matcher:
         )
         found = (x for start in islice(starts, MOST_TRIED) for x in self._completed(start))
         distinct = {frozenset(x.items()): x for x in islice(found, 2 * MOST_TRIED)}
-        ranked = sorted(distinct.values(), key=self._overlap, reverse=True)
-        return [*islice(self._completed({}), 1), *ranked[:MOST_KEPT]]
+        yield from sorted(distinct.values(), key=self._overlap, reverse=True)[:MOST_KEPT]
+
+    def whole(self, pattern: Term, target: Term) -> Binding | None:
+        """Values for all the variables, if matching one part of the lemma settles them."""
+        binding = next(self.match(pattern, target, {}), None)
+        return binding if binding and all(x in binding for x in self._variables) else None
 
     def _overlap(self, binding: Binding) -> int:
         values = {key: value for key, value in binding.items() if isinstance(key, Term)}

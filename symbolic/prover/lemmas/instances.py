@@ -4,62 +4,95 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain, islice
 
 from ...kernel.axioms import Law
 from ...kernel.errors import Rejected
 from ...kernel.lemmas import applied, variables_of
 from ...kernel.meaning import shape_at, slots_of
 from ...kernel.terms import FUNCTIONS, Term, all_of, conjuncts, dimensions, make, number, subterms
+from ...kernel.variables import functions
 from ..base.effort import Effort
-from ..base.steps import Step, assume
+from ..base.steps import Step, assume, ordered, parts
 from ..context import Context
 from ..convexity.recognition import generalised
 from ..goals import prove_goal
 from ..indices.networks import mentioned
 from ..indices.words import has_indices
 from ..structured.goals import tidily
+from ..structured.weights import ranges_of
+from .backwards import Backwards, Show
 from .bindings import Binding, Matcher
-from .rewriting import Rules
+from .rewriting import has_a_sum
 
 MOST_GENERAL = 4  # Variables of one lemma that range over all values.
 
 
 def add_lemmas(context: Context, lemmas: Sequence[Law], formulas: Sequence[Term]) -> list[Step]:
     """`formulas` are the goal and the hypotheses. A lemma may meet the next one's hypotheses."""
-    added = _by_rewriting(context, lemmas, formulas[0]) if lemmas else []
-    if added and len(added) == len(conjuncts(formulas[0])):
+    added = _from_the_goal(context, lemmas, formulas[0]) if lemmas else []
+    is_shown = len(added) == len(conjuncts(formulas[0]))
+    if added and is_shown and has_a_sum(formulas[0]):
         return added
+    # The others may still be needed for the goal's domain.
+    done = {x.terms[0] for step in added if is_shown for x in ordered(step) if x.rule == "lemma"}
     for place, lemma in enumerate(lemmas):
+        if number(place) in done:
+            continue
         before = len(added)
         with context.ring.budget.share(0.5 / (len(lemmas) - place)):
             bindings = Matcher(lemma, formulas, context.ring.budget).best()
-            general = _general(context, lemma, formulas, bindings)
-            for binding, free in [*general, *((each, []) for each in bindings)]:
-                is_likely = len(added) == before
+            first = list(islice(bindings, 1))
+            general = _general(context, lemma, formulas, first)
+            for binding, free in chain(general, ((each, ()) for each in chain(first, bindings))):
+                show = partial(_shown, is_likely=len(added) == before)
                 with contextlib.suppress(Rejected), context.ring.budget.share(0.5):
                     law = applied(lemma, _values(lemma, binding))
                     is_known = context.ring.algebra.key(law.conclusion) in context.known
                     if is_known or not _has_only(formulas, law):
                         continue
-                    if step := _instance(context, place, lemma, binding, free, is_likely):
+                    if step := _instance(context, place, lemma, binding, show, free):
                         context.add(context.structured.links.tidied(step))
                         added.append(step)
+    _without_functions(context, formulas, added)
     return added
 
 
-def _by_rewriting(context: Context, lemmas: Sequence[Law], goal: Term) -> list[Step]:
-    """The parts of the goal that follow once the lemmas have rewritten the terms of their sums."""
-    rules, added = Rules(context, lemmas, _instance), []
+def _without_functions(context: Context, formulas: Sequence[Term], added: Sequence[Step]) -> None:
+    """If the lemmas have eliminated the unknown functions, try their conclusions alone."""
+    goal, said = formulas[0], [step.formula for step in added]
+    spent = (x.formula for step in added for x in ordered(step) if x.rule == "assume")
+    if not functions(*spent) or functions(goal, *said) or any(map(has_indices, [goal, *said])):
+        return
+    alone = Context(context.ring, context.samples, context.structured.links.words)
+    for step in added:
+        alone.add(step)
+    with context.ring.budget.share(0.3):
+        alone.settle()
+        step = prove_goal(alone, goal, Effort.LINEAR)
+        for part in parts(step) if step else ():
+            context.remember(part)
+
+
+def _from_the_goal(context: Context, lemmas: Sequence[Law], goal: Term) -> list[Step]:
+    """The parts of the goal that follow once the lemmas have rewritten them."""
+    backwards, added = Backwards(context, lemmas, _instance), []
     with contextlib.suppress(Rejected), context.ring.budget.share(0.5):
-        for step in filter(None, map(rules.prove, conjuncts(goal))):
-            context.remember(step)
-            added.append(step)
+        for part in conjuncts(goal):
+            step = None
+            if part.operator == "equal" and has_a_sum(part) and ranges_of(context, part):
+                step = backwards.concluded(context, part)
+            step = step or backwards.rules.under_sums(context, part)
+            if step := step or backwards.rules.of_matrices(context, part):
+                context.remember(step)
+                added.append(step)
     return added
 
 
 def _general(
     context: Context, lemma: Law, formulas: Sequence[Term], bindings: Sequence[Binding]
-) -> list[tuple[Binding, list[Term]]]:
+) -> list[tuple[Binding, Sequence[Term]]]:
     """An index or a point that only the lemma names is wanted at values that come up later."""
     stated, sizes = set(subterms(*formulas)), dimensions(*lemma.premises, lemma.conclusion)
     if not bindings:
@@ -114,8 +147,8 @@ def _instance(
     place: int,
     lemma: Law,
     binding: Binding,
+    show: Show,
     free: Sequence[Term] = (),
-    is_likely: bool = True,
 ) -> Step | None:
     """The lemma's hypotheses are proved, but those about the `free` variables become guards."""
     terms = _values(lemma, binding)
@@ -125,7 +158,7 @@ def _instance(
     for need in conjuncts(all_of(needed)):
         if inside := [each for each in free if mentioned(need, [each])]:
             guards[inside[-1]].append(need)
-        elif step := context.lookup(need) or _shown(context, need, is_likely):
+        elif step := context.lookup(need) or show(context, need):
             proofs.append(step)
         else:
             return None

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable, Sequence
 
 from ...kernel.axioms import Law
-from ...kernel.errors import Rejected
-from ...kernel.lemmas import variables_of
 from ...kernel.scopes import instantiate
 from ...kernel.terms import SCOPES, VARIABLES, Term, conjuncts, rebuild
 from ..base.effort import Effort
@@ -19,35 +16,45 @@ from ..structured import ranges, sums, termwise, weights
 from ..structured.goals import tidily
 from .bindings import Binding, Matcher
 
-Instance = Callable[[Context, int, Law, Binding], Step | None]
+Instance = Callable[[Context, int, Binding], Step | None]
 
 
 class Rules:
-    """`instance` proves a lemma's hypotheses at some values, and gives its conclusion there."""
+    """`instance` proves the hypotheses of the lemma at a place, and gives its conclusion."""
 
-    def __init__(self, context: Context, lemmas: Sequence[Law], instance: Instance) -> None:
-        self._context, self._lemmas, self._instance = context, lemmas, instance
+    def __init__(
+        self, lemmas: Sequence[Law], matchers: Sequence[Matcher], instance: Instance
+    ) -> None:
+        self._matchers, self._instance = matchers, instance
         self._left_sides = [
-            (place, part.arguments[0], Matcher(lemma, (), context.ring.budget))
+            (place, part.arguments[0])
             for place, lemma in enumerate(lemmas)
             for part in conjuncts(lemma.conclusion)
             if part.operator == "equal" and part.arguments[0].operator not in VARIABLES
         ]
         self._reached_a_sum = False
 
-    def prove(self, goal: Term) -> Step | None:
+    def under_sums(self, context: Context, goal: Term) -> Step | None:
         """A relation with a sum whose terms a rule rewrites, from what it then becomes."""
-        if not self._left_sides or goal.operator in SCOPES or not _has_a_sum(goal):
+        if not self._left_sides or goal.operator in SCOPES or not has_a_sum(goal):
             return None
         self._reached_a_sum = False
-        changed, links = self._arguments(self._context, goal)
+        changed, links = self._arguments(context, goal)
         if not self._reached_a_sum:
             return None
         step = None
         # Term by term, no sum has to be described, which is the costly part.
-        if goal.operator == "equal" and weights.ranges_of(self._context, changed):
-            step = termwise.apart(self._context.copy(), changed, Effort.LINEAR, prove_goal)
-        step = step or tidily(self._context.copy(), changed, Effort.ALGEBRA, prove_goal)
+        if goal.operator == "equal" and weights.ranges_of(context, changed):
+            step = termwise.apart(context.copy(), changed, Effort.LINEAR, prove_goal)
+        step = step or tidily(context.copy(), changed, Effort.ALGEBRA, prove_goal)
+        return step and axiom("congruence", changed, goal, using=[step, *links])
+
+    def of_matrices(self, context: Context, goal: Term) -> Step | None:
+        """An equation of matrices, from what the rules make of its sides."""
+        if goal.operator != "equal" or not goal.arguments[0].shape or has_a_sum(goal):
+            return None
+        changed, links = self._arguments(context, goal)
+        step = tidily(context.copy(), changed, Effort.ALGEBRA, prove_goal) if links else None
         return step and axiom("congruence", changed, goal, using=[step, *links])
 
     def _arguments(self, context: Context, term: Term) -> tuple[Term, list[Step]]:
@@ -73,7 +80,7 @@ class Rules:
     def _under_sum(self, context: Context, whole: Term) -> Step | None:
         body, *ends = whole.arguments
         operators = {each.operator for each in cached_subterms(body)}
-        if all(left.operator not in operators for _, left, _ in self._left_sides):
+        if all(left.operator not in operators for _, left in self._left_sides):
             return None
         inner, index = ranges.opened(context, *ends)
         link = self._rewritten(inner, instantiate(body, index))
@@ -81,17 +88,17 @@ class Rules:
         return link and sums.summed(context, index, tuple(ends), link)
 
     def _whole(self, context: Context, term: Term) -> Step | None:
-        for place, left, matcher in self._left_sides:
-            lemma, binding = self._lemmas[place], next(matcher.match(left, term, {}), None)
-            if binding is None or any(each not in binding for each in variables_of(lemma)):
-                continue
-            with contextlib.suppress(Rejected):
-                step = self._instance(context, place, lemma, binding)
-                for part in parts(step) if step else ():
-                    if part.formula.operator == "equal" and part.formula.arguments[0] is term:
-                        return part
+        for place, left in self._left_sides:
+            binding = self._matchers[place].whole(left, term)
+            step = None if binding is None else self._instance(context, place, binding)
+            for part in parts(step) if step else ():
+                if part.formula.operator == "equal":
+                    old, new = part.formula.arguments
+                    # Matching may have put brackets into a product or a sum.
+                    if old.shape == term.shape and not context.ring.algebra.expand(old - term):
+                        return part if old is term else chained(term, new, part)
         return None
 
 
-def _has_a_sum(formula: Term) -> bool:
+def has_a_sum(formula: Term) -> bool:
     return any(each.operator == "series" for each in cached_subterms(formula))

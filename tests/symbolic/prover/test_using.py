@@ -83,3 +83,42 @@ def test_a_certificate_with_another_lemma_is_rejected(reciprocal):
 def test_only_a_proved_verdict_is_a_lemma(lemma, message):
     with pytest.raises(cv.StatementError, match=message):
         cv.prove(a**2 + 1 >= a, using=[lemma()])
+
+
+def test_a_lemma_rewrites_the_terms_of_an_integral():
+    A, w = cv.function("A", n, n), cv.function("w", n)
+    M, S = MatrixSymbol("M", n, n), MatrixSymbol("S", n, n)
+    scaled = cv.prove(
+        cv.equal(cv.pinv(S * M), cv.pinv(M) * cv.inv(S)), [cv.invertible(S), cv.full_row_rank(M)]
+    )
+    goal = cv.equal(
+        cv.integral(cv.pinv(S * A(a)) * S * w(a), a), cv.integral(cv.pinv(A(a)) * w(a), a)
+    )
+    used(goal, [cv.invertible(S), cv.forall(a, cv.full_row_rank(A(a)))], scaled)
+    assert cv.prove(goal, [cv.invertible(S)], 60, using=[scaled]).status != "proved"
+
+
+def places_used(certificate):
+    return len({terms[0] for rule, terms, _ in certificate["steps"] if rule == "lemma"})
+
+
+def test_one_lemma_shows_a_hypothesis_of_the_next():
+    A, S, R = MatrixSymbol("A", m, n), MatrixSymbol("S", m, m), MatrixSymbol("R", m, m)
+    ranks = [cv.invertible(S), cv.full_row_rank(A)]
+    keeps_rank = cv.prove(cv.full_row_rank(S * A), ranks)
+    moves_out = cv.prove(cv.equal(cv.pinv(S * A), cv.pinv(A) * cv.inv(S)), ranks)
+    goal = cv.equal(cv.pinv(R * S * A), cv.pinv(S * A) * cv.inv(R))
+    assert places_used(used(goal, [*ranks, cv.invertible(R)], moves_out, keeps_rank)) == 2
+
+
+def test_lemmas_that_are_converses_do_not_show_each_other():
+    v, w = MatrixSymbol("v", n, 1), MatrixSymbol("w", n, 1)
+    same, doubled = cv.equal(v, w), cv.equal(2 * v, 2 * w)
+    lemmas = [cv.prove(same, [doubled]), cv.prove(doubled, [same])]
+    goal = cv.equal(cv.integral(cv.function("c", n)(a), a), w)
+    assert cv.prove(goal, using=lemmas).status == "refuted"
+
+
+def test_a_lemma_eliminates_an_unknown_function():
+    given = [cv.equal(u * f(a), b * f(a)), f(a) > 0]
+    used(cv.equal(u**3 + 1, b**3 + 1), given, cv.prove(cv.equal(u, b), given))
