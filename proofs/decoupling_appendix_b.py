@@ -141,7 +141,12 @@ def equation_10_as_printed() -> cv.Verdict:
 @cv.claim(
     "Theorem 1",
     source=f"{APPENDIX_B}, (7) to (10)",
-    uses=[jacobian_property, metric_pulls_back, pseudoinverse_of_pulled_back_metric],
+    uses=[
+        jacobian_property,
+        metric_pulls_back,
+        covariance_is_linear_in_the_step,
+        pseudoinverse_of_pulled_back_metric,
+    ],
 )
 def theorem_1() -> cv.Verdict:
     """l̃ is first-order covariant if l′ is, ψ is a submersion at β, and each Gᶻ(g) has full rank.
@@ -155,7 +160,12 @@ def theorem_1() -> cv.Verdict:
             cv.full_row_rank(psi.jacobian),
             cv.forall(z, cv.invertible(G_g)),
         ],
-        using=[jacobian_property(), metric_pulls_back(), pseudoinverse_of_pulled_back_metric()],
+        using=[
+            jacobian_property(),
+            metric_pulls_back(),
+            covariance_is_linear_in_the_step(),
+            pseudoinverse_of_pulled_back_metric(),
+        ],
     )
 
 
@@ -178,26 +188,24 @@ def theorem_1_without_full_rank() -> cv.Verdict:
     return cv.prove(cv.equal(change(g.reparameterize(psi)), change(g)))
 
 
-@cv.claim(
-    "Theorem 1 for a singular metric",
-    source=f"{APPENDIX_B}, extended",
-    uses=[jacobian_property, metric_pulls_back],
-)
+@cv.claim("The integrand of Theorem 1, for a singular metric", source=f"{APPENDIX_B}, extended")
 def theorem_1_under_range_conditions() -> cv.Verdict:
-    """The full rank of each G = Gᶻ(g) can give way to ∇g(z) ∈ range G and ∇g(x) ∈ range Gᵀ.
+    """∇f(x)ᵀ(∇ψᵀG∇ψ)⁺∇f(z) = ∇g(x)ᵀG⁺∇g(z), if ∇g(z) ∈ range G and ∇g(x) ∈ range Gᵀ.
 
-    GG⁺ and G⁺G are the projections on those ranges. This goes beyond the paper.
+    This is the step of (10) that needs the full rank of G = Gᶻ(g), for one input z and any matrix
+    G. GG⁺ and G⁺G are the projections on those ranges. It goes beyond the paper.
     """
-    at_z = grad_g.subs(x, z)
+    pulled_back, at_z = psi.jacobian.T * G * psi.jacobian, grad_g.subs(x, z)
     return cv.prove(
-        covariant(naturalised(f, l_f), naturalised(g, l_g)),
+        cv.equal(
+            f.gradient.T * cv.pinv(pulled_back) * f.gradient.subs(x, z),
+            grad_g.T * cv.pinv(G) * at_z,
+        ),
         given=[
-            covariant(l_f, l_g),
             cv.full_row_rank(psi.jacobian),
-            cv.forall(z, cv.equal(G_g * cv.pinv(G_g) * at_z, at_z)),
-            cv.forall(z, cv.equal(cv.pinv(G_g) * G_g * grad_g, grad_g)),
+            cv.equal(G * cv.pinv(G) * at_z, at_z),
+            cv.equal(cv.pinv(G) * G * grad_g, grad_g),
         ],
-        using=[jacobian_property(), metric_pulls_back()],
     )
 
 

@@ -18,6 +18,7 @@ a, b, c, beta, x, x1, x2 = symbols("a b c beta x x1 x2", real=True)
 u = symbols("u", real=True)  # The parameter of g or h.
 psi, phi = exp(beta), exp(2 * beta)
 trivial_update = And(cv.equal(a, 0), cv.equal(b, 0), cv.equal(c, 0))
+any_f = cv.Model(Function("f")(x, beta), inputs=[x], parameters=[beta])
 parabola = cv.Model(u * x + u**2, inputs=[x], parameters=[u])  # ∇g and ∇²g are not collinear.
 
 
@@ -117,30 +118,27 @@ def equation_16_as_printed() -> cv.Verdict:
     )
 
 
-@cv.claim(
-    "The conditions for second-order covariance",
-    source=f"{APPENDIX_D}, (16) to (19)",
-    uses=[second_order_expansions],
-)
+@cv.claim("The conditions for second-order covariance", source=f"{APPENDIX_D}, (16) to (19)")
 def second_order_conditions() -> Any:
     """If ∇g and ∇²g are not collinear, (14) gives (16), with exp β in both terms, and (17).
 
-    Likewise for h, it gives (18) and (19). Two functions are not collinear when their determinant
-    at some two inputs is not zero.
+    Likewise for h, it gives (18) and (19). This is for any smooth f. Two functions are not
+    collinear when their determinant at some two inputs is not zero.
     """
+    for_g, for_h = pushed_forward(any_f)
     yield cv.prove(
         And(
             cv.equal(b, a * exp(beta) + a**2 / 2 * exp(beta)),  # (16), corrected
             cv.equal(b**2 / 2, a**2 / 2 * exp(2 * beta)),  # (17)
         ),
-        given=covariant_under(psi, any_model("g"), b),
+        given=covariant_and_not_collinear(any_f, *for_g),
     )
     yield cv.prove(
         And(
             cv.equal(c, 2 * a * exp(2 * beta) + a**2 / 2 * 4 * exp(2 * beta)),  # (18)
             cv.equal(c**2 / 2, a**2 * 2 * exp(4 * beta)),  # (19)
         ),
-        given=covariant_under(phi, any_model("h"), c),
+        given=covariant_and_not_collinear(any_f, *for_h),
     )
 
 
@@ -168,7 +166,7 @@ def theorem_3_system_as_printed() -> cv.Verdict:
     )
 
 
-@cv.claim("Theorem 3", source=APPENDIX_D, uses=[second_order_expansions, second_order_conditions])
+@cv.claim("Theorem 3", source=APPENDIX_D, uses=[second_order_conditions])
 def theorem_3() -> cv.Verdict:
     """Unless ∇g and ∇²g, or ∇h and ∇²h, are collinear, (14) forces a = b = c = 0.
 
@@ -176,9 +174,8 @@ def theorem_3() -> cv.Verdict:
     is the hypothesis that both determinants are not zero at some two inputs, and covariance is
     assumed only at those two.
     """
-    f = cv.Model(Function("f")(x, beta), inputs=[x], parameters=[beta])
-    given = [each for chart in pushed_forward(f) for each in covariant_and_not_collinear(f, *chart)]
-    return cv.prove(trivial_update, given=given)
+    under_psi, under_phi = (covariant_and_not_collinear(any_f, *g) for g in pushed_forward(any_f))
+    return cv.prove(trivial_update, given=under_psi + under_phi, using=[second_order_conditions()])
 
 
 @cv.claim("Theorem 3 needs two maps", source=APPENDIX_D, expect="refuted")
