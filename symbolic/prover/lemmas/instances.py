@@ -70,8 +70,8 @@ def _without_functions(context: Context, formulas: Sequence[Term], added: Sequen
         alone.add(step)
     with context.ring.budget.share(0.3):
         alone.settle()
-        step = prove_goal(alone, goal, Effort.LINEAR)
-        for part in parts(step) if step else ():
+        proof = prove_goal(alone, goal, Effort.LINEAR)
+        for part in parts(proof) if proof else ():
             context.remember(part)
 
 
