@@ -102,6 +102,26 @@ def word_square(knowledge: MatrixFacts, word: Word, size: Term) -> Square | None
     return None
 
 
+def commuting_product(knowledge: MatrixFacts, first: Step, second: Step) -> Step | None:
+    """PQ is semidefinite, from the proofs that P and Q are, if they commute."""
+    (p,), (q,) = first.formula.arguments, second.formula.arguments
+    commute = knowledge.rewriter.rewrites(equal(p * q, q * p)) if p.shape == q.shape else None
+    return commute and axiom("commuting_semidefinite", p, q, using=[first, second, commute])
+
+
+def commuting_square(knowledge: MatrixFacts, word: Word, size: Term) -> Square | None:
+    """The word itself as P, if its letters are semidefinite and commute."""
+    expand, whole = knowledge.context.ring.algebra.expand, None
+    known = knowledge.semidefinite.items()
+    for letter in word:
+        own = expand(knowledge.word((letter,)))
+        step = next((step for matrix, step in known if expand(matrix) == own), None)
+        whole = commuting_product(knowledge, whole, step) if whole and step else step
+        if not whole:
+            return None
+    return Square(multiplied([]), whole, eye(size)) if whole else None
+
+
 def _weight(knowledge: MatrixFacts, scalar: Term) -> Step | None:
     side_condition = knowledge.context.side_condition
     return side_condition(greater(scalar, 0), 1) or side_condition(at_least(scalar, 0), 1)
@@ -141,6 +161,7 @@ def evident_squares(knowledge: MatrixFacts, matrix: Term) -> Sum | None:
         squares = []
         for word, coefficient in coefficients(terms).items():
             square = word_square(knowledge, word, matrix.rows)
+            square = square or commuting_square(knowledge, word, matrix.rows)
             sign = square and _weight(knowledge, ring.term(coefficient))
             if not square or not sign:
                 break

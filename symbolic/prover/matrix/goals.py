@@ -12,7 +12,7 @@ from ..base.effort import Effort
 from ..base.steps import Step, axiom, clash, combine, multiplied
 from ..scalar import factor_signs
 from ..scalar.factored import normalise
-from . import by_entries, definiteness, inverses, peeling, sum_of_squares
+from . import by_entries, definiteness, exponentials, forms, inverses, peeling, sum_of_squares
 from .definiteness import Square
 from .equations import matrix_term
 from .trace_lemmas import (
@@ -58,6 +58,7 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     if operator == "equal":
         return _equation(context, goal, effort)
     decomposition = definiteness.evident_squares(knowledge, matrix)
+    decomposition = decomposition or exponentials.as_squares(knowledge, matrix)
     if not decomposition and operator == "positive_semidefinite":
         decomposition = peeling.as_squares(knowledge, matrix)
     hard = effort is Effort.SQUARES and matrix.rows is matrix.columns
@@ -158,6 +159,10 @@ def prove_scalar(context: Context, goal: Term, effort: Effort, recurse: Prove) -
     knowledge, ring = context.matrices, context.ring
     if not knowledge.active or context.samples.refute(goal):
         return None
+    if effort <= Effort.LINEAR and "matrix lemmas" not in context.used:
+        with ring.budget.share(0.4):
+            if step := forms.prove(context, goal, effort, recurse):
+                return step
     pairs = _PAIRS[effort] if goal.operator == "equal" else min(_PAIRS[effort], 150)
     if step := _while_completing(
         context, pairs, lambda: factor_signs.establish(context.system, goal, 0)

@@ -10,8 +10,9 @@ from ...kernel.terms import HALF, ONE, Term, equal, make, zero_like
 from ...kernel.theories.definiteness import semidefinite
 from ...kernel.theories.inverses import pinv
 from ...kernel.theories.matrices import eye
+from ...kernel.theories.matrix_functions import expm
 from ..base.steps import Step, axiom, chained, combine, parts
-from . import definiteness
+from . import definiteness, exponentials
 from .equations import Equation, coefficients, matrix_term
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ def add_facts(knowledge: MatrixFacts, inverse: Term) -> None:
     knowledge.inverses.append(matrix)
     link(knowledge)
     squares = definiteness.evident_squares(knowledge, matrix)
+    squares = squares or exponentials.as_squares(knowledge, matrix)
     if not find_rank(knowledge, matrix, QUICK_PAIRS, squares):
         for step in parts(axiom("penrose", matrix)):
             knowledge.equate(step)
@@ -52,6 +54,14 @@ def null_projector(matrix: Term) -> tuple[Term, Step]:
     return null, combine(equal(matrix * null, zero_like(matrix)), (first, -ONE))
 
 
+def from_left_inverse(matrix: Term, undoes: Step) -> Step:
+    """A square M is invertible, from a proof of LM = I."""
+    left, (null, vanishes) = undoes.formula.arguments[0].arguments[0], null_projector(matrix)
+    unit = equal(pinv(matrix) * matrix, eye(matrix.rows))
+    step = combine(unit, (undoes, ONE, null), (vanishes, -left))
+    return axiom("definition_converse", make("invertible", matrix), using=[step])
+
+
 def find_rank(
     knowledge: MatrixFacts, matrix: Term, pairs: int, squares: definiteness.Sum | None = None
 ) -> bool:
@@ -59,6 +69,8 @@ def find_rank(
     context, square = knowledge.context, matrix.rows is matrix.columns
     names = ["invertible"] * 2 if square else ["full_column_rank", "full_row_rank"]
     context.structured.invert(matrix)
+    if square and context.structured.met("expm"):
+        _by_left_inverse(knowledge, matrix)
     for name, transpose in zip(names, (False, True), strict=True):
         goal = make(name, matrix)
         if context.lookup(goal) or context.samples.refute(goal):
@@ -71,6 +83,38 @@ def find_rank(
                 step = axiom("one_sided_inverse", matrix, pinv(matrix), using=[step])
             context.add(axiom("definition_converse", goal, using=[step]))
     return square and bool(context.lookup(make("invertible", matrix)))
+
+
+def _by_left_inverse(knowledge: MatrixFacts, matrix: Term) -> None:
+    """Completion cannot cancel an exponential, since exp(−A)·exp(A) = I is no rule."""
+    context = knowledge.context
+    if not context.lookup(make("invertible", matrix)) and (left := _undoing(knowledge, matrix)):
+        knowledge.introduce(left)
+        if undoes := knowledge.rewritten(equal(left * matrix, eye(matrix.rows))):
+            context.add(from_left_inverse(matrix, undoes))
+
+
+def _undoing(knowledge: MatrixFacts, matrix: Term) -> Term | None:
+    """A guess at the inverse of I − exp(−A), or of a word, letter by letter."""
+    context, left = knowledge.context, eye(matrix.rows)
+    for exponent in exponentials.exponents(knowledge, matrix):
+        is_decay = knowledge.rewriter.rewrites(equal(matrix, left - expm(exponent)))
+        if is_decay and definiteness.evident_squares(knowledge, -exponent):
+            return pinv(expm(-exponent) - left) * expm(-exponent)
+    words = coefficients(knowledge.rewriter.reduce(context.ring.algebra.expand(matrix))[0])
+    if len(words) != 1:
+        return None
+    ((word, weight),) = words.items()
+    for letter in map(context.ring.algebra.letter, word):
+        if letter.operator == "expm":
+            left = expm(-letter.arguments[0]) * left
+        elif letter.operator in ("inverse", "pseudoinverse"):
+            left = letter.arguments[0] * left
+        elif letter.rows is letter.columns and context.lookup(make("invertible", letter)):
+            left = pinv(letter) * left
+        else:
+            return None
+    return context.ring.term(weight) ** -1 * left
 
 
 def full_rank(

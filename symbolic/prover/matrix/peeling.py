@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 from typing import TYPE_CHECKING
 
 from ...kernel.normal_form import Word
@@ -11,7 +11,7 @@ from ...kernel.terms import ONE, Term, at_least, equal, greater, zero_like
 from ...kernel.theories.matrices import eye, trace
 from ..base.polynomials import Polynomial, divided
 from ..base.steps import axiom, combine, multiplied
-from . import definiteness
+from . import definiteness, exponentials
 from .definiteness import Square, Sum, sum_term
 from .equations import coefficients
 
@@ -24,6 +24,9 @@ MOST_KNOWN = 8
 
 def as_squares(knowledge: MatrixFacts, matrix: Term) -> Sum | None:
     _bound_by_traces(knowledge, matrix)
+    for exponent in exponentials.exponents(knowledge, matrix):
+        if step := exponentials.tangent(knowledge, exponent):
+            knowledge.semidefinite[step.formula.arguments[0]] = step
     squares = _peeled(knowledge, matrix, MOST_SQUARES)
     if squares is None:
         return None
@@ -60,11 +63,14 @@ def _peeled(knowledge: MatrixFacts, matrix: Term, most: int) -> list[Square] | N
 
 
 def _with_word(knowledge: MatrixFacts, word: Word, size: Term) -> Iterator[Square]:
-    """Each known matrix, between the end of the word and that end's transpose."""
+    """Each known matrix, between the end of the word and that end's transpose. Then products."""
     for half in range(len(word) // 2, -1, -1):
         root = knowledge.word(word[len(word) - half :], size)
         for middle in knowledge.metrics(root.rows)[:MOST_KNOWN]:
             yield Square(multiplied([]), middle, root)
+    for pair in combinations(knowledge.metrics(size)[1:MOST_KNOWN], 2) if word[1:] else ():
+        if middle_product := definiteness.commuting_product(knowledge, *pair):
+            yield Square(multiplied([]), middle_product, eye(size))
 
 
 def _bound_by_traces(knowledge: MatrixFacts, matrix: Term) -> None:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MOST_TRACES = 300
 MOST_CLOSED = 16
+MOST_CUT_EVERYWHERE = 4
 
 
 def rotations(word: Word) -> list[Word]:
@@ -46,8 +47,21 @@ def add_facts(knowledge: MatrixFacts, atom: int) -> None:
     knowledge.context.structured.add_trace_facts(ring.atoms[atom], word)
 
 
+def _starts(knowledge: MatrixFacts, word: Word) -> list[Word]:
+    """All rotations. But exponentials and powers give many rules that only reorder a word, so
+    among them a long uᵀ·w·v is cut only between v and uᵀ, if no rule mentions those."""
+    cycles, rewriter = rotations(word), knowledge.rewriter
+    closed = [each for each in cycles if rewriter.ring.algebra.size(each[0], 0) is ONE]
+    reorders = any(map(knowledge.context.structured.met, ("expm", "whole_power")))
+    if len(word) <= MOST_CUT_EVERYWHERE or not closed or not reorders:
+        return cycles
+    ends = {each[0] >> 1 for each in closed}
+    ruled = {letter >> 1 for each in (*rewriter.rules, *rewriter.replaced) for letter in each}
+    return cycles if ends & ruled else closed
+
+
 def _rewritings(knowledge: MatrixFacts, word: Word) -> Iterator[tuple[Term, Expansion, list[Use]]]:
-    for rotated in rotations(word):
+    for rotated in _starts(knowledge, word):
         rest, uses = knowledge.rewriter.reduce({((), rotated): fmpq(1)}, whole_words=True)
         if any(use.equation.shape for use in uses):
             yield knowledge.context.ring.algebra.size(rotated[0], 0), rest, uses

@@ -29,7 +29,7 @@ from ...kernel.theories.matrices import eye
 from ...kernel.theories.matrix_functions import FUNCTIONS_OF_A_MATRIX, expm, root, whole_power
 from ...kernel.theories.tables import diagonal_matrix, element
 from ..base.steps import Step, axiom, chained, combine, multiplied, parts
-from ..matrix import definiteness, inverses
+from ..matrix import definiteness, exponentials, inverses
 from ..matrix.completion import Rewriter
 from ..matrix.definiteness import Square, Sum, sum_term
 from ..matrix.equations import coefficients
@@ -122,9 +122,7 @@ def _add_rank(context: Context, letter: Term, power: Step) -> None:
         undoes = combine(
             equal(left * letter, unit), axiom("definition", goal, using=[known]), (power, pinv(a))
         )
-        null, vanishes = inverses.null_projector(letter)
-        step = combine(equal(pinv(letter) * letter, unit), (undoes, ONE, null), (vanishes, -left))
-        context.add(axiom("definition_converse", make("invertible", letter), using=[step]))
+        context.add(inverses.from_left_inverse(letter, undoes))
 
 
 def _add_transpose(context: Context, letter: Term, other: Term) -> None:
@@ -203,6 +201,22 @@ def refresh(context: Context) -> None:
                 link_to_others(context, letter)
                 for other in letters if ("defined", letter) in knowledge.done else ():
                     _relate(context, letter, other)
+    for matrix in knowledge.inverses[:] if context.structured.met("expm") else ():
+        _divide_inverse(context, matrix)
+
+
+def _divide_inverse(context: Context, matrix: Term) -> None:
+    """M⁻¹M = I = MM⁻¹ times exp(−A), for a term exp(A) of M. Completion sees no such overlap."""
+    knowledge, goal = context.matrices, make("invertible", matrix)
+    known = context.lookup(goal) if matrix.rows is matrix.columns else None
+    if not known or not knowledge.once("divided", matrix):
+        return
+    left = axiom("definition", goal, using=[known])
+    right = axiom("one_sided_inverse", pinv(matrix), matrix, using=[left])
+    for exponent in exponentials.exponents(knowledge, matrix):
+        knowledge.introduce(back := expm(-exponent))
+        knowledge.equate(combine(equal(pinv(matrix) * matrix * back, back), (left, ONE, back)))
+        knowledge.equate(combine(equal(back * matrix * pinv(matrix), back), (right, back)))
 
 
 def _relate(context: Context, letter: Term, other: Term) -> None:
