@@ -1,6 +1,7 @@
 """Powers, exponentials and norms of matrices: for batches in float64, and for one in mpmath."""
 
 import importlib
+import math
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from .linear_algebra import EIGENVALUE_CUTOFF, inverse, where_finite
 
 # A product or an inverse that should be symmetric is so only up to rounding.
 _MOST_ASYMMETRY = 1e-8
+_MOST_FIXED_POINT_NORM = 256
 
 
 def whole_power(matrices: Array, counts: Array) -> Array:
@@ -63,6 +65,26 @@ def precise_whole_power(context: Any, matrix: Any, count: Any) -> Any:
 
 def exponential(matrices: Array) -> Array:
     return where_finite(importlib.import_module("scipy.linalg").expm, matrices)
+
+
+def precise_exponential(context: Any, matrix: Any) -> Any:
+    """Scaling and squaring in fixed point, which is many times quicker than mpmath's matrices."""
+    size, least = context.mnorm(matrix, 1), min((context.mag(x) for x in matrix if x), default=0)
+    if size > _MOST_FIXED_POINT_NORM or least < -context.prec:
+        return context.expm(matrix)
+    halvings = int(size).bit_length() + math.isqrt(context.prec)
+    # The spare bits cover the squarings, a result as small as exp(−size), and small entries.
+    bits = context.prec + 2 * halvings + 3 * int(size) + max(0, -least) + 16
+    rows = [[int(context.ldexp(x, bits - halvings)) for x in row] for row in matrix.tolist()]
+    small, count = np.array(rows, dtype=object), 1
+    term, result = small, small + (np.eye(len(rows), dtype=object) << bits)
+    while abs(term).max() > 1:
+        count += 1
+        term = (term @ small >> bits) // count
+        result = result + term
+    for _ in range(halvings):
+        result = result @ result >> bits
+    return context.matrix([[context.ldexp(context.mpf(x), -bits) for x in row] for row in result])
 
 
 def softmax(columns: Array) -> Array:

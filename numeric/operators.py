@@ -260,7 +260,7 @@ ROWS: dict[str, Row] = {
     "kronecker": _arithmetic(structure.kronecker, _linear_in_each),
     "dot": _arithmetic(structure.dot, _linear_in_each),
     "softmax": Row(matrix_functions.softmax, matrix_functions.precise_softmax, _softmax_slope),
-    "expm": Row(matrix_functions.exponential, mpmath("expm"), _series_slope),
+    "expm": Row(matrix_functions.exponential, matrix_functions.precise_exponential, _series_slope),
     "whole_power": Row(
         matrix_functions.whole_power, matrix_functions.precise_whole_power, _series_slope
     ),
