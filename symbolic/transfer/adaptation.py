@@ -1,7 +1,5 @@
 """Adapting a model to a task by gradient descent, as in the inner loop of MAML."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,40 +10,20 @@ from ..learning import any_size, real_calculus
 from ..statements import arguments
 from ..statements.vocabulary import derivatives, equal, inv
 from ..statements.vocabulary.ranges import forall
-from ..worker import Worker
-from . import field_claims
-from .flows import check, quadratic
-from .flows.arrange import arranged
+from .flows.column import ColumnFlow
+from .flows.listed import ListedFlow
+from .flows.problem import NoClosedForm
 
-SECONDS = 10
-CHECKED_SECONDS = 40
-MOST_TERMS = 20_000
-MOST_BITS = 10_000
-MOST_STEPS = 1000
-_UNBOUNDED = "the loss is not bounded below in the model, so it has no gap"
-
-_worker = Worker(quadratic.__name__)
-
-
-class NoClosedForm(ValueError):
-    """No formula was found for a flow. The message says why.
-
-    >>> import covarify as cv, sympy
-    >>> m, t, k = sympy.symbols("m t k")
-    >>> try:
-    ...     cv.Adaptation(sympy.cos(m * t) + m**4, task=[t], model=[m], step_size=1).flow(k)
-    ... except cv.NoClosedForm as error:
-    ...     print(str(error).split(":")[0])
-    no closed form was found for the flow
-    """
+__all__ = ["Adaptation", "NoClosedForm"]
 
 
 @dataclass(frozen=True)
 class Adaptation:
-    """Descent on `loss` in the `model` symbols, from `start`, which is the origin by default.
+    """Descent on `loss` in the `model`, from `start`, which is the origin by default.
 
     It runs in continuous time, or in steps if there is a `step_size`. The metric may depend on the
-    model. Unless the loss is quadratic, the prover checks a formula before it is returned.
+    model, which is a list of Symbols or one column MatrixSymbol. The prover checks a formula before
+    it is returned, unless the loss is quadratic in listed Symbols.
 
     >>> import covarify as cv, sympy
     >>> m, t, k = sympy.symbols("m t k")
@@ -103,14 +81,13 @@ class Adaptation:
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         from ..statements.object_display import mimebundle
 
+        starts = [self.start] if self._has_any_size else self.start
         rows = {
             "loss": [self.loss],
             "task": self.task,
-            "start": [(m, "=", value) for m, value in zip(self.model, self.start, strict=True)],
-            "step size": ([self.step_size] if self.step_size is not None else []),
-            "metric": (
-                [self.metric] if self.metric != sympy.ImmutableMatrix.eye(len(self.model)) else []
-            ),
+            "start": [(m, "=", value) for m, value in zip(self._symbols, starts, strict=True)],
+            "step size": [] if self.step_size is None else [self.step_size],
+            "metric": [] if self.metric.is_Identity else [self.metric],
         }
         time = "continuous time" if self.step_size is None else "steps"
         return mimebundle(f"Adaptation in {time}", rows)
@@ -163,6 +140,10 @@ class Adaptation:
         >>> bool(cv.prove(sympy.And(*maml.equations((1 - sympy.exp(-2 * k)) * t, k))))
         True
         """
+        begins, follows = self._equations_at(path, k)
+        return [begins, forall(k, follows)]
+
+    def _equations_at(self, path: Any, k: Any) -> list[Any]:
         if not isinstance(k, sympy.Symbol):
             raise TypeError(f"k must be the Symbol for time, not {k!r}")
         k = self._read_time(k)
@@ -180,22 +161,14 @@ class Adaptation:
             law = equal(path.xreplace({k: k + 1}), path + self.step_size * field)
         else:
             raise ValueError(f"{k} counts steps, so declare it with integer=True, nonnegative=True")
-        return [equal(path.xreplace({k: sympy.S.Zero}), self.start), forall(k, law)]
+        return [equal(path.xreplace({k: sympy.S.Zero}), self.start), law]
 
     def flow(self, k: Any) -> Any:
         """The model after time k, or k steps, as a column. It may raise `cv.NoClosedForm`.
 
         The formula is right wherever it is defined: it may divide by a constant of the loss.
         """
-        k = self._read_time(k)
-        if self._modes is None:
-            with _explaining("flow"):
-                return self._restore(self._position(k))
-        elapsed = k if self.step_size is None else k * self.step_size
-        position = self.start + elapsed * self._modes.drift
-        for rate, travel in self._modes.travel.items():
-            position += travel * (1 - self._decay(rate, k))
-        return self._restore(sympy.ImmutableMatrix(position))
+        return self._solver.flow(self._read_time(k))
 
     def gap(self, k: Any) -> Any:
         """The loss at `flow(k)` minus its infimum over all models with the declared signs.
@@ -203,48 +176,7 @@ class Adaptation:
         The task leaves are its level sets. If the infimum depends on the sign of a constant, this
         is a Piecewise that says where each formula holds. Declaring that sign removes it.
         """
-        k = self._read_time(k)
-        field_claims.continuous(self.model, "to have a gap, `model`")
-        modes = self._modes
-        if modes is None:
-            with _explaining("flow"):
-                there = dict(zip(self._real(self.model), self._position(k), strict=True))
-            with _explaining("gap"):
-                least, given = self._infimum
-            value = self._real(self.loss).xreplace(there) - least
-            value = arranged(value, self._real(k), split_logs=True)
-            return self._restore(sympy.Piecewise((value, sympy.And(*given))))
-        drifts = any(entry != 0 for entry in modes.drift)
-        gap = sum(
-            share * self._decay(first, k) * self._decay(second, k)
-            for (first, second), share in modes.gap.items()
-        )
-        if not quadratic.signs(self.model):
-            if modes.bounded is sympy.false or drifts:
-                raise ValueError(_UNBOUNDED)
-            return self._restore(sympy.Piecewise((gap, modes.bounded)))
-        end = self._real(self.start) + sum(modes.travel.values(), 0 * self.start)
-        level, there = (
-            self._real(self.loss).xreplace(dict(zip(self._real(self.model), point, strict=True)))
-            for point in (end, self._real(self.flow(k)))
-        )
-        pieces = [
-            (there - least if drifts else gap + sympy.factor(level - least), where & modes.bounded)
-            for least, where in self._least_values(modes)
-        ]
-        return self._restore(sympy.Piecewise(*pieces))
-
-    def _least_values(self, modes: quadratic.Modes) -> list[tuple[Any, Any]]:
-        with _explaining("gap"):
-            if modes.bounded is sympy.false:
-                raise check.Unsolved("the loss is not convex")
-            problem = self._real((self.loss, self.model))
-            values, stopped = _worker.run("least_values", *problem, seconds=SECONDS)
-            if stopped:
-                raise check.Unsolved(stopped)
-        if not values:
-            raise ValueError(_UNBOUNDED)
-        return values
+        return self._solver.gap(self._read_time(k))
 
     def _read_time(self, k: Any) -> Any:
         k = arguments.scalar(k, "k")
@@ -254,81 +186,9 @@ class Adaptation:
             raise ValueError(f"k counts steps, so it must be a whole number, 0 or more, not {k}")
         return k
 
-    def _decay(self, rate: Any, k: Any) -> Any:
-        return sympy.exp(-rate * k) if self.step_size is None else (1 - self.step_size * rate) ** k
-
     @cached_property
-    def _reals(self) -> dict[Any, Any]:
-        """A real stand-in for each plain symbol, so that SymPy knows the sign of a square."""
-        plain = sympy.ordered(self._ingredients.atoms(sympy.Symbol))
-        return {each: sympy.Dummy(each.name, real=True) for each in plain if each.is_real is None}
-
-    def _restore(self, expression: Any) -> Any:
-        return expression.xreplace({real: plain for plain, real in self._reals.items()})
-
-    def _real(self, expression: Any) -> Any:
-        return sympy.sympify(expression).xreplace(self._reals)
-
-    @cached_property
-    def _modes(self) -> quadratic.Modes | None:
-        """None if the flow is not a sum of modes."""
-        if self.metric.has(*self.model) or not self.loss.is_polynomial(*self.model):
-            return None
-        problem = self._real((self.loss, self.model, self.start, self.metric))
-        results, stopped = _worker.run("solve", *problem, seconds=SECONDS)
-        if stopped:
-            with _explaining("flow"):
-                raise check.Unsolved(stopped)
-        return results[0] if isinstance(results[0], quadratic.Modes) else None
-
-    @property
-    def _update(self) -> Any:
-        return self._real(sympy.ImmutableMatrix(self.model) + self.step_size * self.field)
-
-    @cached_property
-    def _curve(self) -> check.Curve:
-        search = check.Search(CHECKED_SECONDS)
-        model, start = self._real((self.model, self.start))
-        if self.step_size is None:
-            return check.continuous(search, self._real(self.field), model, start)
-        return check.stepped(search, self._update, model, start)
-
-    @cached_property
-    def _infimum(self) -> tuple[Any, Any]:
-        curve = self._curve if self.step_size is None else None
-        loss, model = self._real((self.loss, self.model))
-        return check.infimum(check.Search(CHECKED_SECONDS), loss, model, curve)
-
-    def _position(self, k: Any) -> Any:
-        if self.step_size is None and k.is_negative:
-            raise ValueError(f"this flow is only checked forwards, so k cannot be {k}")
-        if self.step_size is not None and k.is_Integer and k <= MOST_STEPS:
-            position = _iterate(self._update, self._real(self.model), self._real(self.start), k)
-            if position is not None:
-                return position
-        position = self._curve.position.applyfunc(lambda entry: arranged(entry, check.TIME))
-        return position.xreplace({check.TIME: self._real(k)})
-
-
-def _iterate(update: Any, model: Any, position: Any, steps: int) -> Any:
-    """The model after some steps, or None if its formula grows too large."""
-    for step in range(steps):
-        position = update.xreplace(dict(zip(model, position, strict=True)))
-        if position.has(sympy.nan, sympy.zoo, sympy.I):
-            raise ValueError(f"step {step + 1} is undefined. Change `start` or `step_size`")
-        for count, term in enumerate(sympy.preorder_traversal(sympy.Tuple(*position))):
-            bits = max(abs(term.p), term.q).bit_length() if term.is_Rational else 0
-            if count * (step + 1) > MOST_TERMS or bits > MOST_BITS:
-                return None
-    return position
-
-
-@contextmanager
-def _explaining(what: str) -> Iterator[None]:
-    try:
-        yield
-    except check.Unsolved as reason:
-        raise NoClosedForm(
-            f"no closed form was found for the {what}: {reason}. "
-            "Follow `.field` numerically instead"
-        ) from None
+    def _solver(self) -> ListedFlow | ColumnFlow:
+        parts = self.loss, self.model, self.start, self.step_size, self.metric, self.field
+        if self._has_any_size:
+            return ColumnFlow(*parts, self._ingredients, self._equations_at)
+        return ListedFlow(*parts, self._ingredients)

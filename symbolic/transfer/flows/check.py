@@ -81,7 +81,7 @@ def continuous(search: Search, field: Any, model: Any, start: Any) -> Curve:
     guesses = search.guesses("curves", field, model, start, TIME)
     for position in guesses:
         curve, slopes = _without_decay(position)
-        given, there = _divisors(position), dict(zip(model, curve, strict=True))
+        given, there = divisors(position), dict(zip(model, curve, strict=True))
         # A field with a slope all along the curve has no second solution.
         smooth = [entry.xreplace(there) for entry in real_calculus.jacobian(list(field), model)]
         if (
@@ -125,7 +125,7 @@ def _without_decay(position: Any) -> tuple[Any, list[Any]]:
 def stepped(search: Search, update: Any, model: Any, start: Any) -> Curve:
     """The solution of model ← update, by induction on the number of steps."""
     for position, bases in search.guesses("sequences", update, model, start, TIME):
-        given = _divisors(position)
+        given = divisors(position)
         first = position.xreplace({TIME: sympy.S.Zero, **dict.fromkeys(bases, sympy.S.One)})
         later = position.xreplace({TIME: TIME + 1, **{z: z * base for z, base in bases.items()}})
         moved = update.xreplace(dict(zip(model, position, strict=True)))
@@ -147,7 +147,7 @@ def infimum(search: Search, loss: Any, model: Any, curve: Curve | None) -> tuple
 
 def _approached(search: Search, loss: Any, model: Any, curve: Curve | None) -> Iterator[Any]:
     for point in search.guesses("critical_points", loss, model):
-        value, given = loss.xreplace(dict(zip(model, point, strict=True))), _divisors(point)
+        value, given = loss.xreplace(dict(zip(model, point, strict=True))), divisors(point)
         if (
             not _is_singular(sympy.Tuple(value, *point))
             and search.equal([value, *point], [value, *point], given)
@@ -158,7 +158,7 @@ def _approached(search: Search, loss: Any, model: Any, curve: Curve | None) -> I
         along = loss.xreplace(dict(zip(model, curve.position, strict=True)))
         for value, small, rates in search.guesses("ending", along, TIME):
             limit = value.xreplace(dict.fromkeys(small, sympy.S.Zero))
-            given = (*curve.defined, *_divisors(limit))
+            given = (*curve.defined, *divisors(limit))
             exponents = sympy.Tuple(*(power.exp for power in value.atoms(sympy.Pow)))
             # With no jumps, a formula is continuous where it is defined, so this is its limit.
             if (
@@ -174,7 +174,7 @@ def _is_singular(value: Any) -> bool:
     return bool(value.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I))
 
 
-def _divisors(formula: Any) -> tuple[Any, ...]:
+def divisors(formula: Any) -> tuple[Any, ...]:
     """That each constant which `formula` divides by is not zero."""
     bases = {power.base for power in formula.atoms(sympy.Pow) if power.exp.is_negative}
     conditions = (sympy.Ne(base, 0) for base in sympy.ordered(bases) if not base.has(TIME))

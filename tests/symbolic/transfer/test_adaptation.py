@@ -6,7 +6,7 @@ import sympy
 from sympy import Matrix, Rational, exp, symbols
 
 import covarify as cv
-from covarify.symbolic.transfer import adaptation
+from covarify.symbolic.transfer.flows import listed
 
 m, t, s, k, a, alpha = symbols("m t s k a alpha")
 m1, m2, m3 = symbols("m1:4")
@@ -107,13 +107,13 @@ def test_no_closed_form(loss, metric, reason):
 
 
 def test_a_tangled_loss_has_no_closed_form(monkeypatch):
-    monkeypatch.setattr(adaptation, "CHECKED_SECONDS", 4)
+    monkeypatch.setattr(listed, "CHECKED_SECONDS", 4)
     with pytest.raises(cv.NoClosedForm, match="numerically instead"):
         cv.Adaptation(m1**4 + sympy.cos(m1 * m2) + m2, [t], [m1, m2], [1, 1]).flow(k)
 
 
 def test_the_search_for_a_closed_form_has_a_time_limit(monkeypatch):
-    monkeypatch.setattr(adaptation, "SECONDS", 0.2)
+    monkeypatch.setattr(listed, "SECONDS", 0.2)
     with pytest.raises(cv.NoClosedForm, match="time limit"):
         cv.Adaptation((m1 + m2 + m3 + t) ** 500, [t], [m1, m2, m3]).flow(k)
 
