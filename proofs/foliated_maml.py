@@ -7,25 +7,11 @@ in the plane, and what is proved here holds in all dimensions.
 
 from typing import Any
 
-from sympy import (
-    And,
-    Derivative,
-    Equivalent,
-    Matrix,
-    MatrixSymbol,
-    Ne,
-    Or,
-    ZeroMatrix,
-    exp,
-    log,
-    sqrt,
-    symbols,
-)
+from sympy import And, Equivalent, Matrix, MatrixSymbol, ZeroMatrix, exp, log, sqrt, symbols
 
 import covarify as cv
 
 PAPER = "Petangoda, Deisenroth, Monk"
-SIZES = (1, 2, 3)
 
 n = symbols("n", integer=True, positive=True)
 k, epsilon = symbols("k", nonnegative=True), symbols("epsilon", real=True)
@@ -36,15 +22,6 @@ path = cv.function("theta", n)  # Unknown: the model at each time.
 
 def column(name: str, size: int) -> Any:
     return Matrix(symbols(f"{name}1:{size + 1}", real=True))
-
-
-def gradient(function: Any, variables: Any) -> Any:
-    """The derivatives are left unevaluated, so that the kernel takes them."""
-    return Matrix([Derivative(function, variable) for variable in variables])
-
-
-def nonzero(v: Any) -> Any:
-    return Or(*(Ne(entry, 0) for entry in v))
 
 
 def loss(task: Any, model: Any) -> Any:
