@@ -94,6 +94,7 @@ class _Decision:
         self.certify = partial(certify, statement, lemmas=lemmas)
         self.remarks: list[str] = []
         self.turns = chain(_WORK_OF_TURNS, repeat(_WORK_OF_TURNS[-1]))
+        self.credit = 0.0  # A turn finishes the layout that it is at, and later turns pay for that.
         self.is_quantified = is_quantified(statement)
         self.search_work = _QUANTIFIED_SEARCH_WORK if self.is_quantified else _SEARCH_WORK
 
@@ -220,8 +221,12 @@ class _Decision:
         """A report, and whether more effort could not improve on it."""
 
         def search() -> None:
-            if report := self._allowed(next(self.turns), self._refute, Effort.ALGEBRA):
+            self.credit += next(self.turns)
+            if self.credit <= 0:
+                return
+            if report := self._allowed(self.credit, self._refute, Effort.ALGEBRA):
                 raise _RefutedMeanwhile(report)
+            self.credit = min(self.budget.units / self.patience, 0)
 
         def work(setting: attempt.Setting) -> attempt.Proof | None:
             samples, budget = self.refuter.samples() if sampled else Samples(), self.budget

@@ -9,7 +9,7 @@ from sympy import exp
 
 import covarify as cv
 from covarify.proofs import decoupling_appendix_d, foliated_maml
-from covarify.proofs.decoupling_appendix_b import theorem_1
+from covarify.proofs.decoupling_appendix_b import theorem_1, theorem_1_under_range_conditions
 from covarify.proofs.decoupling_appendix_c import theorem_2_pooled_metric
 from covarify.proofs.foliated_maml import k, m, path, t, theorem_20
 
@@ -69,6 +69,12 @@ def test_each_hypothesis_is_needed(claim, dropped):
     goal, given, using, _ = asked_by(claim)
     assert len(given) == HYPOTHESES[claim]
     assert_refuted(goal, given[:dropped] + given[dropped + 1 :], using)
+
+
+def test_a_singular_metric_needs_the_gradient_in_its_range():
+    goal, given, using, _ = asked_by(theorem_1_under_range_conditions)
+    covariant, submersion, _, other_range = given
+    assert_refuted(goal, [covariant, submersion, other_range], using)
 
 
 # Each determinant is a multiple of the other, so one can go only with the other.

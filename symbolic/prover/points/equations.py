@@ -101,10 +101,17 @@ def is_affine(root: Term, variable: Term) -> bool:
     return fold(root, degree) == 1
 
 
+def by_isolating(equation: Term, variable: Term) -> list[Solver]:
+    """Those that need nothing multiplied out."""
+    left, right = equation.arguments
+    isolated = _isolated(left, right, variable) + _isolated(right, left, variable)
+    return [Formula(variable, term) for term in isolated]
+
+
 def solvers(equation: Term, variable: Term) -> list[Solver]:
     left, right = equation.arguments
-    if isolated := _isolated(left, right, variable) + _isolated(right, left, variable):
-        return [Formula(variable, term) for term in isolated]
+    if found := by_isolating(equation, variable):
+        return found
     if not variable.shape and not left.shape and (found := _polynomial(left - right, variable)):
         return found
     return [Affine(variable, (left - right,))] if is_affine(left - right, variable) else []

@@ -7,8 +7,8 @@ from random import Random
 
 from ....kernel.terms import TRUE, ZERO, Term, equal, fold, make, subterms, variable
 from ...base.effort import Budget
-from ..equations import Formula, solvers
-from .folding import folded, multiplied, simplified, slope
+from ..equations import Formula, by_isolating, solvers
+from .folding import folded, is_long, multiplied, simplified, slope
 
 # How an unknown stands in a term: times a number, times other unknowns, or in any other way.
 _PLAIN, _LINEAR, _BURIED = range(3)
@@ -63,6 +63,7 @@ class Elimination:
 
     def _solve(self, equation: Term) -> None:
         gap = self.resolved(equation.arguments[0] - equation.arguments[1])
+        gap = self._without_its_amplitude(gap) if self._amplitudes else gap
         standing = fold(gap, _standing, self._standing)
         options = [each for each, how in standing.items() if how != _BURIED]
         self._random.shuffle(options)
@@ -92,11 +93,22 @@ class Elimination:
             return
         # Left unsolved, it may hold by luck, and then with rational values.
         buried = [each for each in standing if each not in options]
+        ways = by_isolating if buried and is_long(gap) else solvers
         for each in self._random.sample(buried, min(len(buried), self._random.choice((0, 3, 3)))):
             self._budget.spend(50)
-            if roots := [x.term for x in solvers(equal(gap, 0), each) if isinstance(x, Formula)]:
+            if roots := [x.term for x in ways(equal(gap, 0), each) if isinstance(x, Formula)]:
                 self._solved[each], self._resolved = simplified(self._random.choice(roots)), {}
                 return
+
+    def _without_its_amplitude(self, gap: Term) -> Term:
+        """c·(r + 1) = 0 gives r = −1. With r = −c/c, no later equation could be solved for c."""
+        standing = fold(gap, _standing, self._standing)
+        own = [each for each in standing if each in self._amplitudes]
+        if len(own) != 1 or standing[own[0]] != _LINEAR:
+            return gap
+        factor = slope(gap, own[0])
+        is_solvable = _PLAIN in fold(factor, _standing, self._standing).values()
+        return factor if is_solvable and simplified(gap, {own[0]: ZERO}) is ZERO else gap
 
     def _solve_for_a_rate(self, characteristic: Term) -> bool:
         """By a root that no other mode has, if there is one."""

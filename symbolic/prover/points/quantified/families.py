@@ -90,6 +90,10 @@ FLOWS = (
     Family(1, 1, modes=lambda time, unknown: [exp(_RATE * time), exp(_OTHER_RATE * time)]),
     Family(1, 0, modes=_oscillation),
 )
+# A repeated rate, as at critical damping; a rate that grows with time; the logistic equation.
+RESONANCE = Family(1, 0, modes=lambda time, unknown: [exp(_RATE * time), time * exp(_RATE * time)])
+GAUSSIAN = Family(0, 0, modes=lambda time, unknown: [exp(_RATE * time**2 + _OTHER_RATE * time)])
+SIGMOID = Family(0, 0, modes=lambda time, unknown: [make("tanh", _RATE * time + unknown())])
 
 
 class NotAnIndex(Exception):

@@ -45,6 +45,29 @@ def _semidefinite(matrix: Array) -> Array:
     return numpy.where(miss < _CANCELLED, 0, FAILURE + numpy.minimum(miss, 1))
 
 
+def _definite(matrix: Array) -> Array:
+    return _semidefinite(matrix) + _singular(matrix)
+
+
+def _deficient(matrix: Array, rank: int) -> Array:
+    """Whether its rank is below this."""
+    spectrum = numpy.linalg.svd(_finite(matrix), compute_uv=False)
+    return _unless((spectrum > _CANCELLED * spectrum[..., :1]).sum(axis=-1) >= rank)
+
+
+def _singular(matrix: Array) -> Array:
+    return _deficient(matrix, matrix.shape[-1])
+
+
+def _determinant(matrix: Array) -> Array:
+    return numpy.where(_singular(matrix) > 0, 0, numpy.linalg.det(_finite(matrix)))
+
+
+def _lopsided(matrix: Array) -> Array:
+    gap = _sum(matrix, -matrix.swapaxes(-1, -2))
+    return _unless((gap == 0).all(axis=(-1, -2)))
+
+
 def _pseudoinverse(matrix: Array) -> Array:
     """Up to 2×2 by a formula, which is many times quicker than the singular values."""
     matrix = _finite(matrix)
@@ -88,6 +111,14 @@ _OPERATORS: dict[str, Callable[..., Array]] = {
     "expm": _exponential,
     "spectral_norm": lambda matrix: numpy.linalg.norm(_finite(matrix), 2, axis=(-2, -1)),
     "positive_semidefinite": _semidefinite,
+    # Those of small matrices are written out, and never come here.
+    "positive_definite": _definite,
+    "symmetric": _lopsided,
+    "determinant": _determinant,
+    "inverse": _pseudoinverse,
+    "invertible": _singular,
+    "full_column_rank": _singular,
+    "full_row_rank": lambda matrix: _deficient(matrix, matrix.shape[-2]),
 }
 _OWN = ("number", "variable", "matrix", "entry", *RELATIONS)
 

@@ -1,5 +1,6 @@
 """Building terms at literal sizes, with matrices written out and constants worked out."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import combinations
@@ -34,6 +35,7 @@ from ....kernel.terms import (
 
 RATIO = variable("#ratio")  # Of a geometric sequence. It is positive, so its powers split.
 _MOST_OPENED = 4
+_MOST_TERMS = 500
 MOST_MINORS = 3  # The largest matrix whose inverse and definiteness are written out.
 
 
@@ -88,6 +90,21 @@ def simplified(root: Term, values: Mapping[Term, Term] | None = None) -> Term:
 
 def slope(root: Term, variable: Term) -> Term:
     return simplified(differentiate(root, variable))
+
+
+def is_long(root: Term) -> bool:
+    """Whether some part of it would have hundreds of terms, if it were multiplied out."""
+
+    def count(term: Term, parts: list[int]) -> int:
+        if term.operator == "power" and (exponent := whole_number(term.arguments[1]) or 0) > 0:
+            return min(int(parts[0] ** min(exponent, 10)), _MOST_TERMS)
+        if term.operator == "multiply":
+            return min(math.prod(parts), _MOST_TERMS)
+        return sum(parts) if term.operator == "add" else 1
+
+    counts: dict[Term, int] = {}
+    fold(root, count, counts)
+    return max(counts.values()) >= _MOST_TERMS
 
 
 def folded(term: Term, parts: Sequence[Term]) -> Term:

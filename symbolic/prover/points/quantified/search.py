@@ -9,6 +9,7 @@ from random import Random
 from typing import NamedTuple
 
 from ....kernel.errors import Rejected
+from ....kernel.evaluation import evaluate
 from ....kernel.meaning import Witness, with_functions
 from ....kernel.terms import FALSE, ONE, VARIABLES, ZERO, Term, all_of, fold, replace, subterms
 from ....kernel.variables import functions
@@ -163,6 +164,9 @@ class Search:
 
         def visit(term: Term, parts: list[Term]) -> Term:
             budget.spend(0.5)
+            # An irrational divisor leaves a choice behind, which a witness may not have.
+            if term.operator == "if" and (truth := evaluate(parts[0], {})) is not None:
+                return parts[1 if truth else 2]
             if term.operator != "variable":
                 return folded(term, parts)
             return term if term in kept else ZERO if term.data[0] == "#" else ONE

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from ....kernel.logic import negate
 from ....kernel.meaning import slot
@@ -14,16 +14,30 @@ from ....kernel.terms import (
     any_of,
     conjuncts,
     entries_moved,
+    fold,
     inputs_of,
     subterms,
 )
 from ....kernel.variables import functions
 from ..witness import is_slot
-from .families import CUBIC, FAMILIES, FLOWS, GEOMETRIC, QUADRATIC, STEADY, Family
+from .families import (
+    CUBIC,
+    FAMILIES,
+    FLOWS,
+    GAUSSIAN,
+    GEOMETRIC,
+    QUADRATIC,
+    RESONANCE,
+    SIGMOID,
+    STEADY,
+    Family,
+)
 from .universals import bound_variable, is_over_integers
 
 # Each fails only where a determinant vanishes, but for most polynomials that is somewhere.
 _NONDEGENERATE = ("unequal", "invertible", "full_row_rank", "full_column_rank")
+# An identity is solved power by power, which cannot be done through these.
+_INVERSES = ("inverse", "pseudoinverse")
 
 
 class Selection:
@@ -36,11 +50,14 @@ class Selection:
         laws = list(_laws(required))
         solved = _times([law for law in laws if law.operator == "equal"])
         self._times = solved or _times([law for law in laws if _is_bound_on_a_slope(law)])
-        self._degrees = _steady_degrees([law for law in laws if law.operator in _NONDEGENERATE])
+        inverted = [term for term in subterms(*laws) if term.operator in _INVERSES]
+        nondegenerate = [law for law in laws if law.operator in _NONDEGENERATE]
+        self._degrees = _steady_degrees([*nondegenerate, *inverted])
         self.families = [*FAMILIES] if self._bound_over else [QUADRATIC, CUBIC]
         self.families[1:1] = [GEOMETRIC] if self._sequences else []
         if solved:
-            self.families[:1] = [*FLOWS, QUADRATIC._replace(cost=FLOWS[-1].cost)]
+            flows = _flows([law for law in laws if law.operator == "equal"], solved)
+            self.families[:1] = [*flows, QUADRATIC._replace(cost=flows[-1].cost)]
         elif self._times:
             self.families.insert(1, FLOWS[0])
         elif self._degrees:
@@ -113,6 +130,32 @@ def _times(laws: Sequence[Term]) -> dict[str, int]:
         if value.operator == "variable":
             orders.setdefault((name, place), set()).add(order)
     return dict(key for key, found in orders.items() if len(found) > 1)
+
+
+def _flows(equations: Sequence[Term], paths: Collection[str]) -> list[Family]:
+    """The families that may solve these differential equations, the likeliest first."""
+
+    def degrees(term: Term, parts: list[tuple[int, bool]]) -> tuple[int, bool]:
+        """Its degree in the paths, and whether time stands in it outside of them."""
+        if term.operator in FUNCTIONS and term.data[0] in paths:
+            return 1, False
+        own = [degree for degree, _ in parts]
+        degree = sum(own) if term.operator == "multiply" else max(own, default=0)
+        is_time = term.operator == "variable" and is_slot(term)
+        return degree * (1 + (term.operator == "power")), is_time or any(x for _, x in parts)
+
+    found: dict[Term, tuple[int, bool]] = {}
+    for equation in equations:
+        fold(equation, degrees, found)
+    products = [found[term] for term in found if term.operator in ("multiply", "power")]
+    is_scalar = not any(each.arguments[0].shape for each in equations)
+    is_of_second_order = any(order > 1 for *_, order in _moving_inputs(equations))
+    return [
+        *([SIGMOID] if is_scalar and any(degree > 1 for degree, _ in products) else []),
+        *([GAUSSIAN] if (1, True) in products else []),
+        *FLOWS,
+        *([RESONANCE] if is_of_second_order or len(paths) > 1 else []),
+    ]
 
 
 def _steady_degrees(conditions: Sequence[Term]) -> dict[str, dict[int, int]]:

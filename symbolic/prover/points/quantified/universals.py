@@ -20,13 +20,12 @@ from ....kernel.terms import (
 )
 from ...base.effort import Budget
 from ...base.polynomials import Monomial, Polynomial, Ring
-from .folding import both, matrix_of, simplified, slope
+from .folding import both, is_long, matrix_of, simplified, slope
 
 _INNERMOST = make("bound", data=0)
 _ON_A_CHORD = make("and", at_least(_INNERMOST, 0), at_least(ONE, _INNERMOST))
-_MARGIN = fmpq(
-    1, 1000
-)  # By this much, a quadratic is asked to stay above 0 if it must be positive.
+# By this much, a quadratic is asked to stay above 0 if it must be positive.
+_MARGIN = fmpq(1, 1000)
 
 
 def bound_variable(binder: Term) -> Term:
@@ -102,13 +101,10 @@ def _closed(relation: Term, arbitrary: Collection[Term], ring: Ring) -> Term | N
         return None
     if relation.operator != "equal" and not _is_polynomial(relation, arbitrary):
         return None
+    ring = _ring_for(relation, arbitrary, ring)
     polynomial = ring.of(relation)
     moving = [x for x in polynomial.degrees if any(each in arbitrary for each in ring.inside(x))]
-    parts: dict[Monomial, Polynomial] = {}
-    for monomial, value in polynomial.terms.items():
-        own = tuple(atom for atom in monomial if atom in moving)
-        rest = Polynomial.of(*(atom for atom in monomial if atom not in moving), times=value)
-        parts[own] = parts.get(own, Polynomial()) + rest
+    parts = _by_monomials(polynomial, set(moving))
     if relation.operator == "equal":
         return both([simplified(ring.relation("equal", part)) for part in parts.values()])
     if max(map(len, parts), default=0) > 2:
@@ -120,15 +116,39 @@ def _closed(relation: Term, arbitrary: Collection[Term], ring: Ring) -> Term | N
     return _semidefinite_form(parts, [(), *((atom,) for atom in moving)], ring)
 
 
-def _is_polynomial(relation: Term, arbitrary: Collection[Term]) -> bool:
+def _by_monomials(polynomial: Polynomial, moving: set[int]) -> dict[Monomial, Polynomial]:
+    """The coefficient of each product of the moving atoms."""
+    groups: dict[Monomial, list[tuple[Monomial, fmpq]]] = {}
+    for monomial, value in polynomial.terms.items():
+        own = tuple(atom for atom in monomial if atom in moving)
+        rest = tuple(atom for atom in monomial if atom not in moving)
+        groups.setdefault(own, []).append((rest, value))
+    return {own: Polynomial(pairs) for own, pairs in groups.items()}
+
+
+def _ring_for(relation: Term, arbitrary: Collection[Term], ring: Ring) -> Ring:
+    """If a long equation were multiplied out in its coefficients too, little would be gained."""
+    if relation.operator != "equal" or not is_long(relation):
+        return ring
+    moving = _moving(relation, arbitrary)
+    sums = [x for x in subterms(relation) if x.operator == "add" and x not in moving]
+    return Ring(ring.budget, sums)
+
+
+def _moving(relation: Term, arbitrary: Collection[Term]) -> set[Term]:
     moving = set(arbitrary)
     for term in subterms(*relation.arguments):
         if not moving.isdisjoint(term.arguments):
             moving.add(term)
-            exponent = term.arguments[1] if term.operator == "power" else None
-            whole = exponent and exponent.operator == "number" and exponent.data in (2, 3, 4)
-            if not whole and term.operator not in ("add", "multiply"):
-                return False
+    return moving
+
+
+def _is_polynomial(relation: Term, arbitrary: Collection[Term]) -> bool:
+    for term in _moving(relation, arbitrary):
+        exponent = term.arguments[1] if term.operator == "power" else None
+        whole = exponent and exponent.operator == "number" and exponent.data in (2, 3, 4)
+        if not whole and term.operator not in ("add", "multiply", "variable"):
+            return False
     return True
 
 

@@ -4,9 +4,11 @@ import numpy
 import pytest
 import scipy.linalg
 import sympy
+from flint import ctx, fmpq_mat
 from sympy import Function, MatrixSymbol, Rational, ZeroMatrix, exp, symbols
 
 import covarify as cv
+from covarify.symbolic.kernel.evaluation import compute
 from covarify.symbolic.kernel.meaning import satisfaction
 from covarify.symbolic.kernel.terms import TRUE, make, number
 from covarify.symbolic.prover.base.effort import Budget, Effort
@@ -21,6 +23,7 @@ k, s, a = symbols("k", nonnegative=True), symbols("s", real=True), symbols("a", 
 x, y, size = Function("x", real=True), Function("y", real=True), Function("size", positive=True)
 t, u, A = MatrixSymbol("t", n, 1), MatrixSymbol("u", n, 1), MatrixSymbol("A", n, n)
 path, psi, loss = cv.function("path", n), cv.function("psi", m), cv.function("loss")
+slopes = cv.jacobian(psi(u), u)
 
 
 def follows(curve, field):
@@ -56,6 +59,32 @@ FALSE_CLAIMS = {
         x(k) <= -1,
         [follows(x(s), y(s)), follows(y(s), -x(s)), cv.equal(x(0), -1), cv.equal(y(0), 0)],
     ),
+    "critical damping": (
+        x(k) <= 0,
+        [
+            follows(x(s).diff(s), -4 * x(s).diff(s) - 4 * x(s)),
+            *(cv.equal(x(0), 0), cv.equal(x(s).diff(s).subs(s, 0), 3)),
+        ],
+    ),
+    "a chain with one rate": (
+        x(k) <= 0,
+        [follows(x(s), y(s) - x(s)), follows(y(s), -y(s)), cv.equal(x(0), 0), cv.equal(y(0), 1)],
+    ),
+    "a value at a later time": (x(0) <= 2, [follows(x(s), -x(s)), cv.equal(x(1), 1)]),
+    "a rate that grows": (x(k) >= exp(-k), [follows(x(s), -s * x(s)), cv.equal(x(0), 1)]),
+    "a schedule for a column": (
+        cv.equal(path(k), exp(-k) * t),
+        [follows(path(s), -(1 + 2 * s) * path(s)), cv.equal(path(0), t)],
+    ),
+    "the logistic equation": (
+        x(k) <= x(0),
+        [follows(x(s), x(s) * (1 - x(s))), cv.equal(x(0), Rational(1, 2))],
+    ),
+    "a terminal speed": (x(k) <= 1, [follows(x(s), 4 - x(s) ** 2), cv.equal(x(0), 0)]),
+    "a gradient in the range of a matrix that moves": (
+        cv.invertible(slopes * slopes.T),
+        [cv.forall(u, cv.equal(slopes * cv.pinv(slopes) * psi(u), psi(u)))],
+    ),
     "forcing": (x(k) <= 1, [follows(x(s), s - x(s)), cv.equal(x(0), 1)]),
     "a positive function": (size(k) <= size(0) * exp(-2 * a * k), [follows(size(s), -a * size(s))]),
     "an inequality": (
@@ -67,6 +96,12 @@ FALSE_CLAIMS = {
         [cv.forall(u, cv.full_row_rank(cv.jacobian(psi(u), u)))],
     ),
 }
+
+
+@pytest.fixture(autouse=True)
+def as_precise_as_the_worker():
+    with ctx.workprec(192):
+        yield
 
 
 def refuter_for(goal, given, work):
@@ -98,6 +133,7 @@ def test_sympy_agrees_that_the_counterexample_solves_the_equations():
         [follows(x(s), -x(s)), cv.equal(x(0), 1), cv.equal(x(1), 1)],
         [follows(x(s), 1 + x(s) ** 2)],
         [follows(size(s), -size(s) - 1)],
+        [follows(x(s), x(s) * (1 - x(s))), cv.equal(x(0), 2)],
         [cv.forall(s, sympy.Ne(x(s), 0)), x(0) > 0, x(1) < 0],
     ],
 )
@@ -121,3 +157,28 @@ def test_the_floats_that_steer_agree_with_scipy(operator, oracle, shape):
     term, values = make(operator, matrix), {matrix: matrices}
     floats.evaluate([term], values, overflow=0)
     assert numpy.allclose(values[term], [oracle(each) for each in matrices])
+
+
+@pytest.mark.parametrize(
+    "operator",
+    [
+        *("positive_definite", "symmetric", "determinant", "inverse", "invertible"),
+        *("full_row_rank", "full_column_rank"),
+    ],
+)
+def test_the_floats_of_larger_matrices_agree_with_exact_arithmetic(operator):
+    random = numpy.random.RandomState(0)
+    shape = {"full_row_rank": (3, 4), "full_column_rank": (4, 3)}.get(operator, (4, 4))
+    matrices = random.randint(-1, 2, (200, *shape))
+    if shape == (4, 4):
+        matrices[::2] = matrices[::2] @ matrices[::2].swapaxes(1, 2)
+    matrix = make("zero", *map(number, shape))
+    term, values = make(operator, matrix), {matrix: matrices.astype(float)}
+    floats.evaluate([term], values, overflow=0)
+    for each, found in zip(matrices, values[term], strict=True):
+        exact = compute(term, [fmpq_mat(each.tolist())])
+        if term.sort == "f":
+            assert (found == 0) == exact
+        else:
+            expected = exact.tolist() if term.shape else exact
+            assert numpy.allclose(found, numpy.array(expected, float))
