@@ -70,8 +70,12 @@ def exponential(matrices: Array) -> Array:
 def precise_exponential(context: Any, matrix: Any) -> Any:
     """Scaling and squaring in fixed point, which is many times quicker than mpmath's matrices."""
     size, least = context.mnorm(matrix, 1), min((context.mag(x) for x in matrix if x), default=0)
-    if size > _MOST_FIXED_POINT_NORM or least < -context.prec:
+    if least < -context.prec:
         return context.expm(matrix)
+    if size > _MOST_FIXED_POINT_NORM:
+        with context.extraprec(4):
+            half = precise_exponential(context, matrix / 2)
+            return half * half
     halvings = int(size).bit_length() + math.isqrt(context.prec)
     # The spare bits cover the squarings, a result as small as exp(−size), and small entries.
     bits = context.prec + 2 * halvings + 3 * int(size) + max(0, -least) + 16

@@ -82,6 +82,9 @@ def free_jets(formulas: Sequence[Term]) -> tuple[list[Term], list[Term], dict[Te
         return value
 
     memo: dict[Term, Term] = {}
+    # The goal comes last, so that no hypothesis has to be solved through the goal's points.
+    for formula in formulas[1:]:
+        fold(formula, visit, memo)
     return [fold(formula, visit, memo) for formula in formulas], signs, labels
 
 
