@@ -42,9 +42,9 @@ class Rules:
         changed, links = self._arguments(context, goal)
         if not self._reached_a_sum:
             return None
-        step = None
-        # Term by term, no sum has to be described, which is the costly part.
-        if goal.operator == "equal" and weights.ranges_of(context, changed):
+        step, is_scalar_equation = None, goal.operator == "equal" and not goal.arguments[0].shape
+        # Term by term, no scalar sum has to be described, which is the costly part.
+        if is_scalar_equation and weights.ranges_of(context, changed):
             step = termwise.apart(context.copy(), changed, Effort.LINEAR, prove_goal)
         step = step or tidily(context.copy(), changed, Effort.ALGEBRA, prove_goal)
         return step and axiom("congruence", changed, goal, using=[step, *links])
