@@ -73,8 +73,8 @@ def test_each_hypothesis_is_needed(claim, dropped):
 
 def test_a_singular_metric_needs_the_gradient_in_its_range():
     goal, given, using, _ = asked_by(theorem_1_under_range_conditions)
-    covariant, submersion, _, other_range = given
-    assert_refuted(goal, [covariant, submersion, other_range], using)
+    submersion, _, other_range = given
+    assert_refuted(goal, [submersion, other_range], using)
 
 
 # Each determinant is a multiple of the other, so one can go only with the other.
