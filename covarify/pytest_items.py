@@ -13,12 +13,13 @@ import pytest
 
 from .claims import ClaimError, claims_in
 from .reports.plain import failure
-from .runner.files import TOOL_FILES, show_command
+from .runner.files import TOOL_FILES, is_document, papers_under, show_command
 from .runner.parent import TIMEOUT, Runner
 from .runner.results import Entry, LoadFailure, Result, settle
 from .runner.run_claim import Catalogue, describe, evaluate
 
 _RUNNER = pytest.StashKey[Runner]()
+_PAPERS = pytest.StashKey[set[Path]]()
 _KNOWN = pytest.StashKey[dict[tuple[str, str], Result]]()
 
 
@@ -56,10 +57,21 @@ class ClaimFile(pytest.File):
 
 
 def file_collectors(path: Path, parent: pytest.Collector, others: list[Any]) -> list[Any]:
-    """pytest's own collectors for the file, and ours unless it is a test module."""
-    if path.name in TOOL_FILES or any(type(other) is pytest.Module for other in others):
-        return others
-    return [*others, ClaimFile.from_parent(parent, path=path)]
+    """pytest's own collectors for the file, and ours if it is a paper, or Python and no test."""
+    if is_document(path):
+        is_ours = parent.session.isinitpath(path) or path.resolve() in _papers(parent.config)
+    else:
+        is_a_test = any(type(other) is pytest.Module for other in others)
+        is_ours = path.suffix == ".py" and path.name not in TOOL_FILES and not is_a_test
+    return [*others, ClaimFile.from_parent(parent, path=path)] if is_ours else others
+
+
+def _papers(config: pytest.Config) -> set[Path]:
+    """Those in the folders that pytest was given. Only a whole folder shows which are parts."""
+    if _PAPERS not in config.stash:
+        folders = (config.invocation_params.dir / each for each in config.args)
+        config.stash[_PAPERS] = {x for each in folders if each.is_dir() for x in papers_under(each)}
+    return config.stash[_PAPERS]
 
 
 def module_items(module: pytest.Module) -> list[ClaimItem]:

@@ -20,7 +20,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--claims",
         action="store_true",
-        help="collect claims from every Python file, not only tests",
+        help="collect claims from every Python file, not only tests, and from papers",
     )
     group.addoption(
         "--claims-timeout",
@@ -42,7 +42,7 @@ def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: Any) 
 @pytest.hookimpl(wrapper=True)
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, Any, Any]:
     collectors = yield
-    if parent.config.getoption("claims") and file_path.suffix == ".py":
+    if parent.config.getoption("claims"):
         from .pytest_items import file_collectors
 
         return file_collectors(file_path, parent, collectors)

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +12,7 @@ from rich.console import Console
 from ..reports.json_report import report
 from ..reports.markdown import markdown
 from ..reports.plain import counted, failure, headline, summary
-from ..runner.files import short, show_command
+from ..runner.files import is_document, short, show_command
 from ..runner.pool import Pool
 from ..runner.results import LoadFailure, Result
 from ..symbolic.notation.escape import printable
@@ -50,7 +51,8 @@ def run(options: argparse.Namespace) -> int:
         complain(
             "no claim was found whose name matches -k"
             if options.selected
-            else "no claim was found: mark a function with @cv.claim"
+            else "no claim was found: mark a function with @cv.claim, or a display with "
+            "% covarify: check"
         )
     if options.json is not None:
         save_json(options.json, report(results, unloaded), indent=2)
@@ -73,6 +75,10 @@ def exit_code(results: list[Result], unloaded: list[LoadFailure]) -> int:
 
 
 def complain_of(unloaded: LoadFailure) -> None:
+    if is_document(unloaded.file) and re.match(r".+?:[0-9]+: ", unloaded.message):
+        # It starts with its place, for editors, and may end with directives to paste.
+        print(unloaded.message, file=sys.stderr)
+        return
     details = unloaded.message.replace("\n", "\n  ")
     complain(f"cannot load {short(unloaded.file)}\n  {details}")
 
@@ -98,6 +104,8 @@ def _outcomes(
                 progress.update(task, description=printable(entry.name))
                 result = pool.result(entry)
                 say(console, _line(result, width, console), "green" if result.passed else "red")
+                if entry.place and result.rows:
+                    say(console, f"      {printable(dict(result.rows)['claim'])}")
                 progress.advance(task, 1 / len(entries))
                 yield result
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from ..runner.files import BUNDLED, files_under
+from ..runner.files import BUNDLED, claim_files_under
 from ..runner.parent import TIMEOUT
 from ..runner.pool import MOST_JOBS_BY_DEFAULT, default_jobs
 
@@ -61,7 +61,8 @@ def add_claim_files(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=existing,
         metavar="PATH",
-        help="Python files with claims, or folders of them (default: the bundled proofs)",
+        help="papers in LaTeX or Markdown, Python files with claims, or folders of them "
+        "(default: the bundled proofs)",
     )
     add_timeout(parser, "claim")
 
@@ -77,7 +78,7 @@ def add_timeout(parser: argparse.ArgumentParser, thing: str) -> None:
 
 
 def claim_files(options: argparse.Namespace) -> list[Path]:
-    return files_under(options.paths or [BUNDLED], ".py")
+    return claim_files_under(options.paths or [BUNDLED])
 
 
 def selection(expression: str) -> Callable[[str], bool]:

@@ -15,7 +15,7 @@ from .terminal import UsageError, console_on, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", help="the name of the claim's function")
+    parser.add_argument("name", metavar="NAME", help="the claim's name, as `check` lists it")
     add_claim_files(parser)
 
 

@@ -37,4 +37,5 @@ def record(result: Result) -> dict[str, Any]:
         "uses": [used.name for used in entry.uses],
         "corrected_by": entry.corrected_by,
         "file": entry.file,
+        **({"reading": dict(result.rows).get("claim")} if entry.place else {}),
     }

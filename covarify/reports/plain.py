@@ -29,7 +29,8 @@ def failure(result: Result, show_command: str) -> str:
     rows += [("cause", problem) for problem in result.problems]
     rows.append(("file", entry.file) if result.status == "error" else ("see", show_command))
     heading = f"{headline(result)}  {printable(entry.name)}   expected: {entry.expected}"
-    return f"{heading}\n{labelled(tuple(rows))}"
+    place = f"{printable(entry.place)}: " if entry.place else ""
+    return f"{place}{heading}\n{labelled(tuple(rows))}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 from ..claims import VERDICTS, claims_in
 from ..symbolic.learning.rules.rule import Rule
 from .covariance_table import RuleEntry, RuleFailure
-from .files import import_file
+from .files import import_file, is_document
 from .find_rules import rules_in
 from .results import Entry, LoadFailure, Result, grounds_first
 from .run_claim import Catalogue, describe, evaluate
@@ -45,10 +45,19 @@ def _import(file: Path) -> ModuleType:
     return module
 
 
+def _namespace(file: Path) -> dict[str, Any]:
+    if not is_document(file):
+        return vars(_import(file))
+    from .documents import namespace_of  # Most runs need none of its modules.
+
+    _folders[file] = os.getcwd()
+    return namespace_of(file)
+
+
 def load(file: Path) -> Iterator[tuple[list[Entry], list[Entry]] | LoadFailure]:
     """All entries, grounds first so that pickle need not recurse, and then the file's own."""
     try:
-        found = describe(claims_in(vars(_import(file))), _catalogue)
+        found = describe(claims_in(_namespace(file)), _catalogue)
     except BaseException as error:
         yield LoadFailure(str(file), explain(error))
     else:

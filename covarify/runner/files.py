@@ -18,16 +18,40 @@ BUNDLED = Path(str(importlib.resources.files(_PROOFS))).resolve()
 LIBRARY = Path(__file__).resolve().parents[1] / "rules.py"
 # These belong to other tools, and importing one starts that tool's work.
 TOOL_FILES = ("__main__.py", "conftest.py", "setup.py")
+DOCUMENTS = (".tex", ".md", ".markdown")
 _TOOL_FOLDERS = ("__pycache__", "node_modules", "site-packages")
 
 
-def files_under(paths: Iterable[Path], suffix: str) -> list[Path]:
+def is_document(file: str | Path) -> bool:
+    return str(file).lower().endswith(DOCUMENTS)
+
+
+def claim_files_under(paths: Iterable[Path]) -> list[Path]:
+    """The named files. Of a folder, its Python files, and then its papers that have a directive."""
+    found = (
+        file
+        for path in paths
+        for file in (*files_under([path], ".py"), *(papers_under(path) if path.is_dir() else ()))
+    )
+    return list(dict.fromkeys(found))
+
+
+def papers_under(folder: Path) -> list[Path]:
+    documents = [file for file in files_under([folder], DOCUMENTS) if file.is_file()]
+    if not documents:
+        return []
+    from ..symbolic.statements.latex.source.files import papers_among  # Slow to load.
+
+    return papers_among(documents)
+
+
+def files_under(paths: Iterable[Path], suffix: str | tuple[str, ...]) -> list[Path]:
     """The named files, and those with the suffix in the named folders, each once."""
     found = (file for path in paths for file in (_walk(path, suffix) if path.is_dir() else [path]))
     return list(dict.fromkeys(file.resolve() for file in found))
 
 
-def _walk(top: Path, suffix: str) -> Iterator[Path]:
+def _walk(top: Path, suffix: str | tuple[str, ...]) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise error
 

@@ -25,6 +25,7 @@ class Entry:
     corrected_by: str | None = None
     file_description: str | None = None
     correction: tuple[str, str] | None = None  # The key of `corrected_by`: names can repeat.
+    place: str | None = None  # For a link of a paper, its file and line.
 
     @property
     def key(self) -> tuple[str, str]:

@@ -16,6 +16,7 @@ from ..symbolic.kernel.terms import FALSE, TRUE, conjuncts
 from ..symbolic.statements.errors import StatementError
 from ..symbolic.verdicts import summary
 from ..symbolic.verdicts.verdict import Finding, Verdict, finding_of, parts_of
+from .files import is_document
 from .results import Agreement, Entry, Part, Result
 from .tracebacks import explain
 
@@ -58,6 +59,7 @@ def _entry(claim: Claim, uses: tuple[Entry, ...]) -> Entry:
         corrected_by=correction.name if correction else None,
         correction=_key(correction) if correction else None,
         file_description=inspect.cleandoc(str(claim.namespace.get("__doc__") or "")) or None,
+        place=claim.source if is_document(file) else None,
     )
 
 

@@ -1,14 +1,16 @@
 """Terms as LaTeX, in the commands that MathJax, KaTeX and latex2mathml all know."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..kernel.terms import FUNCTIONS, VARIABLES, Term, fold, subterms
+from ..kernel.terms import FUNCTIONS, ONE, VARIABLES, ZERO, Term, fold, subterms
 from .conventional import conventional, hides_a_size
+from .counting import from_one
 from .lettering import latex_known, latex_name, latex_quoted, part_of_a_measure
 from .matrix_forms import MatrixNotation
-from .printer import ATOM, LOGIC, PRODUCT, RELATION, SUM, Notation, Text
+from .printer import ATOM, LOGIC, POWER, PRODUCT, RELATION, SUM, Notation, Text
 from .spellings import Spelling
 
 _DEEPEST, _WIDEST, _SHORT = 30, 6, 60
@@ -21,7 +23,6 @@ _TEMPLATES = {
     "one_norm": (r"\left\|$0\right\|_{1}", ATOM),
     "spectral_norm": (r"\left\|$0\right\|_{2}", ATOM),
     "nuclear_norm": (r"\left\|$0\right\|_{\ast}", ATOM),
-    "component": (r"$0\left[$1\right]", ATOM),
     "ones": (r"\mathbf{1}_{$0 \times $1}", ATOM),
     "column_of_ones": (r"\mathbf{1}_{$0}", ATOM),
     "unit": (r"\mathrm{unit}\left($0 \text{ of } $1\right)", ATOM),
@@ -61,7 +62,7 @@ _TEMPLATES = {
 class _Latex(MatrixNotation):
     brackets, bars, prose = r"\left(%s\right)", r"\left|%s\right|", r"\text{%s}"
     rounded, size = r"\left(\approx \text{%s}\right)", r"_{%s \times %s}"
-    index, point = r"\left[%s, %s\right]", r"\left[%s\right]_{%s}"
+    point = r"\left[%s\right]_{%s}"
     choice = r"\begin{cases} %s & \text{if } %s \\ %s & \text{otherwise} \end{cases}", RELATION
     slope, partial = r"\frac{\partial%s}{%s}\left[%s\right]", r"\partial %s "
     templates = _TEMPLATES
@@ -71,6 +72,23 @@ class _Latex(MatrixNotation):
         self.constants = {"pi": (r"\pi", r"\arccos(-1)"), "identity": ("I", r"\mathrm{Identity}")}
         self.constants |= {"zero": ("0", "0"), "undefined": (r"\text{undefined}",) * 2}
         self.constants["delta"] = r"\delta", r"\mathrm{KroneckerDelta}"
+
+    def write(self, term: Term, parts: Sequence[Text]) -> Text:
+        if term.operator == "element":
+            return self._entry(term, *(part.text for part in parts))
+        written = super().write(term, parts)
+        # In a paper, log(x)² may mean log(x²).
+        return written._replace(binding=POWER) if term.operator == "log" else written
+
+    def _entry(self, term: Term, matrix: str, row: str, column: str) -> Text:
+        """`from_one` has moved its indices. Brackets keep x₁ apart from a name that looks alike."""
+        is_bare = term.arguments[0].operator in VARIABLES and not re.search("[_^]|text", matrix)
+        if not is_bare or any(
+            name.lstrip("{").startswith(f"{matrix}_") for name in self._names.values()
+        ):
+            matrix = rf"\left[{matrix}\right]"
+        is_column = term.arguments[0].columns is ONE and term.arguments[2] is ZERO
+        return Text(f"{matrix}_{{{row if is_column else f'{row}, {column}'}}}", POWER)
 
     def name(self, term: Term) -> str:
         name = term.data if term.operator in VARIABLES else term.data[0]
@@ -113,9 +131,10 @@ class _Latex(MatrixNotation):
 def latex(term: Term, limit: int = 2000, names: Mapping[str, str] | None = None) -> str:
     """At most about `limit` characters, with dots for what is left out, and no delimiters.
 
-    Formulas that are read together should share `names`, from `typeset_names`.
+    Formulas that are read together should share `names`, from `typeset_names`. Entries are counted
+    from 1, as in a paper, so that the LaTeX reader gives the term back.
     """
-    root = conventional(term, names or ())
+    root = from_one(conventional(term, names or ()))
     notation = _Latex({**typeset_names(root), **(names or {})}, hides_a_size(root))
     whole: dict[Term, Text | None] = {}
     depths: dict[Term, int] = {}

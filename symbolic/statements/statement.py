@@ -1,5 +1,6 @@
 """A user's goal and hypotheses as one statement, or an error that says what went wrong."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,7 @@ from .to_sympy import to_sympy
 from .vocabulary.functions import function
 
 _MOST_NOTES = 5
+_LATEX = re.compile(r"[\\${}]")
 _ALREADY_TRUE = (
     "SymPy evaluated it before the prover could see it, and it does that even where a claim is "
     "only conditional (x/x, sqrt(x)**2, A*A.I) or false. Use cv.equal in place of Eq and cv.inv in "
@@ -144,8 +146,13 @@ def read_statement(goal: Any, given: Any = (), declared: Iterable[Any] = ()) -> 
     if formulas.get("the goal") is TRUE:
         raise StatementError(f"the goal is already `true`. {_ALREADY_TRUE}")
     texts = [Source(text, role) for role, text in sources.items() if isinstance(text, str)]
-    if texts:
-        formulas |= _read_texts(reader, texts, formulas)
+    in_latex = {text.role: text.text for text in texts if _LATEX.search(text.text)}
+    if plain := [text for text in texts if text.role not in in_latex]:
+        formulas |= _read_texts(reader, plain, formulas)
+    if in_latex:
+        from .latex.alone import read_latex  # Most statements need none of its modules.
+
+        formulas |= read_latex(reader, in_latex, formulas)
     first, *rest = (formulas[role] for role in sources)
     reading = assemble(reader, first, rest)
     for role in (text.role for text in texts if text.role != "the goal"):

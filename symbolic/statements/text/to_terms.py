@@ -108,7 +108,7 @@ def _rows(node: Node) -> list[Node]:
     return [entry for row in node.parts for entry in row.parts]
 
 
-def _related(kind: str, left: Term, right: Term) -> Term:
+def related(kind: str, left: Term, right: Term) -> Term:
     if kind in _RELATIONS:
         return shapes.relation(_RELATIONS[kind], left, right)
     sides = (left, right) if kind in "⪯≺" else (right, left)
@@ -347,7 +347,7 @@ class _Walk:
         kinds = [sign.kind for sign in node.signs]
         if kinds.count("!=") > 1:
             raise Rejected("a != b != c may or may not say a != c. Join the pairs with `and`")
-        links = [_related(kind, *sides) for kind, sides in zip(kinds, pairwise(parts), strict=True)]
+        links = [related(kind, *sides) for kind, sides in zip(kinds, pairwise(parts), strict=True)]
         return make("and", *links) if links[1:] else links[0]
 
     def _conditional(self, node: Node, parts: list[Term]) -> Term:

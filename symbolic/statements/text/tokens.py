@@ -38,7 +38,6 @@ _TOKEN = re.compile(
 )
 _QUOTED = re.compile(r"""\s*(?:"(.*)"|“(.*)”|['‘](.*)['’]|`(.*)`)\s*""", re.DOTALL)
 _ADVICE = {
-    "\\${}": "LaTeX is not accepted. Write plain text, such as x^(n + 1)/2 <= sqrt(x)",
     ".": "a full stop can only end the text. Join claims with `and`",
     "~!": "write `not` for negation, and != for ≠. There is no factorial",
     "†ᴴ": "write A' for the transpose, or pinv(A) for the pseudo-inverse",

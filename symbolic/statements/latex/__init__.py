@@ -1,0 +1,1 @@
+"""LaTeX as terms. It is trusted. Read `source/`, then `formulas/`, then `documents/`."""

@@ -1,0 +1,1 @@
+"""Papers as claims. Read `declarations`, then `paper`."""

@@ -1,0 +1,149 @@
+"""A link and its hypotheses as one statement. What only the whole can show is settled here."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+
+from ....kernel.errors import Rejected
+from ....kernel.terms import (
+    CLASSES,
+    FUNCTIONS,
+    MEANS,
+    TRUE,
+    VARIABLES,
+    Term,
+    all_of,
+    conjuncts,
+    dimensions,
+    fold,
+    inputs_of,
+    rebuild,
+    subterms,
+)
+from ....kernel.variables import free_variables
+from ....notation.plain import show
+from ...errors import StatementError
+from ...from_sympy import Reader
+from ...symbols import Symbols
+from .formula import Formula
+from .means import ALL_RANDOM, over_all
+from .names import Declaration, Names
+from .points import DERIVATIVES
+from .properties import ITS_INPUT, with_its_input
+
+
+def names_in(*terms: Term) -> set[str]:
+    """Those of the variables, the sizes and the functions."""
+    found = (x for x in subterms(*terms) if x.operator in (*VARIABLES, *FUNCTIONS))
+    return {x.data if x.operator in VARIABLES else x.data[0] for x in found}
+
+
+def completed(
+    formulas: Sequence[Formula], names: Names, reader: Reader, others: Iterable[Term] = ()
+) -> list[Formula]:
+    """With bare classes and means filled in, and with their names made known to the reader.
+
+    `others` are the statement's formulas that are not in LaTeX.
+    """
+    terms = subterms(*(formula.term for formula in formulas), *others)
+    used = names_in(*terms)
+    declared = {each.name: each for each in names.declared.values() if each.name in used}
+    uses = {x.data[0]: x for x in terms if x.operator in FUNCTIONS and ITS_INPUT not in x.arguments}
+    random = [each.term for each in declared.values() if each.kind == "random" and each.term]
+    letters = (f"{letter}{lap or ''}" for lap in count() for letter in "uvw")
+    letter = next(each for each in letters if each not in used)
+
+    def visit(term: Term, arguments: list[Term]) -> Term:
+        term = rebuild(term, arguments)
+        if term.operator not in CLASSES or term.arguments[1] is not ITS_INPUT:
+            return over_all(term, random)
+        [name] = names_in(term.arguments[0]) & {x for x, y in declared.items() if not y.term}
+        return with_its_input(term, declared[name], uses, letter) if name in uses else TRUE
+
+    for each in declared.values():
+        if each.term:
+            reader.read(each.original)
+    done, is_open = [], ALL_RANDOM in terms or ITS_INPUT in terms
+    for formula in formulas:
+        try:
+            term = fold(formula.term, visit) if is_open else formula.term
+            _check_applications(term, declared, reader.symbols)
+        except (Rejected, StatementError) as error:
+            formula.place.refuse(str(error))
+        done.append(replace(formula, term=term))
+    return done
+
+
+def _check_applications(term: Term, declared: dict[str, Declaration], symbols: Symbols) -> None:
+    for each in subterms(term):
+        if each.operator in FUNCTIONS and (function := declared.get(each.data[0])):
+            point = inputs_of(each) if each.operator == "mapping" else each.arguments
+            symbols.application(function.original, list(point), *function.sizes)
+
+
+def refuse_tied_names(formulas: Sequence[Formula], hypotheses: Sequence[Term]) -> None:
+    """A derivative holds other names fixed, which is not meant if an equation ties them to its own."""
+    slopes = [
+        (formula, term)
+        for formula in formulas
+        for term in subterms(formula.term)
+        if term.operator in DERIVATIVES
+    ]
+    ties = [tie for term in hypotheses for tie in _ties(term)] if slopes else []
+    for formula, slope in slopes if ties else ():
+        body, name = slope.arguments
+        moving, size = {name}, 0
+        while size < len(moving):
+            size = len(moving)
+            for defined, others in ties:
+                if name in defined:
+                    moving |= others
+                elif not moving.isdisjoint(others):
+                    moving |= defined
+        if tied := [each for each in free_variables(body) if each in moving and each is not name]:
+            other, own = show(tied[0]), show(name)
+            formula.place.refuse(
+                f"this derivative in {own} would hold {other} fixed, but a `given` ties it to "
+                f"{own}. Declare {other} as a function, and write {other}({own})"
+            )
+
+
+def _ties(hypothesis: Term) -> list[tuple[set[Term], set[Term]]]:
+    """For each equation: the names that it defines, and those that it defines them by."""
+    free = set(free_variables(hypothesis)) - set(dimensions(hypothesis))
+    ties = []
+    for equation in (each for each in subterms(hypothesis) if each.operator == "equal"):
+        names = free.intersection(free_variables(equation))
+        sides = [
+            x.arguments[0] if x.operator in ("trace", "entry", "element") else x
+            for x in equation.arguments
+        ]
+        lone = {side for side in sides if side in names}
+        if lone or not any(side.operator in FUNCTIONS for side in sides):
+            ties.append((lone or names, names))
+    return ties
+
+
+def restrict_measures(formulas: Sequence[Formula], names: Names, symbols: Symbols) -> None:
+    """A hypothesis on a random variable holds for each of its values."""
+    terms = subterms(*(formula.term for formula in formulas))
+    groups = {term.arguments[1:] for term in terms if term.operator in MEANS}
+    random = set(names.of_kind("random")).intersection(each for group in groups for each in group)
+    for formula in formulas[1:] if random else ():
+        for part in conjuncts(formula.term):
+            varying = random.intersection(free_variables(part))
+            if not varying:
+                continue
+            sides = part.arguments if part.operator == "equal" else ()
+            fixed = [x for x in sides if x.operator in VARIABLES and x not in random]
+            if fixed and not varying.intersection(sides):
+                formula.place.refuse(
+                    f"{show(fixed[0])} depends on a random variable, so declare it as random too"
+                )
+            group = next((each for each in groups if varying <= set(each)), None)
+            if group is None or any(each.operator in MEANS for each in subterms(part)):
+                formula.place.refuse(
+                    "this hypothesis has a random variable outside its mean, and cannot be stated "
+                    "for each of its values. Write it into the display"
+                )
+            symbols.supports[group[0]] = all_of([symbols.supports.get(group[0], TRUE), part])

@@ -1,0 +1,156 @@
+"""The functions that need no declaration, such as log, tr and diag."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ....kernel.errors import Rejected
+from ....kernel.terms import Term, make, signature, whole_number
+from ....notation.spellings import SPELLINGS
+from ...text import binders, matrices, shapes
+from ...text.names import built_in
+from ..source.atoms import Atom, spelled
+from ..source.commands import LARGE
+from . import norms, properties
+from .scripts import scripted
+from .slots import each_entry, slot
+
+if TYPE_CHECKING:
+    from .parser import Parser
+
+_OPERATORS = {
+    name.lower(): operator
+    for operator, spelling in SPELLINGS.items()
+    if spelling.form in ("call", "property") or operator == "pseudoinverse"
+    for name in spelling.text
+}
+_OPERATORS |= {"logdet": "logdet", "sqrtm": "sqrtm"}
+_LONGEST = max(map(len, _OPERATORS))
+_OF_A_MATRIX = {"exp": "e^A for the matrix's", "log": "\\log\\det A", "abs": "\\det A or a norm"}
+
+
+def is_known(word: str) -> bool:
+    return word.lower() in _OPERATORS or word in properties.CLASS_NAMES
+
+
+def run_of_letters(atoms: tuple[Atom, ...], start: int) -> int:
+    """The length of a known function that is typed with no backslash, as in tr(A), or 0."""
+    word = ""
+    for at in range(start, min(len(atoms) - 1, start + _LONGEST)):
+        atom = atoms[at]
+        if atom.kind != "letter" or atom.accents or atom.font != atoms[start].font:
+            break
+        word += atom.text
+        if atoms[at + 1].is_sign("(", "[", "\\{") and is_known(word):
+            return len(word)
+        if atom.has_scripts:
+            break
+    return 0
+
+
+def spelled_out(parser: Parser) -> Term | None:
+    length = run_of_letters(parser.atoms, parser.position)
+    run = parser.atoms[parser.position : parser.position + length]
+    word = "".join(atom.text for atom in run)
+    if not length or word in parser.names.declared:
+        return None
+    known = {*parser.names.declared, *parser.bound}
+    if all(atom.nucleus in known for atom in run):
+        raise Rejected(f"is {word} the function, or a product? Write \\operatorname{{{word}}}")
+    return _call(parser, word, parser.take(length))
+
+
+def called(parser: Parser) -> Term | None:
+    atom, following = parser.atoms[parser.position], parser.peek(1)
+    is_delta = atom.is_letter("δ") and not atom.has_scripts and not parser.names.are_open
+    if is_delta and following and following.is_sign("("):
+        return _call(parser, "delta", parser.take())
+    if atom.kind == "text" and atom.text == "whole power":
+        parser.take()
+        base, exponent = parser.listed()
+        return scripted(parser, make("power_of", base, exponent), parser.last)
+    if atom.kind != "word" or atom.accents or not is_known(atom.text):
+        return None
+    return _call(parser, atom.text, parser.take())
+
+
+def _call(parser: Parser, word: str, head: Atom) -> Term:
+    if word in properties.CLASS_NAMES:
+        return properties.class_of_a_function(parser, word)
+    operator = _OPERATORS[word.lower()]
+    if head.below and operator != "log":
+        raise Rejected(
+            f"{spelled([head])} cannot be stated. Name its value, and say in a `given` what is "
+            "known of it"
+        )
+    is_each = bool(parser.takes("."))
+    is_bracketed = parser.sees("(", "[", "\\{")
+    arguments = parser.listed() if is_bracketed else [_operand(parser, word, operator)]
+    closer = parser.last if is_bracketed else replace(head, below=(), above=())
+    if operator == "log" and closer.above:
+        raise Rejected(f"bracket what is meant: (\\{word} x)^2, or \\{word}(x^2)")
+    term = _value(parser, word, operator, arguments, is_each)
+    if head.below:
+        term = shapes.multiplied([term, built_in("log", [parser.scalar(head.below)]) ** -1])
+    if head.above:
+        order = sum(atom.is_sign("'") for atom in head.above)
+        if order == len(head.above) and not arguments[1:] and not head.below:
+            term = each_entry(arguments[0], lambda point: _slope(word, point, order))
+        elif (whole_number(parser.scalar(head.above)) or 0) < 1:
+            raise Rejected(
+                f"{spelled([head])} has several meanings. Write a fraction, or arc{word}"
+            )
+        else:
+            term = scripted(parser, term, replace(head, below=()))
+    return scripted(parser, term, closer)
+
+
+def _slope(word: str, point: Term, order: int) -> Term:
+    name = slot(point)
+    slope = binders.derivative(built_in(word.lower(), [name]), *[name] * order)
+    return make("substitute", slope, name, point)
+
+
+def _operand(parser: Parser, word: str, operator: str) -> Term:
+    """With no bracket, one factor. What follows it must be another function, or a sign."""
+    if operator in ("log", "logdet") and parser.sees("|"):
+        operand = norms.barred(parser, is_a_determinant=True)
+    else:
+        operand = parser.factor()
+    following = parser.peek()
+    is_apart = following and (following.kind == "word" or following.is_sign(*LARGE, "∇"))
+    if parser.sees("/") or (parser.starts_a_factor() and not is_apart):
+        raise Rejected(f"where does the argument of {word} end? Put ( ) around it")
+    return operand
+
+
+def _value(parser: Parser, word: str, operator: str, arguments: list[Term], is_each: bool) -> Term:
+    name = SPELLINGS[operator].text[0] if operator in SPELLINGS else operator
+    pattern = signature(operator) if operator in SPELLINGS else ("m", "s")
+    matrices_in = [each for each in arguments if shapes.lowered(shapes.value(each)).shape]
+    if operator == "diagonal_matrix" and matrices_in and not matrices.is_vector(arguments[0]):
+        raise Rejected(
+            f"{word} of a matrix may be a column or a matrix. Write \\operatorname{{diagonal}}(A) "
+            "for the column, or I \\odot A for the matrix"
+        )
+    if operator in ("trace", "determinant") and len(arguments) == 1 and not arguments[0].shape:
+        if not parser.names.are_open:
+            return shapes.scalar(arguments[0])
+    if operator in ("trace", "determinant") and matrices_in:
+        parser.sizes.fit(arguments[0].rows, arguments[0].columns)
+    if operator == "log" and arguments[1:]:
+        raise Rejected("write the base below, as in \\log_2 x")
+    if pattern[0][0] != "s" or pattern[1] != "s" or len(matrices_in) != 1:
+        return built_in(name, arguments)
+    matrix = matrices_in[0]
+    if operator in _OF_A_MATRIX and matrix.rows is matrix.columns and not is_each:
+        raise Rejected(
+            f"{word} of a square matrix has several meanings. Write {_OF_A_MATRIX[operator]}, "
+            f"or \\{word}.(A) for each entry"
+        )
+    if operator in ("max", "min") and not arguments[1:]:
+        raise Rejected(f"the {word} of a matrix's entries cannot be stated. Name it")
+    return each_entry(
+        matrix, lambda entry: built_in(name, [entry if x is matrix else x for x in arguments])
+    )

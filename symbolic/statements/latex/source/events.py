@@ -1,0 +1,89 @@
+"""What a document holds for us: directives, the displays that they ask for, and their scopes."""
+
+import difflib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from .atoms import Atoms
+from .layout import Layout
+from .macros import Macros
+from .tokens import Place, Stream, Text, Token
+
+MOST_BYTES = 20_000_000
+KINDS = ("scalar", "integer", "vector", "matrix", "function", "sequence", "random")
+WORDS = (*KINDS, "given", "check", "reset")
+_LIKE_A_DIRECTIVE = re.compile(r"\s*([A-Za-z]{6,10})\s*([:：]?)\s*([A-Za-z]*)(.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Directive:
+    word: str
+    rest: str
+    place: Place
+    macros: Macros
+
+    @property
+    def awaits_a_display(self) -> bool:
+        return self.word == "check" or (self.word == "given" and not self.rest)
+
+    def atoms(self, text: str) -> Atoms:
+        layout = Layout(Stream(Text(text.replace("$", " "), self.place)), self.macros)
+        return layout.read(Token(self.word, self.place))
+
+    def refuse_unanswered(self) -> None:
+        self.place.refuse(
+            f"no display follows this `{self.word}`. Put it just before \\[, $$, or an "
+            "environment such as equation or align"
+        )
+
+
+@dataclass(frozen=True)
+class Display:
+    asker: Directive
+    atoms: Atoms
+    labels: list[Token]
+    place: Place
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """The start or the end of an environment."""
+
+    opens: bool
+
+
+Event = Directive | Display | Boundary
+
+
+def directive_in(comment: str, place: Place, macros: Macros) -> Directive | None:
+    """None for a comment that is not meant for us. A misspelt directive is refused."""
+    if not (match := _LIKE_A_DIRECTIVE.fullmatch(comment)):
+        return None
+    name, colon, word, rest = match.groups()
+    word, rest = word.lower(), rest.strip()
+    if name.lower() != "covarify" or not colon:
+        is_near = difflib.SequenceMatcher(None, name.lower(), "covarify").ratio() >= 0.8
+        is_a_command = word == "check" and rest not in ("", "refuted")
+        if is_near and word in WORDS and (colon or not is_a_command):
+            place.refuse(f"write `covarify: {word}` if this is a directive")
+        return None
+    if word not in WORDS:
+        near = difflib.get_close_matches(word, WORDS, n=1)
+        fix = f"Did you mean {near[0]}?" if near else f"The directives are {', '.join(WORDS)}"
+        place.refuse(f"`{word or rest[:20]}` is no directive. {fix}")
+    rest = re.sub(r"(?<!\\)%.*", "", rest).strip()
+    if word in ("check", "reset") and rest.rstrip(".") not in ("", "refuted" * (word == "check")):
+        fix = "`check` or `check refuted`, before the display" if word == "check" else "`reset`"
+        place.refuse(f"`{rest[:40]}` cannot follow `{word}`. Write {fix}")
+    return Directive(word, rest, place, macros)
+
+
+def text_of(file: Path, blamed: Place) -> str:
+    """A character that is not UTF-8 matters only in a formula, where it is refused."""
+    if file.stat().st_size > MOST_BYTES:
+        blamed.refuse(f"{file.name} has over {MOST_BYTES // 10**6} MB. Split it")
+    text = file.read_text(encoding="utf-8-sig", errors="replace")
+    if "\0" in text[:1000]:
+        blamed.refuse(f"{file.name} is not text in UTF-8. Save it as that")
+    return text
