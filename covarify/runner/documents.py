@@ -1,4 +1,4 @@
-"""A paper in LaTeX or Markdown, as a module of claims: one for each link of its checked displays."""
+"""A paper in LaTeX or Markdown, as a module with a claim for each link that it checks."""
 
 import re
 from collections import Counter

@@ -4,12 +4,11 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 
-from ...kernel.terms import Term, conjuncts, dimensions
+from ...kernel.terms import Term, conjuncts, dimensions, make
 from ...notation.lettering import latex_name
 from ..errors import StatementError
 from ..from_sympy import Reader
 from ..text.tokens import MOST_CHARACTERS, plain_name
-from .formulas import logic
 from .formulas.assembly import completed, refuse_tied_names
 from .formulas.formula import Context, Formula, read_formulas
 from .formulas.names import Declaration, Names, Undeclared, can_be_a_name, letters_in_scripts
@@ -44,7 +43,7 @@ def read_latex(
             )
         if not links:
             raise StatementError(f"{role} is empty. Write a claim, such as x^2 \\ge 0")
-        term = logic.together([logic.Link(link.term, link.place) for link in links])
+        term = make("and", *(link.term for link in links)) if links[1:] else links[0].term
         formulas.append(Formula(term, Place(role), links[0].notes))
     _refuse_calls(atoms, set(context.names.declared) - set(known.declared))
     formulas = completed(formulas, context.names, reader, others.values())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NoReturn
 
 from ....notation.escape import printable
@@ -29,7 +30,7 @@ class UndeclaredNames:
     def add(self, atoms: Atoms, names: Names, culprit: Atom) -> None:
         """All that a formula lacks. The parser stopped at the culprit."""
         bound = {name for atom in everywhere(atoms) for name in _bound_by(atom)}
-        bound |= {b.nucleus for a, b in zip(atoms, atoms[1:], strict=False) if a.is_sign("∀")}
+        bound |= {b.nucleus for a, b in pairwise(atoms) if a.is_sign("∀")}
         found = list(_names(atoms, names, bound, ""))
         if not any(atom.nucleus == culprit.nucleus for atom, _ in found):
             kind = "integer" if culprit.nucleus in bound else _guess(culprit, None, "")

@@ -82,7 +82,7 @@ def _check_applications(term: Term, declared: dict[str, Declaration], symbols: S
 
 
 def refuse_tied_names(formulas: Sequence[Formula], hypotheses: Sequence[Term]) -> None:
-    """A derivative holds other names fixed, which is not meant if an equation ties them to its own."""
+    """A derivative holds other names fixed, which is not meant of those that an equation ties."""
     slopes = [
         (formula, term)
         for formula in formulas

@@ -10,7 +10,7 @@ from ....kernel.terms import Term, make, signature, whole_number
 from ....notation.spellings import SPELLINGS
 from ...text import binders, matrices, shapes
 from ...text.names import built_in
-from ..source.atoms import Atom, spelled
+from ..source.atoms import Atom, Atoms, spelled
 from ..source.commands import LARGE
 from . import norms, properties
 from .scripts import scripted
@@ -34,7 +34,7 @@ def is_known(word: str) -> bool:
     return word.lower() in _OPERATORS or word in properties.CLASS_NAMES
 
 
-def run_of_letters(atoms: tuple[Atom, ...], start: int) -> int:
+def run_of_letters(atoms: Atoms, start: int) -> int:
     """The length of a known function that is typed with no backslash, as in tr(A), or 0."""
     word = ""
     for at in range(start, min(len(atoms) - 1, start + _LONGEST)):
@@ -62,9 +62,12 @@ def spelled_out(parser: Parser) -> Term | None:
 
 
 def called(parser: Parser) -> Term | None:
-    atom, following = parser.atoms[parser.position], parser.peek(1)
-    is_delta = atom.is_letter("δ") and not atom.has_scripts and not parser.names.are_open
-    if is_delta and following and following.is_sign("("):
+    atom = parser.atoms[parser.position]
+    if (
+        atom.is_letter("δ")
+        and not atom.has_scripts
+        and _is_a_pair(parser.atoms, parser.position + 1)
+    ):
         return _call(parser, "delta", parser.take())
     if atom.kind == "text" and atom.text == "whole power":
         parser.take()
@@ -73,6 +76,15 @@ def called(parser: Parser) -> Term | None:
     if atom.kind != "word" or atom.accents or not is_known(atom.text):
         return None
     return _call(parser, atom.text, parser.take())
+
+
+def _is_a_pair(atoms: Atoms, start: int) -> bool:
+    depth = 0
+    for atom in atoms[start:]:
+        depth += atom.nesting
+        if depth < 1 or (depth == 1 and atom.is_sign(",")):
+            return atom.is_sign(",") and atoms[start].is_sign("(")
+    return False
 
 
 def _call(parser: Parser, word: str, head: Atom) -> Term:
@@ -134,11 +146,11 @@ def _value(parser: Parser, word: str, operator: str, arguments: list[Term], is_e
             f"{word} of a matrix may be a column or a matrix. Write \\operatorname{{diagonal}}(A) "
             "for the column, or I \\odot A for the matrix"
         )
-    if operator in ("trace", "determinant") and len(arguments) == 1 and not arguments[0].shape:
-        if not parser.names.are_open:
-            return shapes.scalar(arguments[0])
-    if operator in ("trace", "determinant") and matrices_in:
-        parser.sizes.fit(arguments[0].rows, arguments[0].columns)
+    if operator in ("trace", "determinant") and len(arguments) == 1:
+        if arguments[0].shape:
+            parser.sizes.fit(arguments[0].rows, arguments[0].columns)
+        elif not parser.names.are_open:
+            return arguments[0]
     if operator == "log" and arguments[1:]:
         raise Rejected("write the base below, as in \\log_2 x")
     if pattern[0][0] != "s" or pattern[1] != "s" or len(matrices_in) != 1:

@@ -76,7 +76,8 @@ def _after_a_sign(parser: Parser, atom: Atom) -> Term:
     if parts[1:]:
         raise Rejected("a list is no value. Write a vector with \\begin{bmatrix}")
     rounding = {"⌊": "floor", "⌈": "ceiling"}.get(atom.text)
-    return scripted(parser, built_in(rounding, parts) if rounding else parts[0], parser.last)
+    term = built_in(rounding, parts) if rounding else parts[0]
+    return scripted(parser, term if parser.last.has_scripts else shapes.lowered(term), parser.last)
 
 
 def _entry_by_entry(parser: Parser) -> Term | None:

@@ -12,6 +12,7 @@ from ..source.tokens import Place
 from . import logic
 from .names import WHOLE, Names
 from .parser import Parser
+from .quantifiers import Link
 from .sizes import Resized
 
 _DECLARE = "Is it declared with the right shape?"
@@ -52,7 +53,7 @@ def read_formulas(atoms: Atoms, context: Context, are_given: bool) -> list[Formu
     return found
 
 
-def _links(parser: Parser) -> list[logic.Link]:
+def _links(parser: Parser) -> list[Link]:
     wholes = parser.names.of_kind(*WHOLE)
     only = wholes[0] if len(wholes) == 1 and parser.names.of_kind("size") else None
     while True:

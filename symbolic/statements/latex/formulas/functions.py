@@ -69,9 +69,11 @@ def inputs(parser: Parser, function: Declaration, below: Atoms) -> list[Term]:
 def applied(parser: Parser, function: Declaration, match: Match) -> Term:
     atom = replace(parser.take(match.end - parser.position), below=match.below, above=match.above)
     is_called = parser.sees("(", "[") and not atom.below
-    if function.kind == "sequence" or (function.kind == "either" and not is_called):
-        if atom.has_scripts or not parser.sees("("):
-            return _term_of_a_sequence(parser, function, atom)
+    is_indexed = atom.has_scripts or not parser.sees("(")
+    if (function.kind, is_indexed) == ("sequence", True) or (
+        function.kind == "either" and not (is_called or parser.sees("."))
+    ):
+        return _term_of_a_sequence(parser, function, atom)
     order = _order(parser, atom)
     if parser.sees(".") and not atom.below:
         return _each_entry(parser, function, order)

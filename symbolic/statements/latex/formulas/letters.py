@@ -1,4 +1,4 @@
-"""What a name stands for: a variable, a function at a point, a term of a sequence, or a constant."""
+"""What a name stands for: a variable, a function at a point, or a constant."""
 
 from __future__ import annotations
 
@@ -67,7 +67,9 @@ def _introduce(parser: Parser, atom: Atom) -> None:
 def _constant(parser: Parser, atom: Atom) -> Term | None:
     is_plain = atom.kind == "letter" and not atom.accents and atom.font in ("", "mathrm", "mathit")
     if atom.text == "I" and not set(atom.accents) - {"vec"} and atom.font != "mathcal":
-        if parser.names.are_open and is_plain and not parser.names.of_kind("matrix", "size"):
+        declared = parser.names.declared.values()
+        has_matrices = any(x.sizes or (x.term and x.term.shape) for x in declared)
+        if parser.names.are_open and is_plain and not has_matrices:
             return None
         return _sized(parser, "identity")
     if atom.kind == "word" and atom.text in ("Id", "Identity") and not parser.peek(1):
@@ -81,9 +83,9 @@ def _constant(parser: Parser, atom: Atom) -> Term | None:
             return None
         pair = [shifted(index, -1) for index in indices(parser, parser.take().below, 2)]
         return scripted(parser, make("delta", *pair), replace(atom, below=()))
-    if is_plain and atom.text == "π" and (after := parser.peek(3)) and after.is_sign(")"):
-        if parser.atoms[parser.position + 1].is_sign("("):
-            return None  # A policy, more likely than a multiple of π.
+    after = [each.text for each in parser.atoms[parser.position + 1 : parser.position + 4]]
+    if atom.text == "π" and after[::2] in (["(", ")"], ["(", "|"], ["(", ","]):
+        return None  # A policy, more likely than a multiple of π.
     if is_plain and atom.text in ("e", "π") and not marks_a_name(parser, PI, atom):
         return scripted(parser, shapes.E if atom.text == "e" else PI, parser.take())
     return None

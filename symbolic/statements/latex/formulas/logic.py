@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ....kernel.errors import Rejected
 from ....kernel.terms import ZERO, Term, make
 from ...text import shapes
 from ...text.to_terms import related
 from ..source.commands import ARROWS, RELATIONS
-from ..source.tokens import Place
 from . import properties, quantifiers
+from .quantifiers import Link
 
 if TYPE_CHECKING:
     from .parser import Parser
@@ -19,13 +19,6 @@ if TYPE_CHECKING:
 CONDITIONS = ("if", "for", "where", "when", "with", "in")
 KEYWORDS = (*CONDITIONS, "is", "has", "otherwise")
 _AS_IN_TEXT = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">="}
-
-
-class Link(NamedTuple):
-    """One step of a chain, at the place of its relation. Inside a bracket it may be a value."""
-
-    formula: Term
-    place: Place
 
 
 def formula_or_value(parser: Parser) -> Term:

@@ -54,9 +54,9 @@ def moment(parser: Parser) -> Term | None:
         return operands.applied_to_what_follows(parser, "mean", random, mean_if_random)
     is_round, parts = parser.sees("("), list(map(shapes.value, parser.listed()))
     closer = parser.last
-    if is_mean and is_round and (closer.above or parser.sees("(")):
-        if not is_transposition(closer.above) or parser.starts_a_factor():
-            raise Rejected("how much does this mean cover? Put [ ] around it")
+    is_whole = is_transposition(closer.above) and not parser.starts_a_factor()
+    if is_mean and is_round and (closer.above or parser.sees("(")) and not is_whole:
+        raise Rejected("how much does this mean cover? Put [ ] around it")
     if len(parts) > (1 if is_mean else _SPREADS.get(head.text.lower(), 1)):
         raise Rejected(f"{head.nucleus} has too many arguments")
     if is_mean:

@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from typing import NoReturn, TypeVar
 
 from ....kernel.errors import Rejected
-from ....kernel.terms import ONE, ZERO, Term, total
+from ....kernel.terms import ONE, ZERO, Term, product, total
 from ...text import matrices, shapes
 from ...text.constants import Constants
 from ..source.atoms import Atom, Atoms, spelled
 from ..source.commands import ADVICE, BARS, CLOSERS, PRODUCTS
 from ..source.layout import MOST_NESTING
 from . import factors, logic, points
-from .logic import Link
 from .names import Declaration, Match, Names
+from .quantifiers import Link
 from .sizes import OpenSizes
 
 MOST_STEPS = 500_000
@@ -238,7 +238,8 @@ class Parser:
     def reciprocal(self, divisor: Term) -> Term:
         if shapes.lowered(shapes.value(divisor)).shape:
             raise Rejected(f"cannot divide by {shapes.describe(divisor)}. Multiply by its inverse")
-        return shapes.reciprocal(divisor)
+        is_a_product = divisor.operator == "multiply" and not divisor.shape
+        return product(map(shapes.reciprocal, divisor.arguments if is_a_product else [divisor]))
 
     def inner_product(self, left: Term, right: Term) -> Term:
         if ZERO in (left, right):
@@ -250,9 +251,9 @@ class Parser:
         run = [first] if first else []
         while not run or self.starts_a_factor():
             start = self.peek()
-            if run and start and start.kind == self.last.kind == "number":
-                if not (self.last.has_scripts or start.font or start.accents):
-                    start.refuse("write a number without spaces, or put \\cdot between two")
+            is_number = run and self.last.kind == "number" and not self.last.has_scripts
+            if is_number and start and start.kind == "number" and start.nucleus == start.text:
+                start.refuse("write a number without spaces, or put \\cdot between two")
             factor = self.factor()
             if self.sees("at") and not self.is_operand:
                 factor = points.after_a_bar(self, factor, run, bool(start and start.nesting))

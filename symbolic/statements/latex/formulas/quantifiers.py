@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ....kernel.errors import Rejected
 from ....kernel.terms import ONE, TRUE, ZERO, Shape, Term, all_of, conjuncts, make, sized, variable
@@ -11,14 +11,21 @@ from ...symbols import assumptions_of
 from ...text import binders, shapes
 from ..source.atoms import Atom, Atoms, outermost, spelled, split
 from ..source.commands import RELATIONS
+from ..source.tokens import Place
 from . import ranges
 from .names import Undeclared, can_be_a_name
 
 if TYPE_CHECKING:
-    from .logic import Link
     from .parser import Parser
 
 _FORMS = "write \\forall y: ..., \\forall y > 0: ..., or \\forall t \\in [0, T-1]: ..."
+
+
+class Link(NamedTuple):
+    """One step of a chain, at the place of its relation. Inside a bracket it may be a value."""
+
+    formula: Term
+    place: Place
 
 
 def guard(parser: Parser, name: Term, *conditions: Term) -> Term:
@@ -62,7 +69,10 @@ def _one_by_one(header: Atoms) -> list[tuple[Atoms, Atoms]]:
 
 def _under(parser: Parser, headers: Sequence[tuple[Atoms, Atoms]]) -> list[Link]:
     if not headers:
-        return parser.links()
+        # A formula that comes alone is one claim, so its links are not wanted apart.
+        return (
+            [Link(parser.formula(), parser.last.place)] if parser.names.are_open else parser.links()
+        )
     (name, said), spelling = headers[0], spelled(headers[0][0])
     words = (at for at, atom in outermost(said) if atom.kind == "word" and atom.text == "with")
     cut = next(words, len(said))
@@ -73,7 +83,7 @@ def _under(parser: Parser, headers: Sequence[tuple[Atoms, Atoms]]) -> list[Link]
     term = declared.term if declared and declared.term else variable(spelling)
     is_whole = any(each.operator == "integer" for each in conjuncts(guard(parser, term)))
     is_real = declared is not None and not is_whole
-    limits, conditions = None, []
+    limits, conditions = None, list[Term]()
     if said[1:] and said[0].is_sign("∈") and said[1].is_name and not said[2:]:
         is_whole |= said[1].is_letter("Z")
         shape = None if said[1].is_letter("Z") and said[1].font else space(parser, said[1])

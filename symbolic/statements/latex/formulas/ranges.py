@@ -58,9 +58,11 @@ def over_a_range(parser: Parser) -> Term:
         raise Rejected("an index is listed twice here")
     with parser.binding(bound, are_indices=True):
         is_negative = bool(parser.takes("-"))
-        body = shapes.lowered(shapes.value(parser.term()))
+        first = parser.factor()
+        is_several = parser.continues_a_term()
+        body = shapes.lowered(shapes.value(parser.term(first)))
         uses = parser.indices
-    if sign.text == "∏":
+    if sign.text == "∏" and is_several:
         _refuse_a_loose_factor(body, list(bound.values()))
     body = -body if is_negative else body
     for index in reversed(bound.values()):

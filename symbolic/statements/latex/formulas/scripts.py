@@ -130,9 +130,8 @@ def _raised(parser: Parser, term: Term, above: Atoms, is_name: bool) -> Term:
         if mark == "†":
             parser.note("† was read as the pseudo-inverse")
         return term.T if mark == "'" else make("pseudoinverse", term)
-    elif term.shape and any(atom.is_sign("⊤") or atom.is_letter("T") for atom in above):
-        if not _is_a_number(parser, Atom("letter", "T", above[0].place)):
-            raise Rejected("bracket the transpose, as in (A^{-1})^\\top")
+    elif term.shape and any(is_transposition((x,)) and not _is_a_number(parser, x) for x in above):
+        raise Rejected("bracket the transpose, as in (A^{-1})^\\top")
     exponent = shapes.lowered(parser.value(above))
     if term is shapes.E and exponent.shape:
         if exponent.rows is exponent.columns:

@@ -384,9 +384,7 @@ def _divided(row: list[Atom]) -> list[Atom]:
 
 def _with_words(row: list[Atom]) -> Atoms:
     """The upright letters of `{\\rm tr}` are one word."""
-    if len(row) > 1 and all(
-        atom.kind == "letter" and atom.font == "mathrm" and atom.text.isascii() for atom in row
-    ):
-        if not any(atom.has_scripts or atom.accents for atom in row[:-1]) and row[0].text != "d":
-            return (replace(row[-1], kind="word", text="".join(x.text for x in row), font=""),)
-    return tuple(row)
+    is_upright = all(x.kind == "letter" and x.font == "mathrm" and x.text.isascii() for x in row)
+    is_marked = any(atom.has_scripts or atom.accents for atom in row[:-1])
+    word = "".join(atom.text for atom in row) if is_upright and not is_marked else ""
+    return (replace(row[-1], kind="word", text=word, font=""),) if word[1:] else tuple(row)

@@ -17,7 +17,7 @@ from .tokens import Place, Stream, Text, Token
 
 _ENVIRONMENTS = "|".join(map(re.escape, DISPLAYS))
 _START = re.compile(
-    rf"<!--|\$\$|\\\[|\\begin\{{(?:{_ENVIRONMENTS})\}}|\\.|`+|~~~+|\$(?=[^$\n]+\$)", re.DOTALL
+    rf"<!--|\$\$|\\\[|\\begin\{{(?:{_ENVIRONMENTS})\}}|\\.|`+|~~~+|\$(?=[^$\n]*[^$\s]\$|\s*\\)", re.DOTALL
 )
 _ENDS = {"<!--": "-->", "\\[": "\\]"}
 _QUOTED = re.compile(r"(?:[ \t]*>)*")
@@ -26,7 +26,7 @@ _QUOTED = re.compile(r"(?:[ \t]*>)*")
 class MarkdownScanner:
     def __init__(self, file: Path, name: str) -> None:
         """`name` is what to call the file in a message."""
-        self._text, self._name = text_of(file, Place(name)), name
+        self._text, self._name = text_of(file, Place(name, 1)), name
         self._starts = [0, *(match.end() for match in re.finditer("\n", self._text))]
         self._macros: Macros = {}
         self.included: set[Path] = set()

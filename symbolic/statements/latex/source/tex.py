@@ -44,7 +44,7 @@ class TexScanner:
         """`name` is what to call the file in a message."""
         self._folder, self._named_folder = file.parent.resolve(), os.path.dirname(name)
         self._macros: Macros = {}
-        self._stream = _Watched(Text(text_of(file, Place(name)), Place(name, 1)))
+        self._stream = _Watched(Text(text_of(file, Place(name, 1)), Place(name, 1)))
         self._groups: list[_Group] = []
         self._flags = {"\\iftrue": True, "\\iffalse": False}
         self._waiting: tuple[Directive, int] | None = None  # With the depth that it stands at.
@@ -195,7 +195,7 @@ class TexScanner:
         # A package may build its definitions in ways that only TeX can follow.
         with suppress(*[StatementError] * self._is_in_a_package):
             is_global = self._is_global or token.text in ("\\gdef", "\\xdef")
-            for name, macro in definitions(token, self._stream, self._macros):
+            for name, macro in definitions(token, self._stream.to_the_end_of_the_file(), self._macros):
                 groups = [x for x in self._groups if x.kind != "document" and not x.is_known]
                 if groups and (not is_global or groups[-1].kind == "if"):
                     earlier = self._macros.get(name)
@@ -206,7 +206,7 @@ class TexScanner:
                 self._macros[name] = macro
 
     def _conditional(self, token: Token) -> None:
-        """Only \\iffalse, \\iftrue and the flags of \\newif are known. Both branches of others count."""
+        """Both branches count, but for \\iffalse, \\iftrue and the flags of \\newif."""
         text = token.text
         flag = re.fullmatch(r"\\([A-Za-z@]+)(true|false)", text)
         if text == "\\newif":
@@ -251,16 +251,14 @@ class TexScanner:
             name, source.position = bare[0], bare.end()
         else:
             name = "/".join(self._path(token) for _ in range(1 + ("import" in token.text)))
-        if self._is_in_a_package and not (file := self._inside(name)):
-            return
         here = os.path.relpath(os.path.dirname(token.place.file) or ".", self._named_folder or ".")
         options = [f"{start}{name}{end}" for start in ("", f"{here}/") for end in (".tex", "")]
-        if not self._inside(name):
-            token.place.refuse(f"{name} is outside the paper's folder. Move it inside")
         for file in map(self._inside, options):
             if file and os.path.isfile(file):
                 return self._enter(token, file)
         if not self._is_in_a_package:
+            if not all(map(self._inside, options)):
+                token.place.refuse(f"{name} is outside the paper's folder. Move it inside")
             token.place.refuse(
                 f"there is no file {name} to {token.text[1:]}. Add it, or mend the name"
             )

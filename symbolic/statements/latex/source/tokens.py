@@ -88,6 +88,10 @@ class Stream:
         """Those that are open, the innermost last."""
         return [each for each in self._stack if isinstance(each, Text)]
 
+    def to_the_end_of_the_file(self) -> "Stream":
+        """The same tokens, but none from after the file that is being read."""
+        return type(self)(self._stack[-1]) if self._stack[-1:] == self.texts[-1:] != [] else self
+
     def push(self, sources: Sequence[Text | Token]) -> None:
         self._stack += reversed(sources)
 

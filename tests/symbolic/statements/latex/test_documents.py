@@ -1,0 +1,189 @@
+"""Whole papers: macros, files, scopes, hypotheses, and input as people save it."""
+
+import re
+
+import pytest
+
+import covarify as cv
+from covarify.symbolic.notation.plain import show
+from covarify.symbolic.prover.prove import prove_statement
+
+SCALARS = "% covarify: scalar a, b\n"
+CHECK = "% covarify: check\n"
+PLAIN = f"{SCALARS}{CHECK}\\[ a = b \\]\n"
+
+
+def goals(links):
+    return [show(link.reading.statement.goal) for link in links]
+
+
+def given(link):
+    return [show(each) for each in link.reading.statement.hypotheses]
+
+
+def directives(*lines):
+    return "".join(f"% covarify: {line}\n" for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("preamble", "display", "goal"),
+    [
+        (r"\newcommand*\sq[2][2]{(#2)^#1}", r"\sq{a+1} = \sq[3]b", "(a + 1)² = b³"),
+        (r"\def\two{2a}\def\f#1#2{\frac#1#2}", r"\frac\two b = \f ab", "2·a/b = a/b"),
+        (r"\def\two{2a}", r"b^\two = 1", "b²·a = 1"),
+        (r"\let\old\sin \renewcommand{\sin}{2\old}", r"\sin a = b", "2·sin(a) = b"),
+        (r"\def\p{a}\let\q=\p\def\p{b}", r"\p = \q", "b = a"),
+        (r"\def\p{a}\providecommand\p{b}", r"\p = 1", "a = 1"),
+        (r"\DeclareMathOperator*{\mx}{max}", r"\mx(a, b) = 1", "max(a, b) = 1"),
+        (r"\DeclarePairedDelimiter\abs{\lvert}{\rvert}", r"\abs*{a} = \abs[\big]b", "|a| = |b|"),
+        (r"\NewDocumentCommand{\twice}{m}{2#1}", r"\twice a = b", "2·a = b"),
+        (r"\def\p{a} text {\def\p{b}} \begin{quote}\def\p{1}\end{quote}", r"\p = 2", "a = 2"),
+        (r"\def\p{a} text {\gdef\p{b}}", r"\p = 2", "b = 2"),
+        (r"\def\p{a}\iffalse\def\p{b}\ifx a\fi\else\def\p{1}\fi", r"\p = 2", "1 = 2"),
+        (r"\newif\ifdraft\drafttrue\ifdraft\def\p{a}\else\def\p{b}\fi", r"\p = 2", "a = 2"),
+        (r"\AtBeginDocument{\def\p{a}}\def\p@own{b}\def\loop{\loop}\loop", r"\p = 2", "a = 2"),
+    ],
+)
+def test_macros_expand_as_in_tex(read, preamble, display, goal):
+    assert goals(read(f"{preamble}\n{SCALARS}{CHECK}$${display}$$")) == [goal]
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"\begin{subequations}\begin{alignat*}{2} a &= b \end{alignat*}\end{subequations}",
+        r"Prose with $x$$y$ and 5\% first: \begin{equation}\begin{split} a \\ = b \end{split}\end{equation}",
+        r"\def\be{\begin{eqnarray}}\def\ee{\end{eqnarray}} \be a &=& b \ee",
+        r"\newcommand{\eq}[1]{\[#1\]} \eq{a = b}",
+        r"\newenvironment{own}{\begin{gather}}{\end{gather}} \begin{own} a = b \end{own}",
+        "\\begin{verbatim}\n$$ 1 = 2 $$ % covarify: nonsense\n\\end{verbatim}\\verb|\\[| \\[a = b\\]",
+        "% \\[ 1 = 2 \\]\n\\[ a % + 1\n = b \\]",
+    ],
+)
+def test_the_next_display_is_checked(read, display):
+    assert goals(read(f"{SCALARS}{CHECK}{display}\n\\[ \\unknown \\dots \\]")) == ["a = b"]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
+        PLAIN.replace("\n", "\r").encode(),
+        (PLAIN + "Café }}{ \\unknown{").encode("latin-1"),
+        PLAIN.replace("% covarify: ", "  %%Covarify :\t").replace(" = ", "\u00a0=\u2009").encode(),
+        (PLAIN + "% covarify check paper.tex\n% % covarify: check\n\\end{document}" + CHECK).encode(),
+    ],
+)
+def test_how_it_was_saved_does_no_harm(read, saved):
+    [link] = read(saved)
+    assert (goals([link]), str(link.place)) == (["a = b"], "paper.tex:3")
+
+
+def test_a_link_has_the_line_of_its_relation_and_its_own_label(read):
+    rows = "a &= b \\label{one} \\\\\n& + 1 \\\\\n&= 2 \\label{two}"
+    main = f"\\usepackage[x]{{amsmath,own}}{SCALARS}\\input{{parts/first}}\\input parts/last\n"
+    links = read(
+        main,
+        own_dot_sty=r"\def\q{b}\input{system}\expandafter\def\csname x\endcsname{",
+        parts__first_dot_tex=f"{CHECK}\\begin{{align}}\n{rows}\n\\end{{align}}",
+        parts__last_dot_tex="% covarify: check refuted\n$$ \\q = 1 $$",
+    )
+    assert [(str(x.place), x.label, x.expected) for x in links] == [
+        ("parts/first.tex:3", "one", "proved"),
+        ("parts/first.tex:5", "two", "proved"),
+        ("parts/last.tex:2", None, "refuted"),
+    ]
+
+
+def test_a_directive_ends_with_its_environment(read):
+    check = f"{CHECK}$$a = b$$\n"
+    inside = f"\\begin{{proof}}\n{directives('given')}$$b > 0, a > 1$$\n{check}\\end{{proof}}\n"
+    start = directives("scalar a, b, c", "given $a > 0$", "given c > 0")
+    links = read(f"{start}{inside}{check}{directives('reset')}{SCALARS}{check}")
+    assert list(map(given, links)) == [["a > 0", "b > 0", "a > 1"], ["a > 0"], []]
+
+
+def test_markdown(read):
+    text = (
+        "It costs $5. $\\def\\p{a}$ and `$$`\n<!-- covarify: scalar a, b\ncovarify: check -->\n\n"
+        "```\n<!-- covarify: nonsense -->\n$$ 1 = 2 $$\n```\n\n> $$\n> \\p = b\n> $$\n\n"
+        "<!-- covarify: check --> $$\\def\\q{b}$$\n\n```math\n\\q > 1\n```\n"
+    )
+    links = read(text, "notes.md")
+    assert [(*goals([x]), x.place.line) for x in links] == [("a = b", 11), ("b > 1", 17)]
+
+
+@pytest.mark.parametrize(
+    ("lines", "display", "status"),
+    [
+        (["random x, y"], r"\mathbb{E}[xy] = \mathbb{E}[x]\mathbb{E}[y]", "refuted"),
+        (["random x, y"], r"\mathbb{E}_x[\mathbb{E}_y[xy]] = \mathbb{E}_x[x]\mathbb{E}_y[y]", "proved"),
+        (["random z", "given z > 0"], r"\mathbb{E}[z] > 0", "proved"),
+        (["random z", "given z > -1"], r"\mathbb{E}[z] > 0", "refuted"),
+        (["matrix S : n x n", "given positive definite(S)"], "|S| > 0", "proved"),
+        (["function f, g", "scalar a", "given convex(f), convex(g)"], r"2f(a) \le f(0) + f(2a)", "proved"),
+        (["function f", r"given \forall a \in \mathbb{R}: f(a) > 0"], "f(1) > 0", "proved"),
+        (["function f", "scalar a", r"given \forall a \in [0, 1]: f(a) > 0"], "f(1/2) > 0", "proved"),
+        (["sequence a", r"given \forall t \ge 0: a_{t+1} = 2a_t"], "a_2 = 4a_0", "proved"),
+        (["vector x : 2n", "vector y : n + n"], r"x^\top y = y^\top x", "proved"),
+        (["vector x : n"], r"\mathbf{1}^\top \mathbf{1} = n", "proved"),
+        (["vector x, z, b : n", "matrix W : nxn", "given z = Wx + b"], r"\nabla_x (b^TWx) = W^Tb", "proved"),
+    ],
+)
+def test_what_directives_mean(read, lines, display, status):
+    [link] = read(f"{directives(*lines, 'check')}$${display}$$")
+    assert prove_statement(link.reading, 30).status == status
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        (f"\\def\\p{{\\p\\p}}{SCALARS}{CHECK}$$\\p = a$$", 3, "use itself"),
+        (f"\\def\\p{{a}}\\ifx ab\\def\\p{{b}}\\fi{SCALARS}{CHECK}$$\\p = a$$", 3, "under a condition"),
+        (f"\\def\\p#1.{{#1}}{SCALARS}{CHECK}$$\\p a. = a$$", 3, "delimited"),
+        (f"\\newcommand{{\\p}}{{a\n\n{PLAIN}", 3, "inside a formula"),
+        (f"{PLAIN}\\input{{paper}}", 4, "includes itself"),
+        (f"{PLAIN}\\input{{absent}}", 4, "no file absent"),
+        (f"{PLAIN}\\input{{../paper}}", 4, "outside the paper's folder"),
+        (f"{PLAIN}% covarify: chek", 4, "Did you mean check?"),
+        (f"{PLAIN}% covarfy: check", 4, "write `covarify: check`"),
+        (f"{PLAIN}% covarify scalar c", 4, "write `covarify: scalar`"),
+        (f"{PLAIN}% covarify: check refutd", 4, "cannot follow"),
+        (f"{PLAIN}{CHECK}$a = b$", 4, "no display follows"),
+        (f"\\begin{{proof}}{CHECK}\\end{{proof}}$$1 = 1$$", 1, "no display follows"),
+        (f"\\begin{{align}}\n{CHECK}1 = 1\\end{{align}}", 2, "inside a formula"),
+        (f"{SCALARS}{CHECK}\\begin{{align}} a = b \\end{{gather}}", 3, "not closed"),
+        (f"{SCALARS}$$a = b$$", 1, "nothing is checked"),
+        (directives("vector x"), 1, "vector x, y : n"),
+        (directives("scalar a b"), 1, "commas"),
+        (directives("function f(x)"), 1, "no name"),
+        (directives("scalar n", "vector x : n"), 2, "cannot be a size"),
+        (directives("scalar a", "given a > 0", "vector a : n"), 3, "declared otherwise"),
+        (directives("matrix A : 2 x 2", "given positive_definit(A)"), 2, "positive_definite?"),
+        (f"{SCALARS}{directives('given')}$$a > 0 \\quad \\text{{if $b > 0$}}$$", 3, "passed over"),
+        (f"{SCALARS}{directives('given b = 2a', 'check')}$$\\frac{{d}}{{da}}(ab) = b$$", 4, "ties it"),
+        (f"{SCALARS}{directives('random z', 'given a = 2z', 'check')}$$E[az] = b$$", 3, "random too"),
+        (directives("matrix A : 2 x 2", "integer T", "check") + "$$A^T = A$$", 4, "T is a number"),
+        (PLAIN.replace("a = b", "é = b").encode("latin-1"), 3, "UTF-8"),
+    ],
+)
+def test_bad_input_gets_one_line(read, text, line, cause):
+    with pytest.raises(cv.StatementError, match=rf"^paper\.tex:{line}: .*{re.escape(cause)}.*\Z"):
+        read(text)
+
+
+def test_a_link_out_of_the_folder_is_not_followed(read, tmp_path):
+    (tmp_path / "inner").mkdir()
+    (tmp_path / "inner" / "link.tex").symlink_to(tmp_path / "secret.tex")
+    with pytest.raises(cv.StatementError, match="outside"):
+        read(r"\input{link}", "inner/paper.tex", secret_dot_tex=PLAIN)
+
+
+def test_undeclared_names_come_at_once_with_directives_that_work(read):
+    first = r"$$f(\mathbf{w}_{t+1}) \le f(\mathbf{w}_t) - \eta \|\nabla f(\mathbf{w}_t)\|^2$$"
+    text = f"{CHECK}{first}\n{CHECK}$$x^\\top A x = \\sum_{{i,j}} A_{{ij}} x_i x_j$$"
+    with pytest.raises(cv.StatementError) as error:
+        read(text)
+    heading, *lines = str(error.value).splitlines()
+    assert heading.startswith(r"paper.tex:2: f, \mathbf{w}, t, \eta, x, A are not declared")
+    assert len(read("\n".join([*lines, text]))) == 2
