@@ -1,6 +1,7 @@
 """Every code block of the manual runs, each page in a scratch folder of its own.
 
-A Python block that starts with `# NAME.py` is also saved under that name. In a `console` block,
+A Python block that starts with `# NAME.py` is also saved under that name, as is a `latex` block
+under that of its first comment. In a `console` block,
 output follows each `$ command`, and `...` stands for any text. A `text` block is only shown.
 """
 
@@ -126,6 +127,8 @@ def run_block(language, text, namespace):
             for job in yaml.safe_load(text).get("jobs", {}).values():
                 for step in job["steps"]:
                     run_block("sh", step.get("run", ""), namespace)
+        case "latex":
+            Path(text.split()[1]).write_text(text, encoding="utf-8")
         case "json":
             json.loads(text)
         case _:

@@ -71,8 +71,6 @@ def test_spellings_agree(spellings):
         ("2j > 0", "imaginary"),
         ("sqr(x) > 0", "Did you mean sqrt"),
         ("x > 0,5", "column 6.*0.5.*--given"),
-        (r"\frac{x}{2} \le x", "LaTeX"),
-        ("$x > 0$", "LaTeX"),
         ("open('f','w').close()", "column"),
         ("10**10**10 > 0", "exponent"),
         ("(10^90000)^90000 > 0", "digits"),

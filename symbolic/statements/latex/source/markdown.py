@@ -17,7 +17,8 @@ from .tokens import Place, Stream, Text, Token
 
 _ENVIRONMENTS = "|".join(map(re.escape, DISPLAYS))
 _START = re.compile(
-    rf"<!--|\$\$|\\\[|\\begin\{{(?:{_ENVIRONMENTS})\}}|\\.|`+|~~~+|\$(?=[^$\n]*[^$\s]\$|\s*\\)", re.DOTALL
+    rf"<!--|\$\$|\\\[|\\begin\{{(?:{_ENVIRONMENTS})\}}|\\.|`+|~~~+|\$(?=[^$\n]*[^$\s]\$|\s*\\)",
+    re.DOTALL,
 )
 _ENDS = {"<!--": "-->", "\\[": "\\]"}
 _QUOTED = re.compile(r"(?:[ \t]*>)*")

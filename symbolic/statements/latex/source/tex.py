@@ -195,7 +195,9 @@ class TexScanner:
         # A package may build its definitions in ways that only TeX can follow.
         with suppress(*[StatementError] * self._is_in_a_package):
             is_global = self._is_global or token.text in ("\\gdef", "\\xdef")
-            for name, macro in definitions(token, self._stream.to_the_end_of_the_file(), self._macros):
+            for name, macro in definitions(
+                token, self._stream.to_the_end_of_the_file(), self._macros
+            ):
                 groups = [x for x in self._groups if x.kind != "document" and not x.is_known]
                 if groups and (not is_global or groups[-1].kind == "if"):
                     earlier = self._macros.get(name)

@@ -52,11 +52,11 @@ def test_macros_expand_as_in_tex(read, preamble, display, goal):
     "display",
     [
         r"\begin{subequations}\begin{alignat*}{2} a &= b \end{alignat*}\end{subequations}",
-        r"Prose with $x$$y$ and 5\% first: \begin{equation}\begin{split} a \\ = b \end{split}\end{equation}",
+        r"Prose with $x$$y$ and 5\% first: \[ \begin{split} a \\ = b \end{split} \]",
         r"\def\be{\begin{eqnarray}}\def\ee{\end{eqnarray}} \be a &=& b \ee",
         r"\newcommand{\eq}[1]{\[#1\]} \eq{a = b}",
         r"\newenvironment{own}{\begin{gather}}{\end{gather}} \begin{own} a = b \end{own}",
-        "\\begin{verbatim}\n$$ 1 = 2 $$ % covarify: nonsense\n\\end{verbatim}\\verb|\\[| \\[a = b\\]",
+        "\\begin{verbatim}\n$$ 1 = 2 $$ % covarify: no\n\\end{verbatim}\\verb|\\[| \\[a = b\\]",
         "% \\[ 1 = 2 \\]\n\\[ a % + 1\n = b \\]",
     ],
 )
@@ -71,7 +71,9 @@ def test_the_next_display_is_checked(read, display):
         PLAIN.replace("\n", "\r").encode(),
         (PLAIN + "Café }}{ \\unknown{").encode("latin-1"),
         PLAIN.replace("% covarify: ", "  %%Covarify :\t").replace(" = ", "\u00a0=\u2009").encode(),
-        (PLAIN + "% covarify check paper.tex\n% % covarify: check\n\\end{document}" + CHECK).encode(),
+        (
+            PLAIN + "% covarify check paper.tex\n% % covarify: check\n\\end{document}" + CHECK
+        ).encode(),
     ],
 )
 def test_how_it_was_saved_does_no_harm(read, saved):
@@ -117,17 +119,33 @@ def test_markdown(read):
     ("lines", "display", "status"),
     [
         (["random x, y"], r"\mathbb{E}[xy] = \mathbb{E}[x]\mathbb{E}[y]", "refuted"),
-        (["random x, y"], r"\mathbb{E}_x[\mathbb{E}_y[xy]] = \mathbb{E}_x[x]\mathbb{E}_y[y]", "proved"),
+        (
+            ["random x, y"],
+            r"\mathbb{E}_x[\mathbb{E}_y[xy]] = \mathbb{E}_x[x]\mathbb{E}_y[y]",
+            "proved",
+        ),
         (["random z", "given z > 0"], r"\mathbb{E}[z] > 0", "proved"),
         (["random z", "given z > -1"], r"\mathbb{E}[z] > 0", "refuted"),
         (["matrix S : n x n", "given positive definite(S)"], "|S| > 0", "proved"),
-        (["function f, g", "scalar a", "given convex(f), convex(g)"], r"2f(a) \le f(0) + f(2a)", "proved"),
+        (
+            ["function f, g", "scalar a", "given convex(f), convex(g)"],
+            r"2f(a) \le f(0) + f(2a)",
+            "proved",
+        ),
         (["function f", r"given \forall a \in \mathbb{R}: f(a) > 0"], "f(1) > 0", "proved"),
-        (["function f", "scalar a", r"given \forall a \in [0, 1]: f(a) > 0"], "f(1/2) > 0", "proved"),
+        (
+            ["function f", "scalar a", r"given \forall a \in [0, 1]: f(a) > 0"],
+            "f(1/2) > 0",
+            "proved",
+        ),
         (["sequence a", r"given \forall t \ge 0: a_{t+1} = 2a_t"], "a_2 = 4a_0", "proved"),
         (["vector x : 2n", "vector y : n + n"], r"x^\top y = y^\top x", "proved"),
         (["vector x : n"], r"\mathbf{1}^\top \mathbf{1} = n", "proved"),
-        (["vector x, z, b : n", "matrix W : nxn", "given z = Wx + b"], r"\nabla_x (b^TWx) = W^Tb", "proved"),
+        (
+            ["vector x, z, b : n", "matrix W : nxn", "given z = Wx + b"],
+            r"\nabla_x (b^TWx) = W^Tb",
+            "proved",
+        ),
     ],
 )
 def test_what_directives_mean(read, lines, display, status):
@@ -139,7 +157,11 @@ def test_what_directives_mean(read, lines, display, status):
     ("text", "line", "cause"),
     [
         (f"\\def\\p{{\\p\\p}}{SCALARS}{CHECK}$$\\p = a$$", 3, "use itself"),
-        (f"\\def\\p{{a}}\\ifx ab\\def\\p{{b}}\\fi{SCALARS}{CHECK}$$\\p = a$$", 3, "under a condition"),
+        (
+            f"\\def\\p{{a}}\\ifx ab\\def\\p{{b}}\\fi{SCALARS}{CHECK}$$\\p = a$$",
+            3,
+            "under a condition",
+        ),
         (f"\\def\\p#1.{{#1}}{SCALARS}{CHECK}$$\\p a. = a$$", 3, "delimited"),
         (f"\\newcommand{{\\p}}{{a\n\n{PLAIN}", 3, "inside a formula"),
         (f"{PLAIN}\\input{{paper}}", 4, "includes itself"),
@@ -161,8 +183,16 @@ def test_what_directives_mean(read, lines, display, status):
         (directives("scalar a", "given a > 0", "vector a : n"), 3, "declared otherwise"),
         (directives("matrix A : 2 x 2", "given positive_definit(A)"), 2, "positive_definite?"),
         (f"{SCALARS}{directives('given')}$$a > 0 \\quad \\text{{if $b > 0$}}$$", 3, "passed over"),
-        (f"{SCALARS}{directives('given b = 2a', 'check')}$$\\frac{{d}}{{da}}(ab) = b$$", 4, "ties it"),
-        (f"{SCALARS}{directives('random z', 'given a = 2z', 'check')}$$E[az] = b$$", 3, "random too"),
+        (
+            f"{SCALARS}{directives('given b = 2a', 'check')}$$\\frac{{d}}{{da}}(ab) = b$$",
+            4,
+            "ties it",
+        ),
+        (
+            f"{SCALARS}{directives('random z', 'given a = 2z', 'check')}$$E[az] = b$$",
+            3,
+            "random too",
+        ),
         (directives("matrix A : 2 x 2", "integer T", "check") + "$$A^T = A$$", 4, "T is a number"),
         (PLAIN.replace("a = b", "é = b").encode("latin-1"), 3, "UTF-8"),
     ],

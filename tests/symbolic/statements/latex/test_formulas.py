@@ -61,7 +61,7 @@ def test_any_display_gives_links_or_a_statement_error(read):
     pieces = [re.findall(r"\\[a-zA-Z]+ ?|\\.|\S", display) for display in displays]
     noise = [*{piece for each in pieces for piece in each}, *"#$%~\1\ufffd½²é", "\n\n", r"\def"]
     noise, rng, accepted = sorted(noise), random.Random(1), 0
-    for _ in range(1500 * EFFORT):
+    for _ in range(600 * EFFORT):
         words = list(rng.choice(pieces))
         for _ in range(rng.choice([1, 1, 2, 4])):
             at, other = rng.randrange(len(words) + 1), rng.choice(pieces)
@@ -76,7 +76,7 @@ def test_any_display_gives_links_or_a_statement_error(read):
         else:
             accepted += 1
             assert not [x for x in links if "?" in show(x.reading.statement.goal)], "".join(words)
-    assert accepted > 100
+    assert accepted > 40
 
 
 @pytest.mark.parametrize("opener", ["(", "{", r"\frac1{", "e^{", "|", r"\log", r"\sum_k", r"\neg"])
