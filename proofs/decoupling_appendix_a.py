@@ -276,7 +276,7 @@ def gaussian_fisher_metric() -> Any:
     for any z with the first four moments of a standard Gaussian: 0, 1, 0 and 3. Those moments are
     hypotheses, since the kernel does not integrate the density.
     """
-    z, a, b = *symbols("z a", real=True), symbols("b", positive=True)
+    (z, a), b = symbols("z a", real=True), symbols("b", positive=True)
     sigma = s ** (1 / k)
 
     def log_density(mean: Any, deviation: Any) -> Any:
