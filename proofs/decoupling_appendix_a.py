@@ -1,8 +1,8 @@
 """The metric and the direction.
 
 Thomas, Dann and Brunskill, "Decoupling Gradient-Like Learning Rules from Representations",
-Appendix A. The definitions are reconstructed from the way the appendix uses them. Derivatives are
-taken under the integral sign, with the measure fixed.
+Appendix A. The definitions are reconstructed from the way the appendix uses them. A model has
+scalar values, and a measure is any fixed one of finite support.
 """
 
 from typing import Any
@@ -156,7 +156,12 @@ def distance_is_flat_to_first_order() -> cv.Verdict:
     return cv.prove(And(cv.equal(value, 0), cv.equal(slope, 0)))
 
 
-@cv.claim("The Hessian of the distance need not be G", source=APPENDIX_A, expect="refuted")
+@cv.claim(
+    "The Hessian of the distance need not be G",
+    source=APPENDIX_A,
+    expect="refuted",
+    corrected_by="distance_hessian",
+)
 def distance_hessian_without_symmetry() -> cv.Verdict:
     """The Hessian of dist² is not G for f = θ₁ + θ₂x and a unit mass at (x, y) = (0, 1).
 
@@ -203,7 +208,12 @@ def distance_taylor() -> cv.Verdict:
     return cv.prove(cv.equal(tau_2, cv.dot(Delta, f.metric(p) * Delta) / 2))
 
 
-@cv.claim("The natural direction needs a range condition", source=APPENDIX_A, expect="refuted")
+@cv.claim(
+    "The natural direction needs a range condition",
+    source=APPENDIX_A,
+    expect="refuted",
+    corrected_by="natural_direction",
+)
 def natural_direction_without_range_condition() -> cv.Verdict:
     """For G = diag(1, 0) and v = (1, 1), a Δ of the same length as G⁺v can ascend faster.
 
@@ -268,13 +278,13 @@ def energy_distance_metric() -> cv.Verdict:
     return cv.prove(cv.equal(tau_2, cv.dot(Delta, G * Delta)), given=[cv.forall(x, q > 0)])
 
 
-@cv.claim("The Fisher metric of a Gaussian", source=f"{APPENDIX_A}, extended")
+@cv.claim("The Fisher metric of a Gaussian, from its moments", source=f"{APPENDIX_A}, extended")
 def gaussian_fisher_metric() -> Any:
-    """In the chart (μ, s) with s = σᵏ and k ≠ 0, a Gaussian has G = diag(1/σ², 2/(ks)²).
+    """In the chart (μ, s) with s = σᵏ and k ≠ 0, Gaussian moments give G = diag(1/σ², 2/(ks)²).
 
     The kernel takes the score from the log density. G is the mean of score·scoreᵀ at x = μ + σz,
-    for any z with the first four moments of a standard Gaussian: 0, 1, 0 and 3. Those moments are
-    hypotheses, since the kernel does not integrate the density.
+    for any z of finite support with the first four moments of a standard Gaussian: 0, 1, 0 and 3.
+    That z stands in for the Gaussian, since the kernel does not integrate the density.
     """
     (z, a), b = symbols("z a", real=True), symbols("b", positive=True)
     sigma = s ** (1 / k)
@@ -292,13 +302,12 @@ def gaussian_fisher_metric() -> Any:
     yield cv.prove(cv.equal(cv.mean(in_mu * in_s, z), 0), given=odd)
 
 
-@cv.claim(
-    "A Gaussian's step depends on the chart at second order", source=f"{APPENDIX_A}, extended"
-)
+@cv.claim("A step in s = σᵏ depends on k at second order", source=f"{APPENDIX_A}, extended")
 def gaussian_step_depends_on_chart() -> cv.Verdict:
     """A step in s = σᵏ that gives σ′/σ = 1 + αr to first order adds (1 − k)α²r²/2 at second order.
 
     So steps that agree to first order, as Theorem 1 promises, still differ from chart to chart.
+    The step is given, not derived from a metric, and σ may be any positive parameter.
     """
     chart = cv.Reparameterization({s: sigma**k}, parameters=[sigma], target=[s])
     stepped = chart.mapping[s] + chart.jacobian[0] * alpha * r * sigma

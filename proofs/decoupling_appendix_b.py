@@ -25,7 +25,7 @@ psi = cv.Reparameterization({u: cv.function("psi", m)(beta)}, parameters=beta, t
 g = cv.Model(cv.function("g")(x, u), inputs=[x], parameters=u)
 f = g.reparameterize(psi)
 at_psi = dict(psi.mapping)
-# The measure on pairs of inputs. Its density lets it depend on z in any way.
+# The measure on pairs of inputs. It depends on z through a smooth density.
 p = cv.Measure.signed(x, joint={x: y}, weight=cv.function("p")(z, x, y))
 grad_g, G_g = g.gradient.subs(at_psi), g.metric(p).subs(at_psi)
 
@@ -58,7 +58,7 @@ def hessian_chain_rule() -> cv.Verdict:
 
 @cv.claim("Property 2", source=APPENDIX_B, uses=[jacobian_property])
 def metric_pulls_back() -> cv.Verdict:
-    """Gᶻ(f) = ∇ψᵀ Gᶻ(g) ∇ψ, where Gᶻ(f) = ∫ ∇f(x) ∇f(y)ᵀ dp for any signed measure p on pairs."""
+    """Gᶻ(f) = ∇ψᵀ Gᶻ(g) ∇ψ, where Gᶻ(f) = ∫ ∇f(x) ∇f(y)ᵀ dp for a signed measure p on pairs."""
     return cv.prove(
         cv.equal(f.metric(p), psi.jacobian.T * G_g * psi.jacobian), using=[jacobian_property()]
     )
@@ -151,7 +151,9 @@ def equation_10_as_printed() -> cv.Verdict:
 def theorem_1() -> cv.Verdict:
     """l̃ is first-order covariant if l′ is, ψ is a submersion at β, and each Gᶻ(g) has full rank.
 
-    This is (7) at any input x, for any smooth g and ψ, and any signed measures p and μ.
+    This is (7) at any input x, for any smooth g and ψ, and signed measures p and μ of finite
+    support. It is narrower than the paper in z: p depends on z through a smooth density, and the
+    rank is full at every z in ℝᵈ, so det Gᶻ(g) has one sign.
     """
     return cv.prove(
         covariant(naturalised(f, l_f), naturalised(g, l_g)),

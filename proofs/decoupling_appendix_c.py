@@ -2,7 +2,7 @@
 
 Thomas, Dann and Brunskill, "Decoupling Gradient-Like Learning Rules from Representations",
 Appendix C. The definitions are reconstructed from the way the appendix uses them: w* is a critical
-point of ∫(1 − wᵀ∇f)² dμ.
+point of ∫(1 − wᵀ∇f)² dμ. A model has scalar values, and μ is any signed measure of finite support.
 """
 
 from typing import Any
@@ -63,8 +63,9 @@ def theorem_2_pooled_metric() -> cv.Verdict:
 def theorem_2_pointwise_metric_as_printed() -> cv.Verdict:
     """With Gˣ = ∇f(x)∇f(x)ᵀ, l̃ = l′ + w*. For f = θx and μ uniform on {1, 2}, it is not.
 
-    The step is 3/4 and w* = 3/5. (13) uses (12) under the integral, which needs a metric that does
-    not depend on x. The theorem holds for its other metric, ∫∇f∇fᵀ dμ.
+    Each Gˣ has full rank, yet the step is 3/4 and w* = 3/5. (13) uses (12) under the integral,
+    which needs a metric that does not depend on x. The theorem holds for its other metric,
+    ∫∇f∇fᵀ dμ.
     """
     theta, w, x = symbols("theta w x", real=True)
     f = cv.Model(theta * x, inputs=[x], parameters=[theta])

@@ -1,8 +1,8 @@
 """Theorem 3: only the trivial rule is second-order covariant.
 
 Thomas, Dann and Brunskill, "Decoupling Gradient-Like Learning Rules from Representations",
-Appendix D. There is one parameter. A rule moves it by a for f, by b for g and by c for h, where g
-and h are congruent to f under ψ = exp θ and φ = exp 2θ.
+Appendix D. There is one parameter and a scalar input. A rule moves the parameter by a for f, by b
+for g and by c for h, where g and h are congruent to f under ψ = exp θ and φ = exp 2θ.
 """
 
 from typing import Any
@@ -72,7 +72,10 @@ def d(expression: Any, order: int = 1) -> Any:
 
 @cv.claim("Second-order expansions", source=f"{APPENDIX_D}, (14) and (15)")
 def second_order_expansions() -> Any:
-    """The table of derivatives, and τ₂ for f as in (14) and (15), under ψ and then under φ."""
+    """The table of derivatives, and τ₂ for f as in (14) and (15), under ψ and then under φ.
+
+    The input is a scalar.
+    """
     f, dg, ddg = pulled_back(any_model("g"), psi)
     change = f.taylor(2, [a]) - f.expression
     yield cv.prove(
@@ -109,7 +112,7 @@ def second_order_expansions() -> Any:
 def equation_16_as_printed() -> cv.Verdict:
     """(16) has exp 2β where (15) gives exp β, so it does not follow from (14) for g = ux + u².
 
-    This is the appendix's one slip, of one symbol, and Theorem 3 holds once it is corrected.
+    It is a slip of one symbol, and Theorem 3 holds once it is corrected.
     """
     return cv.prove(
         cv.equal(b, a * exp(beta) + a**2 / 2 * exp(2 * beta)),
@@ -122,8 +125,8 @@ def equation_16_as_printed() -> cv.Verdict:
 def second_order_conditions() -> Any:
     """If ∇g and ∇²g are not collinear, (14) gives (16), with exp β in both terms, and (17).
 
-    Likewise for h, it gives (18) and (19). This is for any smooth f. Two functions are not
-    collinear when their determinant at some two inputs is not zero.
+    Likewise for h, it gives (18) and (19). This is for any smooth f with a scalar input. Two
+    functions are not collinear when their determinant at some two inputs is not zero.
     """
     for_g, for_h = pushed_forward(any_f)
     yield cv.prove(
@@ -172,7 +175,8 @@ def theorem_3() -> cv.Verdict:
 
     This is for any smooth f of one parameter and a scalar input, under both maps. Non-collinearity
     is the hypothesis that both determinants are not zero at some two inputs, and covariance is
-    assumed only at those two.
+    assumed only at those two. The determinants are taken at ψ(β) and φ(β), as in the paper's proof,
+    although its condition 3 writes β.
     """
     under_psi, under_phi = (covariant_and_not_collinear(any_f, *g) for g in pushed_forward(any_f))
     return cv.prove(trivial_update, given=under_psi + under_phi, using=[second_order_conditions()])
@@ -180,7 +184,10 @@ def theorem_3() -> cv.Verdict:
 
 @cv.claim("Theorem 3 needs two maps", source=APPENDIX_D, expect="refuted")
 def theorem_3_with_one_map() -> cv.Verdict:
-    """Second-order covariance under ψ alone admits the step a = −4. The paper uses both maps."""
+    """Second-order covariance under ψ alone admits the step a = −4. The paper uses both maps.
+
+    The model g = ux + u² is affine in x, so the inputs 0 and 1 stand for all.
+    """
     return cv.prove(
         cv.equal(a, 0),
         given=covariant_under(psi, parabola, b, inputs=(0, 1)),

@@ -186,10 +186,12 @@ def proposition_19_without_conditions() -> cv.Verdict:
     expect="refuted",
 )
 def maml_optimum_puts_tasks_on_one_leaf() -> cv.Verdict:
-    """At the start with the least total loss, all tasks have one loss. The paper does not say so.
+    """At the start with the least total loss, all tasks have one loss.
 
     With A = I and the tasks (1, 0), (0, 1) and (−1, 0), the total is convex in the start, and least
-    at (0, ⅓). The tasks lie on one circle, but its centre is (0, 0).
+    at (0, ⅓). The tasks lie on one circle, but its centre is (0, 0). Proposition 19 does
+    propose that MAML finds a start with one loss for all related tasks. It leaves its conditions
+    and MAML's outer objective open, so this is not counted as an erratum.
     """
     t, m0 = pair("t"), pair("m0_")
     gap = quadratic_maml(eye(2), t, start=m0).gap(k)

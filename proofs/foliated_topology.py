@@ -54,7 +54,8 @@ def theorem_9_intersection_step() -> cv.Verdict:
     """If two sets each hold a loss ball about t, their intersection holds the smaller ball.
 
     This is step 3 of B.1 for two sets, and only compares radii. It is narrower than the paper:
-    tasks and models are columns, and each set is where a smooth function U is positive.
+    tasks and models are columns, the loss and the algorithm are smooth, and each set is where a
+    smooth function U is positive.
     """
     t, s = columns("ts")
     radii, sets = symbols("epsilon1 epsilon2", positive=True), map(cv.function, ("U1", "U2"))
@@ -73,7 +74,9 @@ def loss_balls_are_open() -> cv.Verdict:
     """If loss balls were open, d(t,s) = d(s,u) = 0 would give d(t,u) = 0.
 
     Here d(t,s) is the difference of losses in (2). It fails for L(t,m) = 3(m − t)² + t² and the
-    algorithm m = t. Theorem 9 does not say that the balls are open, and does not need it.
+    algorithm m = t. Theorem 9 does not say that the balls are open, and does not need it. But the
+    text before it offers this topology as one in which the loss is continuous in the task, and that
+    would make them open.
     """
     t, s, u = symbols("t s u", real=True)
 
@@ -112,7 +115,8 @@ def translations_act_transitively() -> Any:
     """The map τ of (9) is a translation. These form a group, and y − x takes x to y.
 
     In three steps: a constant field V flows from x to x + kV. Such moves, one after another, add
-    up. For the standard frame, their sum is the column of the times.
+    up. For the standard frame, their sum is the column of the times. The last step takes that sum
+    as τ: the kernel checks each step, and does not join them.
     """
     x, y, a, b, v = columns("xyabv")
     k, time = symbols("k", real=True), cv.function("time")
@@ -324,7 +328,10 @@ def rotation_orbits_are_regular() -> cv.Verdict:
 
 @cv.claim("Phases a turn apart are one model", source=f"{PAPER}, Definition 3")
 def sine_phases_are_one_model() -> cv.Verdict:
-    """The parameters θ and θ + 2π give the same sin(x + θ) at every x."""
+    """The parameters θ and θ + 2π give the same sin(x + θ) at every x.
+
+    The paper says so for any whole number of turns. One turn is checked.
+    """
     x, first, second = symbols("x theta1 theta2", real=True)
     return cv.prove(
         cv.equal(sin(x + first), sin(x + second)), given=[cv.equal(second, first + 2 * pi)]

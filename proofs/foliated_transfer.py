@@ -43,7 +43,8 @@ def squared_distance(x: Any, y: Any) -> Any:
 def maml_is_rotation_equivariant() -> cv.Verdict:
     """For L = ‖m − t‖², an orthogonal map about m₀ commutes with the flow and keeps the loss.
 
-    θ is the gradient flow from m₀ for a task, and φ is that for the turned task.
+    θ is the gradient flow from m₀ for a task, and φ is that for the turned task. This is our
+    example of Definition 18: the paper does not state it.
     """
     m0, t, model = (MatrixSymbol(name, n, 1) for name in ("m0", "t", "m"))
     Q, theta, phi = MatrixSymbol("Q", n, n), cv.function("theta", n)(k), cv.function("phi", n)(k)
@@ -112,6 +113,7 @@ def prototype_minimises_squared_distance() -> cv.Verdict:
     """The mean of any number of embedded points minimises the sum of squared distances to them.
 
     We read the summand f(x)(xᵢ) of (3), which has a stray argument, as f(xᵢ), and write it f(i).
+    The paper only defines the prototype, and does not state this property.
     """
     c, z, f = MatrixSymbol("c", n, 1), MatrixSymbol("z", n, 1), cv.function("f", n)
     at_mean, elsewhere = (cv.sum(squared_distance(f(i), at), (i, 1, N)) for at in (c, z))
@@ -120,7 +122,10 @@ def prototype_minimises_squared_distance() -> cv.Verdict:
 
 @cv.claim("Lines and circles of related tasks", source=f"{PAPER}, 7.1")
 def lines_and_circles_are_orbits() -> Any:
-    """Shifting a and rotating (a,b) are group actions, with the invariants b and a² + b²."""
+    """Shifting a and rotating (a,b) are group actions, with the invariants b and a² + b².
+
+    That an orbit fills its whole line or circle is not stated.
+    """
     shift = cv.Action({a: a + w}, group=[w], identity=[0])
     yield shift.is_action()
     yield cv.conserved(b, [*shift.generators[0], 0], [a, b])

@@ -30,7 +30,7 @@ def result(request, results):
 
 
 def test_the_claims_are_those_of_the_table(results):
-    assert len(EXPECTED) == 95
+    assert len(EXPECTED) == 99
     assert sorted(each.entry.name for each in results) == sorted(EXPECTED)
 
 
