@@ -222,11 +222,7 @@ def proposition_22_construction() -> cv.Verdict:
     return cv.prove(cv.equal(path(k), m_t), given=[k > 0, *aimed_at(m_t, c, path)])
 
 
-@cv.claim(
-    "Proposition 22, in its equivariant form",
-    source=f"{PAPER}, 6.3, after Proposition 22",
-    uses=[proposition_22_construction],
-)
+@cv.claim("Proposition 22, in its equivariant form", source=f"{PAPER}, 6.3, after Proposition 22")
 def proposition_22_equivariance() -> cv.Verdict:
     """If the targets of tasks s and t have mₛ = π(mₜ), then their flows have θₛ(k) = π(θₜ(k)).
 
@@ -237,9 +233,7 @@ def proposition_22_equivariance() -> cv.Verdict:
     pi, theta_s, theta_t = (cv.function(name, n) for name in ("pi_M", "theta_s", "theta_t"))
     flows = [*aimed_at(m_s, c_s, theta_s), *aimed_at(m_t, c_t, theta_t)]
     return cv.prove(
-        cv.equal(theta_s(k), pi(theta_t(k))),
-        given=[k > 0, cv.equal(m_s, pi(m_t)), *flows],
-        using=[proposition_22_construction()],
+        cv.equal(theta_s(k), pi(theta_t(k))), given=[k > 0, cv.equal(m_s, pi(m_t)), *flows]
     )
 
 
