@@ -1,9 +1,17 @@
 """One step of a rule, from any state, as kernel terms. All steps follow from it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
-from ...kernel.terms import TRUE, Term, number, replace, variable
+import sympy
+
+from ...kernel.terms import TRUE, Term, make, number, replace, variable
+from ...statements.errors import StatementError
+from ...statements.from_sympy import Reader
+from ...statements.to_sympy import to_sympy
+from .rule import as_rule, take_step, with_our_sizes
+from .symbolic_state import leaves, refusing_branches, stand_in
 
 COUNTER = variable("t′")  # The number of steps taken before this one.
 
@@ -22,6 +30,46 @@ class Recurrence:
         """The first steps. Each point gives the quantities at one step, and any literal sizes."""
         states = [replace(each, points[0]) for each in self.first]
         for count, point in enumerate(points):
-            values = {**point, COUNTER: number(count)} | dict(zip(self.states, states, strict=True))
+            values = {**point, COUNTER: number(count)}
+            values |= dict(zip(self.states, states, strict=True))
             yield replace(self.step, values)
             states = [replace(each, values) for each in self.following]
+
+
+def is_traced(rule: Any) -> bool:
+    """Whether the rule was read from a library's code, and so has no SymPy form."""
+    return hasattr(rule, "recurrences")
+
+
+def quantities(at: Any) -> list[Any]:
+    return [getattr(at, each.name) for each in fields(at)]
+
+
+def recurrences_of(rule: Any, reader: Reader, at: Any) -> list[Recurrence]:
+    """One for each outcome of the rule's comparisons of sizes. `at` has terms for fields.
+
+    The states of different rules may have the same names.
+    """
+    if is_traced(rule):
+        return list(rule.recurrences(reader, at))
+    rule = as_rule(rule)
+    symbols = type(at)(*(to_sympy(each, reader.symbols.originals) for each in quantities(at)))
+    start = rule.init(symbols)
+    state = stand_in(start)
+    with refusing_branches(state):
+        step, following = take_step(rule, symbols, state)
+    parts = with_our_sizes(step, *leaves(state), *leaves(start), *leaves(following, like=start))
+    step, *rest = (reader.read(sympy.sympify(each)) for each in parts)
+    count = len(rest) // 3
+    states, first, later = rest[:count], rest[count : 2 * count], rest[2 * count :]
+    if any(old.shape != new.shape for old, new in zip(states, later, strict=True)):
+        raise StatementError(
+            'for steps="all", each part of the state must keep the shape that `init` gives it. '
+            "Start a matrix from ZeroMatrix, not from 0"
+        )
+    names = {
+        each: make(each.operator, *each.arguments, data=f"s{place}′")
+        for place, each in enumerate(states, start=1)
+    }
+    later = [replace(each, names) for each in later]
+    return [Recurrence(replace(step, names), (*names.values(),), (*first,), (*later,))]

@@ -1,15 +1,17 @@
 """A rule, called once on symbols, as kernel terms that any chart can be substituted into."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from itertools import islice, product
 from typing import Any
 
 from ...kernel.meaning import meaning
-from ...kernel.terms import MEANS, NAMING, Term, conjuncts, make, named_by, subterms
+from ...kernel.terms import MEANS, NAMING, TRUE, Term, all_of, conjuncts, make, named_by, subterms
 from ...statements.errors import StatementError
 from ...statements.from_sympy import Reader
 from ...statements.statement import as_list, read_formula
 from ...statements.symbols import Symbols
+from .recurrence import is_traced, quantities, recurrences_of
 from .rule import (
     OUTPUTS,
     PARAMETERS,
@@ -45,38 +47,65 @@ class SymbolicSteps:
 
 
 def symbolic_steps(rules: Sequence[Any], steps: int, given: Any) -> SymbolicSteps:
+    [only] = symbolic_outcomes(rules, steps, given)
+    return only
+
+
+def symbolic_outcomes(rules: Sequence[Any], steps: int, given: Any) -> list[SymbolicSteps]:
+    """One for each outcome of the rules' comparisons of sizes, which is among its `given`."""
     if isinstance(steps, bool) or not isinstance(steps, int) or not 1 <= steps <= MOST_STEPS:
-        raise ValueError(f"steps must be a whole number from 1 to {MOST_STEPS}, not {steps!r}")
+        raise ValueError(
+            f'steps must be a whole number from 1 to {MOST_STEPS}, or "all", not {steps!r}'
+        )
     reader = Reader(Symbols(is_taken))
     symbols = [symbolic_point(f"_{index + 1}" if steps > 1 else "") for index in range(steps)]
-    points = [At(*(reader.read(getattr(at, each.name)) for each in fields(At))) for at in symbols]
+    points = [type(at)(*map(reader.read, quantities(at))) for at in symbols]
     moves = []
-    for rule in map(as_rule, rules):
+    for rule in (as_rule(each) for each in rules if not is_traced(each)):
         state = rule.init(symbols[0])
         for at in symbols:
             step, state = take_step(rule, at, state)
             moves.append(step)
-    stated = [each for at in symbols for each in as_list(given(at) if callable(given) else given)]
+    stated = [each for at in symbols for each in stated_at(at, given)]
+    fitted = with_our_sizes(*moves, *stated)
+    read = iter([*map(reader.read, fitted[: len(moves)])])
+    choices = [
+        _unrolled(rule, reader, points) if is_traced(rule) else [([*islice(read, steps)], TRUE)]
+        for rule in rules
+    ]
+    hypotheses = [read_formula(reader, each, "a hypothesis") for each in fitted[len(moves) :]]
+    sizes = reader.read(OUTPUTS), reader.read(PARAMETERS)
+    outcomes = []
+    for choice in product(*choices):
+        taken = [each for each, _ in choice]
+        refuse_binders(points, *hypotheses, *(step for each in taken for step in each))
+        compared = conjuncts(all_of(each for _, each in choice))
+        outcomes.append(SymbolicSteps(reader, points, taken, [*compared, *hypotheses], *sizes))
+    return outcomes
+
+
+def stated_at(at: Any, given: Any) -> list[Any]:
+    stated = as_list(given(at) if callable(given) else given)
     if any(isinstance(each, str) for each in stated):
         raise StatementError("the hypotheses of a rule must be SymPy relations, not text")
-    fitted = with_our_sizes(*moves, *stated)
-    taken = [[*map(reader.read, fitted[i : i + steps])] for i in range(0, len(moves), steps)]
-    hypotheses = [read_formula(reader, each, "a hypothesis") for each in fitted[len(moves) :]]
-    _refuse_binders(points, *hypotheses, *(step for each in taken for step in each))
-    return SymbolicSteps(
-        reader, points, taken, hypotheses, reader.read(OUTPUTS), reader.read(PARAMETERS)
-    )
+    return stated
 
 
-def _refuse_binders(points: list[At], *roots: Term) -> None:
+def _unrolled(rule: Any, reader: Reader, points: list[At]) -> list[tuple[list[Term], Term]]:
+    moved = [dict(zip(quantities(points[0]), quantities(at), strict=True)) for at in points]
+    found = recurrences_of(rule, reader, points[0])
+    return [([*each.unrolled(moved)], each.sizes) for each in found]
+
+
+def refuse_binders(points: list[At], *roots: Term) -> None:
     """A change of chart replaces the quantities of `at`, and says nothing of a measure."""
-    quantities = {getattr(at, each.name) for at in points for each in fields(At)}
+    known = {each for at in points for each in quantities(at)}
     for term in (each for each in subterms(*roots) if each.operator in NAMING):
         if term.operator in MEANS:
             raise StatementError(
                 f"cv.{term.operator} cannot stand in a rule or its hypotheses. Use a symbol for it"
             )
-        if bound := quantities.intersection(named_by(term.operator, term.arguments)):
+        if bound := known.intersection(named_by(term.operator, term.arguments)):
             raise StatementError(
                 f"{bound.pop().data} is a quantity of `at`, so it cannot be bound. Use a new symbol"
             )
