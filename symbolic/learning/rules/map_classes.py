@@ -25,14 +25,45 @@ _CLASSES = (
     MapClass("submersion", "full_row_rank", ("diffeomorphism",), False, False),
 )
 BY_NAME = {each.name: each for each in _CLASSES}
+# What may act on one side of a layer's weight.
+SIDES = {
+    "identity": MapClass("identity", None),
+    "permutation": BY_NAME["permutation"]._replace(inside=("identity",)),
+    "orthogonal": BY_NAME["orthogonal"],
+    "scaling": BY_NAME["scaling"]._replace(inside=("identity",)),
+    "linear": BY_NAME["linear"],
+}
+
+
+class Pair(NamedTuple):
+    """A kind of change of a layer's weight: W_g = P·W_f·Qᵀ, with P in `left` and Q in `right`."""
+
+    left: MapClass
+    right: MapClass
+
+
+def is_pair(under: Any) -> bool:
+    return isinstance(under, tuple | list)
 
 
 def named(name: Any) -> MapClass:
-    if isinstance(name, str) and name.strip().lower() in BY_NAME:
-        return BY_NAME[name.strip().lower()]
-    nearest = difflib.get_close_matches(str(name).lower(), BY_NAME, n=1, cutoff=0.4)
-    advice = f"Did you mean {nearest[0]!r}? " if nearest else ""
-    raise ValueError(
-        f"{name!r} is no class of map. {advice}Use one of {', '.join(BY_NAME)}, or one "
-        "cv.Reparameterization"
-    )
+    rest = ", or one cv.Reparameterization. For a layer rule, give a pair such as "
+    return _among(BY_NAME, name, "of map", f'{rest}("orthogonal", "identity")')
+
+
+def named_pair(names: Any) -> Pair:
+    if len(names) != 2:
+        raise ValueError(
+            f"a layer takes two classes, (left, right), but `under` has {len(names)}. "
+            'Use "identity" for a side that does not change'
+        )
+    return Pair(*(_among(SIDES, name, "for a side of a layer") for name in names))
+
+
+def _among(classes: dict[str, MapClass], name: Any, role: str, rest: str = "") -> MapClass:
+    if isinstance(name, str) and name.strip().lower() in classes:
+        return classes[name.strip().lower()]
+    nearest = difflib.get_close_matches(str(name).lower(), classes, n=1, cutoff=0.4)
+    is_known = isinstance(name, str) and name in BY_NAME | SIDES
+    advice = f"Did you mean {nearest[0]!r}? " if nearest and not is_known else ""
+    raise ValueError(f"{name!r} is no class {role}. {advice}Use one of {', '.join(classes)}{rest}")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy
 
@@ -12,6 +12,16 @@ from ...statements.vocabulary import pinv
 
 # The names in a statement about a rule: those of `At`, then those that a proof brings in.
 _OUR_NAMES = re.compile(r"(J|r|C|∇L|H|θ|θ_f|∇ψ|∇L·∇²ψ)(_\d+)?|N|n|n_f|.*′")
+_LAYER_NAMES = re.compile(r"(W|A|Δ|∇L)(_\d+)?|P|Q|N|m|n|.*′")
+_FOR_A_LAYER = (
+    'Give `under` a pair of classes, such as ("orthogonal", "orthogonal"), or give cv.same_rule '
+    "layer=True"
+)
+_FOR_A_VECTOR = 'Give `under` one class, such as "orthogonal", and cv.same_rule no layer=True'
+
+
+class OtherKind(StatementError, AttributeError):
+    """A layer's rule was taken for one on a vector of parameters, or the reverse."""
 
 
 class Size(sympy.Symbol):  # type: ignore[misc]
@@ -22,21 +32,26 @@ class Quantity(sympy.MatrixSymbol):  # type: ignore[misc]
     """A matrix of ours. Its class keeps it apart from a user's MatrixSymbol of the same name."""
 
 
-_SIZES = {name: Size(name, integer=True, positive=True) for name in "Nn"}
-OUTPUTS, PARAMETERS = _SIZES.values()
+_SIZES = {name: Size(name, integer=True, positive=True) for name in "Nnm"}
+OUTPUTS, PARAMETERS, ROWS = _SIZES.values()  # A layer has N examples, and an m×n weight.
 
 
-def is_taken(thing: Any) -> bool:
+def is_taken(thing: Any, layer: bool = False) -> bool:
     """Whether this is a user's symbol or function, with a name that one of ours may have."""
-    return not isinstance(thing, Size | Quantity) and bool(_OUR_NAMES.fullmatch(thing.name))
+    names = _LAYER_NAMES if layer else _OUR_NAMES
+    return not isinstance(thing, Size | Quantity) and bool(names.fullmatch(thing.name))
 
 
-def with_our_sizes(*expressions: Any) -> list[Any]:
-    """A user's Symbol named N or n is a constant, unless it is a size anywhere: then it is ours."""
+def with_our_sizes(*expressions: Any, layer: bool = False) -> list[Any]:
+    """A user's Symbol named N or n is a constant, unless it is a size anywhere: then it is ours.
+
+    For a layer, so is one named m.
+    """
     whole = sympy.Tuple(*(each for each in expressions if isinstance(each, sympy.Basic)))
     leaves = whole.atoms(sympy.MatrixSymbol, sympy.Identity, sympy.ZeroMatrix, sympy.OneMatrix)
     sizes = {size for leaf in leaves for size in leaf.shape if type(size) is sympy.Symbol}
-    same = {size: _SIZES[size.name] for size in sizes if size.name in _SIZES}
+    ours = ("N", "n", "m") if layer else ("N", "n")
+    same = {size: _SIZES[size.name] for size in sizes if size.name in ours}
     return [each.xreplace(same) if isinstance(each, sympy.Basic) else each for each in expressions]
 
 
@@ -57,13 +72,59 @@ class At:
     hessian: Any  # Of the loss in the parameters, n×n.
     theta: Any  # The parameters, n×1.
 
+    if not TYPE_CHECKING:
 
-def symbolic_point(suffix: str = "") -> At:
-    """A symbol of its own for each quantity, so that SymPy has nothing to cancel."""
-    outputs, n = OUTPUTS, PARAMETERS
-    shapes = {"J": (outputs, n), "r": (outputs, 1), "C": (outputs, outputs)}
-    shapes |= {"∇L": (n, 1), "H": (n, n), "θ": (n, 1)}
-    return At(*(Quantity(name + suffix, *shape) for name, shape in shapes.items()))
+        def __getattr__(self, name):
+            if name in LayerAt.__dataclass_fields__:
+                raise OtherKind(f"at.{name} is a layer's, so this is a layer rule. {_FOR_A_LAYER}")
+            return object.__getattribute__(self, name)
+
+
+@dataclass(frozen=True)
+class LayerAt:
+    """What a layer's rule sees. The layer computes s = Wa for each of N examples."""
+
+    weight: Any  # W, m×n.
+    inputs: Any  # A column a for each example, n×N.
+    output_gradients: Any  # The loss's derivative in s for each example, m×N.
+    gradient: Any  # output_gradients·inputsᵀ, m×n.
+
+    @property
+    def theta(self) -> Any:
+        """The weight, so that a rule which reads only it and the gradient is of both kinds."""
+        return self.weight
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name in At.__dataclass_fields__:
+                raise OtherKind(
+                    f"a layer has no at.{name}, only at.weight, at.inputs, at.output_gradients "
+                    f"and at.gradient. {_FOR_A_VECTOR}"
+                )
+            return object.__getattribute__(self, name)
+
+
+def symbolic_point(suffix: str = "", layer: bool = False) -> Any:
+    """An `At` or a `LayerAt` with a symbol for each quantity, so that SymPy cancels nothing."""
+    outputs, n, m = OUTPUTS, PARAMETERS, ROWS
+    if layer:
+        shapes = {"W": (m, n), "A": (n, outputs), "Δ": (m, outputs), "∇L": (m, n)}
+    else:
+        shapes = {"J": (outputs, n), "r": (outputs, 1), "C": (outputs, outputs)}
+        shapes |= {"∇L": (n, 1), "H": (n, n), "θ": (n, 1)}
+    quantities = (Quantity(name + suffix, *shape) for name, shape in shapes.items())
+    return (LayerAt if layer else At)(*quantities)
+
+
+def require_kind(rule: Any, layer: bool) -> None:
+    """A rule that was read from code knows its kind. Any other shows it by what it reads."""
+    if getattr(rule, "layer", layer) != layer:
+        raise OtherKind(
+            f"the rule was read without layer=True, so it is not a layer's. {_FOR_A_VECTOR}"
+            if layer
+            else f"the rule was read with layer=True. {_FOR_A_LAYER}"
+        )
 
 
 @dataclass(frozen=True)
@@ -81,8 +142,8 @@ class Rule:
     proved
     """
 
-    update: Callable[[At, Any], tuple[Any, Any]]
-    init: Callable[[At], Any]
+    update: Callable[[Any, Any], tuple[Any, Any]]
+    init: Callable[[Any], Any]
 
     def __post_init__(self) -> None:
         if not callable(self.update) or not callable(self.init):
@@ -97,7 +158,7 @@ def as_rule(rule: Any) -> Rule:
     return Rule(lambda at, state: (rule(at), state), lambda at: ())
 
 
-def take_step(rule: Rule, at: At, state: Any) -> tuple[Any, Any]:
+def take_step(rule: Rule, at: At | LayerAt, state: Any) -> tuple[Any, Any]:
     """The rule's step and next state, once the step is known to have the parameters' shape."""
     result = rule.update(at, state)
     if not isinstance(result, tuple) or len(result) != 2:
@@ -105,7 +166,8 @@ def take_step(rule: Rule, at: At, state: Any) -> tuple[Any, Any]:
     shape = shape_of(result[0])
     if shape != at.theta.shape:
         found = "a {}×{} matrix".format(*shape) if shape else f"a {type(result[0]).__name__}"
-        raise StatementError(f"a step must be an n×1 matrix like at.gradient, but it is {found}")
+        wanted = "an {}×{} matrix".format(*at.theta.shape)
+        raise StatementError(f"a step must be {wanted} like at.gradient, but it is {found}")
     return result
 
 
