@@ -1,0 +1,72 @@
+"""What is raised for code that cannot be read, and the line that it points to."""
+
+import importlib
+import linecache
+import os
+import sys
+import sysconfig
+import traceback
+from collections.abc import Iterable
+from typing import Any
+
+from ..symbolic.statements.errors import StatementError
+
+_OURS = os.path.dirname(os.path.realpath(__file__))
+_PLUMBING = tuple(
+    os.sep + os.path.join(*parts) + os.sep
+    for parts in (("jax",), ("jaxlib",), ("numpy",), ("torch", "utils"), ("torch", "_dynamo"))
+)
+_INSTALLED = (f"{os.sep}site-packages{os.sep}", f"{os.sep}dist-packages{os.sep}")
+Frames = Iterable[tuple[str, int | None]]
+
+
+class Unreadable(Exception):
+    """An operation has no reading. The tracer that catches it knows the line."""
+
+
+class Mismatch(StatementError):
+    """The real code and the rule that was read from it took different steps."""
+
+
+def refusal(reason: object, frames: Frames = ()) -> StatementError:
+    """`frames` has a file and a line for each call, the innermost first."""
+    return StatementError(f"cannot read the optimiser: {reason}{place(frames)}")
+
+
+def place(frames: Frames) -> str:
+    """The innermost line of the optimiser, and the user's own line if that is in a library."""
+    lines = []
+    for name, number in frames:
+        is_installed = any(folder in name for folder in _INSTALLED)
+        if os.path.realpath(name).startswith(_OURS + os.sep):
+            if lines:
+                break
+        elif is_installed and (lines or any(folder in name for folder in _PLUMBING)):
+            continue
+        elif is_installed or not name.startswith((sysconfig.get_path("stdlib"), "<frozen")):
+            text = linecache.getline(name, number or 0).strip()
+            lines.append(f"\n  at {name}, line {number}" + (f": {text}" if text else ""))
+            if not is_installed:
+                break
+    return "".join(lines)
+
+
+def frames_of(error: BaseException) -> list[tuple[str, int | None]]:
+    calls = traceback.walk_tb(error.__traceback__)
+    return [(frame.f_code.co_filename, line) for frame, line in calls][::-1]
+
+
+def frames_here() -> list[tuple[str, int | None]]:
+    calls = traceback.walk_stack(sys._getframe(1))
+    return [(frame.f_code.co_filename, line) for frame, line in calls]
+
+
+def library(name: str) -> Any:
+    """The module of an extra, which has the same name."""
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        raise ImportError(
+            f"cv.Rule.from_{name} needs {name}, which cannot be imported ({error}). "
+            f"Install it with: pip install {name}"
+        ) from error

@@ -1,0 +1,117 @@
+"""A rule that was read from code: its recurrences, as terms."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace as with_fields
+from typing import Any
+
+from ..symbolic.kernel.terms import ONE, TRUE, Term, any_of, fold, make, rebuild, replace, subterms
+from ..symbolic.learning.rules.recurrence import COUNTER, Recurrence
+from ..symbolic.learning.rules.rule import LayerAt, Rule, require_kind
+from ..symbolic.statements.errors import StatementError
+from ..symbolic.statements.from_sympy import Reader
+from ..symbolic.verdicts import verdict  # noqa: F401 (it lets terms be pickled)
+from . import scalars
+from .arrays import Array
+from .errors import Unreadable
+from .sizes import COLUMNS, ROWS, shape_of_parameters
+
+
+def gradient(layer: bool) -> Array:
+    return Array.unknown("gradient′", shape_of_parameters(layer))
+
+
+def parameters(layer: bool) -> Array:
+    return Array.unknown("parameters′", shape_of_parameters(layer))
+
+
+def changed(recurrence: Recurrence, change: Callable[[Term], Term]) -> Recurrence:
+    parts = recurrence.states, recurrence.first, recurrence.following
+    states, first, following = (tuple(map(change, each)) for each in parts)
+    return Recurrence(change(recurrence.step), states, first, following, change(recurrence.sizes))
+
+
+def is_counter(state: Term, first: Term, following: Term) -> bool:
+    steps = (scalars.add(state, ONE), ONE + state) if not state.shape else ()
+    return following in steps and first.operator == "number"
+
+
+def recurrence(step: Array, states: Sequence[tuple[Array, Array, Array]]) -> Recurrence:
+    """Each state is `Array.unknown`, its first value and its next. The step is new minus old.
+
+    A counter becomes `COUNTER`, and states that the step never comes to depend on are left out.
+    """
+    if any(len({part.shape for part in state}) > 1 for state in states):
+        raise Unreadable("a part of its state changes shape from one step to the next")
+    rows = {own.term: (first.whole, later.whole) for own, first, later in states}
+    known = {x: scalars.add(COUNTER, row[0]) for x, row in rows.items() if is_counter(x, *row)}
+    needed, waiting = set(), [step.whole]
+    while waiting:
+        new = (rows.keys() & subterms(waiting.pop())) - needed - known.keys()
+        needed |= new
+        waiting += [rows[state][1] for state in new]
+    kept = tuple(state for state in rows if state in needed)
+    first, following = (tuple(rows[state][index] for state in kept) for index in (0, 1))
+    return changed(Recurrence(step.whole, kept, first, following), lambda x: replace(x, known))
+
+
+class TracedRule(Rule):
+    """What `Rule.from_optax` and `Rule.from_torch` return. Printed, it shows its equations."""
+
+    outcomes: tuple[Recurrence, ...]  # In `gradient`, `parameters`, and the keys of `originals`.
+    originals: Mapping[Term | str, Any]
+    layer: bool
+    source: str  # The call that was read, and the library's version.
+
+    remark = "as traced from code, without rounding or overflow: that reading is not certified"
+
+    def __init__(
+        self,
+        outcomes: Sequence[Recurrence],
+        originals: Mapping[Term | str, Any],
+        layer: bool,
+        source: str,
+    ) -> None:
+        alike: dict[Recurrence, list[Term]] = {}
+        for outcome in outcomes:
+            alike.setdefault(with_fields(outcome, sizes=TRUE), []).append(outcome.sizes)
+        merged = tuple(
+            with_fields(outcome, sizes=any_of(sizes) if len(alike) > 1 else TRUE)
+            for outcome, sizes in alike.items()
+        )
+        vars(self).update(outcomes=merged, originals=dict(originals), layer=layer, source=source)
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def __repr__(self) -> str:
+        return f"<rule read from {self.source}>"
+
+    def __str__(self) -> str:
+        from .equations import equations
+
+        return equations(self)
+
+    def recurrences(self, reader: Reader, at: Any) -> list[Recurrence]:
+        """One for each outcome of its comparisons of sizes. The fields of `at` are terms."""
+        require_kind(self, isinstance(at, LayerAt))
+        values = {ROWS: at.gradient.rows, COLUMNS: at.gradient.columns}
+        values[gradient(self.layer).term] = at.gradient
+        values[parameters(self.layer).term] = at.theta
+        names = {}
+        for key, original in self.originals.items():
+            if isinstance(key, Term):
+                values[key] = reader.read(original)
+            else:
+                names[key] = reader.symbols.declare(original)
+
+        def visit(term: Term, parts: list[Term]) -> Term:
+            if term.operator == "apply":
+                return make("apply", *parts, data=(names[term.data[0]], *term.data[1:]))
+            return rebuild(term, parts)
+
+        return [changed(each, lambda term: fold(term, visit, values)) for each in self.outcomes]
+
+    def update(self, at: Any, state: Any) -> tuple[Any, Any]:  # type: ignore[override]
+        raise StatementError("a rule that was read from code has no SymPy form: print it instead")
+
+    def init(self, at: Any) -> Any:  # type: ignore[override]
+        return self.update(at, ())
