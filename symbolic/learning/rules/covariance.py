@@ -20,13 +20,15 @@ from ...kernel.terms import (
 )
 from ...prover.prove import prove_statement
 from ...statements.statement import assemble
-from ...verdicts.verdict import Finding, Status, Verdict, finding_of, issue
+from ...verdicts.verdict import Finding, Status, Verdict, finding_of, issue, weakest
 from ..reparameterization import Reparameterization
 from . import counterexample_search, map_classes
 from .counterexample_model import example
-from .map_classes import MapClass
+from .layer_charts import in_g as layer_in_g
+from .layer_charts import layer_charts
+from .map_classes import MapClass, Pair
 from .maps import Given, class_of
-from .symbolic_steps import SymbolicSteps, Values, defined, matrix_variable, symbolic_steps
+from .symbolic_steps import SymbolicSteps, Values, defined, matrix_variable, symbolic_outcomes
 
 _NO_EXAMPLE = "no small model and map refute it, and it was not proved for all dimensions"
 
@@ -56,8 +58,16 @@ def covariance(
     """
     if on not in ("everywhere", "batch"):
         raise ValueError(f'`on` must be "everywhere" or "batch", not {on!r}')
+    if map_classes.is_pair(under):
+        if on == "batch":
+            raise ValueError('a layer rule is judged on its weight, so leave out on="batch"')
+        pair, outcomes = (
+            map_classes.named_pair(under),
+            symbolic_outcomes([rule], steps, given, True),
+        )
+        return weakest(_prove_for_a_layer(traced, pair, timeout) for traced in outcomes)
     maps = Given(under) if isinstance(under, Reparameterization) else map_classes.named(under)
-    traced = symbolic_steps([rule], steps, given)
+    [traced] = symbolic_outcomes([rule], steps, given)
 
     def claim(
         frames: list[counterexample_search.Frame], in_g: Values, in_f: Values
@@ -149,6 +159,22 @@ def _prove(
     if not covered:
         return _undecided(reading.statement)
     return only_if_true(prove_statement(reading, timeout))
+
+
+def _prove_for_a_layer(traced: SymbolicSteps, pair: Pair, timeout: float) -> Verdict:
+    sizes, factored = traced.points[0].weight.shape, traced.reads_examples
+    charts = layer_charts(pair, *sizes, by_entries=_has_entries(traced))
+    in_g: Values = {}
+    in_f: Values = {}
+    for at in traced.points:
+        in_g |= layer_in_g(at, factored)
+        in_f |= charts.in_f(at, factored)
+    steps = [(replace(step, in_f), replace(step, in_g)) for step in traced.roots]
+    given = [*(replace(each, in_g) for each in traced.given), *defined(*(g for _, g in steps))]
+    plain = [unequal(size, 0) for size in (*sizes, traced.outputs)]
+    hypotheses = [*charts.facts, *(each for each in given if each not in plain)]
+    goal = all_of(equal(charts.pushed(f), g) for f, g in steps)
+    return only_if_true(prove_statement(assemble(traced.reader, goal, hypotheses), timeout))
 
 
 def _undecided(statement: Any) -> Verdict:

@@ -10,7 +10,7 @@ from ...kernel.terms import TRUE, Term, make, number, replace, variable
 from ...statements.errors import StatementError
 from ...statements.from_sympy import Reader
 from ...statements.to_sympy import to_sympy
-from .rule import as_rule, take_step, with_our_sizes
+from .rule import LayerAt, as_rule, take_step, with_our_sizes
 from .symbolic_state import leaves, refusing_branches, stand_in
 
 COUNTER = variable("t′")  # The number of steps taken before this one.
@@ -58,7 +58,8 @@ def recurrences_of(rule: Any, reader: Reader, at: Any) -> list[Recurrence]:
     state = stand_in(start)
     with refusing_branches(state):
         step, following = take_step(rule, symbols, state)
-    parts = with_our_sizes(step, *leaves(state), *leaves(start), *leaves(following, like=start))
+    parts = [step, *leaves(state), *leaves(start), *leaves(following, like=start)]
+    parts = with_our_sizes(*parts, layer=isinstance(at, LayerAt))
     step, *rest = (reader.read(sympy.sympify(each)) for each in parts)
     count = len(rest) // 3
     states, first, later = rest[:count], rest[count : 2 * count], rest[2 * count :]

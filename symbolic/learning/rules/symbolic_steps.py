@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, product
 from typing import Any
 
@@ -15,9 +16,10 @@ from .recurrence import is_traced, quantities, recurrences_of
 from .rule import (
     OUTPUTS,
     PARAMETERS,
-    At,
+    LayerAt,
     as_rule,
     is_taken,
+    require_kind,
     symbolic_point,
     take_step,
     with_our_sizes,
@@ -32,7 +34,7 @@ class SymbolicSteps:
     """The first steps of some rules, in terms of the quantities at each step."""
 
     reader: Reader
-    points: list[At]  # One for each step, with terms for fields.
+    points: list[Any]  # An `At` or a `LayerAt` for each step, with terms for fields.
     steps: list[list[Term]]  # For each rule.
     given: list[Term]
     outputs: Term
@@ -41,6 +43,15 @@ class SymbolicSteps:
     @property
     def roots(self) -> list[Term]:
         return [step for steps in self.steps for step in steps]
+
+    @property
+    def is_layer(self) -> bool:
+        return isinstance(self.points[0], LayerAt)
+
+    @property
+    def reads_examples(self) -> bool:
+        """Whether N, or a quantity with a row or a column for each example, plays any part."""
+        return self.uses(self.outputs)
 
     def uses(self, term: Term) -> bool:
         return term in subterms(*self.roots, *self.given)
@@ -51,14 +62,18 @@ def symbolic_steps(rules: Sequence[Any], steps: int, given: Any) -> SymbolicStep
     return only
 
 
-def symbolic_outcomes(rules: Sequence[Any], steps: int, given: Any) -> list[SymbolicSteps]:
+def symbolic_outcomes(
+    rules: Sequence[Any], steps: int, given: Any, layer: bool = False
+) -> list[SymbolicSteps]:
     """One for each outcome of the rules' comparisons of sizes, which is among its `given`."""
     if isinstance(steps, bool) or not isinstance(steps, int) or not 1 <= steps <= MOST_STEPS:
         raise ValueError(
             f'steps must be a whole number from 1 to {MOST_STEPS}, or "all", not {steps!r}'
         )
-    reader = Reader(Symbols(is_taken))
-    symbols = [symbolic_point(f"_{index + 1}" if steps > 1 else "") for index in range(steps)]
+    for rule in rules:
+        require_kind(rule, layer)
+    reader = Reader(Symbols(partial(is_taken, layer=layer)))
+    symbols = [symbolic_point(f"_{k}" if steps > 1 else "", layer) for k in range(1, steps + 1)]
     points = [type(at)(*map(reader.read, quantities(at))) for at in symbols]
     moves = []
     for rule in (as_rule(each) for each in rules if not is_traced(each)):
@@ -67,7 +82,7 @@ def symbolic_outcomes(rules: Sequence[Any], steps: int, given: Any) -> list[Symb
             step, state = take_step(rule, at, state)
             moves.append(step)
     stated = [each for at in symbols for each in stated_at(at, given)]
-    fitted = with_our_sizes(*moves, *stated)
+    fitted = with_our_sizes(*moves, *stated, layer=layer)
     read = iter([*map(reader.read, fitted[: len(moves)])])
     choices = [
         _unrolled(rule, reader, points) if is_traced(rule) else [([*islice(read, steps)], TRUE)]
@@ -91,13 +106,13 @@ def stated_at(at: Any, given: Any) -> list[Any]:
     return stated
 
 
-def _unrolled(rule: Any, reader: Reader, points: list[At]) -> list[tuple[list[Term], Term]]:
+def _unrolled(rule: Any, reader: Reader, points: list[Any]) -> list[tuple[list[Term], Term]]:
     moved = [dict(zip(quantities(points[0]), quantities(at), strict=True)) for at in points]
     found = recurrences_of(rule, reader, points[0])
     return [([*each.unrolled(moved)], each.sizes) for each in found]
 
 
-def refuse_binders(points: list[At], *roots: Term) -> None:
+def refuse_binders(points: list[Any], *roots: Term) -> None:
     """A change of chart replaces the quantities of `at`, and says nothing of a measure."""
     known = {each for at in points for each in quantities(at)}
     for term in (each for each in subterms(*roots) if each.operator in NAMING):
