@@ -6,14 +6,13 @@ from typing import Any
 
 import sympy
 
-from ...kernel.terms import TRUE, Term, make, number, replace, variable
+from ...kernel.terms import TRUE, Term, make, number, replace
+from ...prover.recurrences.process import COUNTER as COUNTER
 from ...statements.errors import StatementError
 from ...statements.from_sympy import Reader
 from ...statements.to_sympy import to_sympy
 from .rule import LayerAt, as_rule, take_step, with_our_sizes
 from .symbolic_state import leaves, refusing_branches, stand_in
-
-COUNTER = variable("t′")  # The number of steps taken before this one.
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,24 @@ class Recurrence:
     first: tuple[Term, ...] = ()  # Their values before the first step, in that step's quantities.
     following: tuple[Term, ...] = ()  # Their values after this step.
     sizes: Term = TRUE  # The sizes for which it holds. Code that compares them has several.
+
+    @property
+    def roots(self) -> tuple[Term, ...]:
+        return (self.step, *self.first, *self.following)
+
+    def replaced(self, values: Mapping[Term, Term]) -> "Recurrence":
+        """With these values for its quantities, sizes or states."""
+        parts = ((self.step, self.sizes), self.states, self.first, self.following)
+        (step, sizes), *rest = (tuple(replace(x, values) for x in part) for part in parts)
+        return Recurrence(step, rest[0], rest[1], rest[2], sizes)
+
+    def renamed(self, tag: str) -> "Recurrence":
+        """With states that are apart from those with another tag."""
+        names = {
+            each: make(each.operator, *each.arguments, data=f"{each.data.rstrip('′')}_{tag}′")
+            for each in self.states
+        }
+        return self.replaced(names)
 
     def unrolled(self, points: Sequence[Mapping[Term, Term]]) -> Iterator[Term]:
         """The first steps. Each point gives the quantities at one step, and any literal sizes."""
