@@ -6,6 +6,7 @@ It is a plain subprocess, so it needs neither `fork` nor a `__main__` guard.
 import atexit
 import contextlib
 import faulthandler
+import gc
 import importlib
 import io
 import os
@@ -24,6 +25,7 @@ from . import own_imports
 MOST_MEMORY = 2**30
 _START_SECONDS = 60
 _GRACE_SECONDS = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Terms form no cycles, so frequent searches find little.
 _MOST_SLOWDOWN = 20  # By the clock, work may take this many times the processor time that it has.
 _COUNTS_PROCESSOR_TIME = hasattr(signal, "setitimer")  # Windows has only the clock.
 # The child loads this very package, and only then takes on the parent's folders.
@@ -278,7 +280,9 @@ def serve(module_name: str, for_users: str, lifeline: str, *folders: str) -> Non
         replies.write(pickle.dumps((kind, content)))
         replies.flush()
 
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     module = importlib.import_module(module_name)
+    gc.freeze()
     with contextlib.suppress(EOFError, BrokenPipeError):
         reply("ready")
         for function, arguments, seconds in _requests(user_code):

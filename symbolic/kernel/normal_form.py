@@ -60,7 +60,8 @@ class Algebra:
 
     def expand(self, term: Term) -> Expansion:
         """The normal form. A formula is one atom, so `expand` also tells formulas apart."""
-        return fold(term, self._visit, self._expansions, self._children)
+        known = self._expansions
+        return known[term] if term in known else fold(term, self._visit, known, self._children)
 
     def key(self, formula: Term) -> int:
         """Formulas with the same key are equivalent."""

@@ -11,7 +11,7 @@
 
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from .errors import Rejected
@@ -38,21 +38,22 @@ from .terms import (
 
 def _rewritten(root: Term, change: Callable[[Term, int], Term | None]) -> Term:
     """`change(term, binders above it)` gives a term's replacement, or None to go on inside."""
-    changed: dict[Any, Term | None] = {}
+    done: dict[Any, Term] = {}
 
     def children(place: Any) -> Sequence[Any]:
         term, depth = place
-        if place not in changed:
-            changed[place] = change(term, depth)
-        deeper = SCOPES.get(term.operator) or [0] * len(term.arguments)
-        below = zip(term.arguments, deeper, strict=True)
-        return () if changed[place] else [(part, depth + more) for part, more in below]
+        if (changed := change(term, depth)) or not term.arguments:
+            done[place] = changed or term
+            return ()
+        if deeper := SCOPES.get(term.operator):
+            return [(x, depth + more) for x, more in zip(term.arguments, deeper, strict=True)]
+        return [(x, depth) for x in term.arguments]
 
     def visit(place: Any, parts: list[Term]) -> Term:
-        return changed[place] or rebuild(place[0], parts)
+        return rebuild(place[0], parts)
 
     start: Any = root, 0
-    return fold(start, visit, children=children)
+    return fold(start, visit, done, children)
 
 
 def _renumbered(bound: Term, index: int) -> Term:
@@ -86,6 +87,7 @@ def abstract(body: Term, *variables: Term) -> Term:
     return substituted(shifted(body, len(variables)), values)
 
 
+@lru_cache(maxsize=1024)
 def instantiate(body: Term, *values: Term) -> Term:
     """A binder's body at these values of its variables."""
 
@@ -129,6 +131,7 @@ def table(body: Callable[[Term, Term], Term], rows: Term, columns: Term) -> Term
     return make("table", abstract(entry, row, column), rows, columns)
 
 
+@lru_cache(maxsize=256)
 def last(size: Term) -> Term:
     count = whole_number(size)
     return size - 1 if count is None else number(count - 1)

@@ -150,7 +150,11 @@ def make(operator: str, *arguments: Term, data: Any = None) -> Term:
     known = _interned.get(key)
     if known is not None:
         return known
-    sorts = "".join([argument.sort for argument in arguments])
+    sorts, loose, is_core = "", 0, operator not in BINDERS
+    for argument in arguments:
+        sorts += argument.sort
+        loose = argument.loose if argument.loose > loose else loose
+        is_core = is_core and argument.is_core
     sort = _sort(operator, sorts)
     if not _data_fits(operator, arguments, data):
         raise Rejected(f"{operator} is malformed")
@@ -158,44 +162,43 @@ def make(operator: str, *arguments: Term, data: Any = None) -> Term:
         return make(operator, *sized(*arguments), data=data)  # Or one variable would be two terms.
     term = Term()
     term.operator, term.arguments, term.data = operator, arguments, data
-    term.sort = sort
-    term.loose = data + 1 if operator in BOUND else max([0, *[x.loose for x in arguments]])
+    term.sort, term.loose = sort, data + 1 if operator in BOUND else loose
     if operator in SCOPES:
         term.loose = max(
             0, *(x.loose - n for x, n in zip(arguments, SCOPES[operator], strict=True))
         )
     term.shape = _shape(term) if "m" in sorts or term.sort == "m" else None
-    is_notation = operator in BINDERS or isinstance(OPERATORS.get(operator), Definition)
-    term.is_core = not is_notation and all(argument.is_core for argument in arguments)
+    term.is_core = is_core and not isinstance(OPERATORS.get(operator), Definition)
     with _interning:
         return _interned.setdefault(key, term)
 
 
-def _data_fits(operator: str, arguments: Sequence[Term], data: Any) -> bool:
-    def naturals(values: Any, length: int) -> bool:
-        fits = isinstance(values, tuple) and len(values) == length
-        return fits and all(type(value) is int and value >= 0 for value in values)
+def _naturals(values: Any, length: int) -> bool:
+    fits = isinstance(values, tuple) and len(values) == length
+    return fits and all(type(value) is int and value >= 0 for value in values)
 
+
+def _data_fits(operator: str, arguments: Sequence[Term], data: Any) -> bool:
     if operator == "number":
         return isinstance(data, fmpq)
     if operator in VARIABLES:
         return isinstance(data, str)
     if operator == "matrix":
-        return naturals(data, 2) and data[0] * data[1] == len(arguments)
+        return _naturals(data, 2) and data[0] * data[1] == len(arguments)
     if operator == "entry":
-        return naturals(data, 2)
+        return _naturals(data, 2)
     if operator in ("apply", "unknown"):
         name, orders, sign = data
         signs = FUNCTION_SIGNS if operator == "apply" else ("real",)
-        return isinstance(name, str) and naturals(orders, len(arguments)) and sign in signs
+        return isinstance(name, str) and _naturals(orders, len(arguments)) and sign in signs
     if operator in BOUND:
-        return naturals((data,), 1)
+        return _naturals((data,), 1)
     if operator == "mapping":
         name, slots = data
         count = len(arguments) - 2 - 2 * len(slots)
-        fits = isinstance(name, str) and naturals(slots, len(slots)) and count > max((0, *slots))
+        fits = isinstance(name, str) and _naturals(slots, len(slots)) and count > max((0, *slots))
         return fits and all(index.sort == "s" for index in arguments[2 + count :])
-    if operator in (*BINDERS, *NAMING):
+    if operator in BINDERS or operator in NAMING:
         bound = named_by(operator, arguments)
         distinct = len(set(bound)) == len(bound)
         return data is None and distinct and all(term.operator in VARIABLES for term in bound)
@@ -326,6 +329,7 @@ def number(value: Any) -> Term:
     return make("number", data=fmpq(value))
 
 
+@lru_cache(maxsize=256, typed=True)
 def lift(value: Term | int) -> Term:
     return value if isinstance(value, Term) else number(value)
 
@@ -412,31 +416,32 @@ def fold(
 ) -> Result:
     """Call `visit(term, results of its children)` once for each distinct subterm, leaves first."""
     results = {} if memo is None else memo
-    stack: list[tuple[Term, Sequence[Term] | None]] = [(root, None)]
+    stack = [] if root in results else [(root, below := children(root), iter(below))]
     while stack:
-        term, below = stack.pop()
-        if term in results:
-            continue
-        if below is None and (below := children(term)):
-            stack.append((term, below))
-            stack += [(child, None) for child in reversed(below) if child not in results]
+        for child in stack[-1][2]:
+            if child not in results:
+                stack.append((child, below := children(child), iter(below)))
+                break
         else:
-            results[term] = visit(term, [results[child] for child in below])
+            term, below, _ = stack.pop()
+            if term not in results:  # `visit` and `children` may add to the memo too.
+                results[term] = visit(term, [results[x] for x in below] if below else [])
     return results[root]
 
 
 def subterms(*roots: Term) -> list[Term]:
     """Each distinct subterm once, after its arguments."""
     seen: dict[Term, None] = {}
-    stack = [(root, False) for root in reversed(roots)]
-    while stack:
-        term, is_ready = stack.pop()
-        if is_ready or not term.arguments:
-            seen[term] = None
-        elif term not in seen:
-            stack.append((term, True))
-            stack += [(x, False) for x in reversed(term.arguments) if x not in seen]
-    return list(seen)
+    stack = [(TRUE, iter(roots))]  # The first entry only holds the roots.
+    while True:
+        for child in stack[-1][1]:
+            if child not in seen:
+                stack.append((child, iter(child.arguments)))
+                break
+        else:
+            if len(stack) == 1:
+                return list(seen)
+            seen[stack.pop()[0]] = None
 
 
 def dimensions(*roots: Term) -> list[Term]:
