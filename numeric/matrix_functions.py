@@ -13,6 +13,7 @@ from .linear_algebra import EIGENVALUE_CUTOFF, inverse, where_finite
 # A product or an inverse that should be symmetric is so only up to rounding.
 _MOST_ASYMMETRY = 1e-8
 _MOST_FIXED_POINT_NORM = 256
+_TAYLOR_ORDER = 18  # 1/19! is below the rounding of float64.
 
 
 def whole_power(matrices: Array, counts: Array) -> Array:
@@ -65,6 +66,24 @@ def precise_whole_power(context: Any, matrix: Any, count: Any) -> Any:
 
 def exponential(matrices: Array) -> Array:
     return where_finite(importlib.import_module("scipy.linalg").expm, matrices)
+
+
+def quick_exponential(matrices: Array) -> Array:
+    """Scaling and squaring for a whole batch at once. SciPy's is more careful, one at a time."""
+
+    def raised(finite: Array) -> Array:
+        halvings = np.maximum(np.frexp(abs(finite).sum(axis=-1).max(axis=-1))[1], 0)[
+            ..., None, None
+        ]
+        small = np.ldexp(finite, -halvings)
+        result = one = np.eye(finite.shape[-1])
+        for order in range(_TAYLOR_ORDER, 0, -1):
+            result = one + small @ result / order
+        for done in range(halvings.max()):
+            result = np.where(done < halvings, result @ result, result)
+        return result
+
+    return where_finite(raised, matrices)
 
 
 def precise_exponential(context: Any, matrix: Any) -> Any:

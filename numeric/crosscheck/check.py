@@ -3,10 +3,11 @@
 Floats screen a batch of points. Only mpmath may object, and only at a precision that was ample.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 
 import numpy as np
@@ -34,7 +35,11 @@ _FIRST_LOOK_BITS = 384
 _MOST_BITS_FOR_A_SAMPLE = 8192
 _ROUNDS, _MOST_ROUNDS, _ENOUGH = 6, 18, 50
 _MOST_WORK = 60_000  # After this, there are no further rounds if some points were found.
-_SUSPECTS = 4  # For each round.
+_SUSPECTS, _LATER_SUSPECTS = 4, 2  # For each round.
+_COSTLY = 300  # The work of a round beyond which other shapes come before larger sizes.
+_ROUNDS_WITH_CONTROLS = 2  # mpmath is slow with matrices, and with equations to solve.
+_TO_SOLVE, _TO_SOLVE_ONCE_ENOUGH = 48, 16  # Points in a round.
+_FEW_UNKNOWNS = 24  # With these, more points cost next to nothing.
 _MOST_COORDINATES = 200  # Beyond this, solving equations and mpmath's controls are too slow.
 
 
@@ -73,7 +78,10 @@ def _check_proof(finding: Finding) -> CrossCheck:
     repeats = 2 if True in unbounded_claims(*whole.given) else 1
     first = small_counts(whole) if repeats > 1 else []
     choices = draw_counts(spelled_out(whole), random, _MOST_ROUNDS // repeats, first)
-    for index, counts in enumerate(each for each in choices for _ in range(repeats)):
+    controlled, counts = 0, dict[Term, Term]()
+    costly: list[Mapping[Term, Term]] = []
+    for index in range(repeats * len(choices)):
+        counts = counts if index % repeats else choices.pop(0)
         only_sample = index >= 2 * _ROUNDS and not samples[True]
         try:
             drawn = stand_in(whole, counts, index, only_sample=only_sample)
@@ -84,9 +92,16 @@ def _check_proof(finding: Finding) -> CrossCheck:
         is_repeat = index % repeats and drawn.statement == previous and samples[True] >= _ENOUGH
         previous = drawn.statement
         if not is_repeat and (drawn.is_certain or not (doubt or samples[True])):
-            batch = _draw_batch(drawn.statement, index // repeats, random)
-            result = _check_batch(batch, counts, drawn.remarks, total)
+            needs_points = samples[drawn.is_certain] < _ENOUGH
+            batch = _draw_batch(drawn.statement, index // repeats, random, needs_points)
+            has_controls = controlled < _ROUNDS_WITH_CONTROLS or batch.is_plain
+            suspects = _SUSPECTS if has_controls or needs_points else _LATER_SUSPECTS
+            result = _check_batch(batch, counts, drawn.remarks, total, suspects, has_controls)
+            controlled += bool(result.samples)
             work += batch.work
+            if batch.work > _COSTLY and any(each.data > 2 for each in counts.values()):
+                costly.append(counts)
+                choices.sort(key=partial(_adds_little, costly))
             samples[drawn.is_certain] += result.samples
             error = max(error, result.max_error)
             if result.disagreement and drawn.is_certain:
@@ -102,6 +117,12 @@ def _check_proof(finding: Finding) -> CrossCheck:
     if count < _ENOUGH and (result := _check_instance(whole, finding.instance, total)).samples:
         return CrossCheck(count + 1, error, result.disagreement)
     return CrossCheck(count, error, reason=None if count else reason)
+
+
+def _adds_little(tried: Sequence[Mapping[Term, Term]], counts: Mapping[Term, Term]) -> bool:
+    """Whether the counts are those of a round before, or all larger by the same amount."""
+    gaps = ({int(counts[x].data - other[x].data) for x in counts} for other in tried)
+    return any(len(each) == 1 and min(each) >= 0 for each in gaps)
 
 
 def _check_instance(whole: Statement, instance: Witness | None, total: bool) -> CrossCheck:
@@ -135,6 +156,10 @@ class _Batch:
     movable: Array = None
 
     @property
+    def is_plain(self) -> bool:
+        return not self.system and all(values.ndim == 1 for values in self.points.values())
+
+    @cached_property
     def work(self) -> int:
         solved = self.plan.below(*self.system.sides) if self.system else ()
         return len(subterms(*self.statement.formulas)) + 20 * len(solved)
@@ -165,8 +190,10 @@ class _Batch:
         return None if any((value != value).any() for value in values) else evaluation
 
 
-def _draw_batch(written: Statement, index: int, random: np.random.Generator) -> _Batch:
-    """The points of the round with this index."""
+def _draw_batch(
+    written: Statement, index: int, random: np.random.Generator, needs_points: bool
+) -> _Batch:
+    """The points of the round with this index. Solving equations for them is the costly part."""
     (goal, *given), signs, jets = free_jets(written.formulas)
     statement = Statement(goal, (*given, *signs))
     labels = {term: jets.get(term, term) for term in free_variables(*statement.formulas)}
@@ -182,17 +209,26 @@ def _draw_batch(written: Statement, index: int, random: np.random.Generator) -> 
     plan = make_plan(literals, random, rearrange=index % 4 != 1, slack=slack)
     sides = list(chain(*plan.equations))
     variables = plan.free(*statement.formulas, *sides)
-    count = (min(most, 48) if plan.free(*sides) else most) if labels and variables else 1
+    unknowns = plan.free(*sides)
+    width = sum(math.prod(int(size.data) for size in x.shape or ()) for x in unknowns)
+    to_solve = _TO_SOLVE if needs_points or width <= _FEW_UNKNOWNS else _TO_SOLVE_ONCE_ENOUGH
+    count = (min(most, to_solve) if unknowns else most) if labels and variables else 1
     points = {term: draw(term, plan, marks, random, count) for term in variables}
     system = System(plan, points)
     if not 0 < sum(system.widths) <= _MOST_COORDINATES:
         return _Batch(statement, labels, plan, points, count)
-    solved, movable = system.project(system.pack(points), system.movable(random, count))
+    movable = system.movable(random, count)
+    solved, movable = system.project(system.pack(points), movable, is_patient=needs_points)
     return _Batch(statement, labels, plan, points | system.unpack(solved), count, system, movable)
 
 
 def _check_batch(
-    batch: _Batch, counts: Mapping[Term, Term], remarks: Sequence[str], total: bool
+    batch: _Batch,
+    counts: Mapping[Term, Term],
+    remarks: Sequence[str],
+    total: bool,
+    most_suspects: int,
+    has_controls: bool,
 ) -> CrossCheck:
     statement = batch.statement
     floats = Evaluation(Floats(), batch.points, batch.plan.definitions)
@@ -202,8 +238,8 @@ def _check_batch(
     suspects = np.flatnonzero((given == 1) & ((truth != 1) if total else (truth == 0)))
     # Outright failures come first, and among them the ordinary points.
     suspects = suspects[np.argsort(np.isnan(truth[suspects]), kind="stable")]
-    spread = np.linspace(0, len(suspects) - 1, min(_SUSPECTS, len(suspects))).astype(int)
-    controls = batch.controls(np.flatnonzero(agreed)) if batch.labels else [0]
+    spread = np.linspace(0, len(suspects) - 1, min(most_suspects, len(suspects))).astype(int)
+    controls = batch.controls(np.flatnonzero(agreed & has_controls)) if batch.labels else [0]
     for index in (*suspects[spread], *controls):
         evaluation = batch.locate(index, Precise(_FIRST_LOOK_BITS))
         holds = _judge(statement, evaluation, total)
@@ -220,7 +256,7 @@ def _check_batch(
             )
             return CrossCheck(int(agreed.sum()) + int(not agreed[index]), disagreement=found)
         agreed[index] |= bool(holds)
-    gaps = [floats.errors[term] for term in subterms(statement.goal) if term in floats.errors]
+    gaps = [floats.error(x) for x in subterms(statement.goal) if x.operator in ("equal", "unequal")]
     error = max((float(np.where(agreed, gap, 0).max()) for gap in gaps), default=0.0)
     return CrossCheck(int(agreed.sum()), error)
 

@@ -13,7 +13,7 @@ from .number_systems import Floats, Precise
 from .point_plans import FUNCTION_VALUE, Plan
 
 Points = Mapping[Term, Array]
-_STEPS = 40
+_STEPS, _USUAL_STEPS = 40, 8  # Few points get there after the usual number.
 _STEP_LENGTHS = np.array([1.0, 2.0, 3.0, 0.4, 0.1, 0.01])  # The long ones suit multiple roots.
 _SETTLED = 1e-14
 
@@ -109,17 +109,20 @@ class System:
             active = active[least[better] > _SETTLED]
         return coordinates
 
-    def project(self, coordinates: Array, movable: Array) -> tuple[Array, Array]:
+    def project(
+        self, coordinates: Array, movable: Array, *, is_patient: bool
+    ) -> tuple[Array, Array]:
         """Points near the equations, and the coordinates that may still move.
 
         Steps only creep up on a multiple root, so simple values close by are tried as well.
         """
-        coordinates = self._descend(coordinates, movable, _STEPS)
+        coordinates = self._descend(coordinates, movable, _STEPS if is_patient else _USUAL_STEPS)
         for reach in (1e-7, 1e-2):
             simple = np.round(coordinates * 4) / 4 + 0.0
             close = movable & (abs(coordinates - simple) < reach)
-            if (close & (simple != coordinates)).any():
-                rounded = self._descend(np.where(close, simple, coordinates), movable & ~close, 4)
+            if (moved := (close & (simple != coordinates)).any(axis=1)).any():
+                rounded = np.where(close, simple, coordinates)
+                rounded[moved] = self._descend(rounded[moved], (movable & ~close)[moved], 4)
                 keep = (self._miss(rounded) <= 10 * _SETTLED)[:, None]
                 coordinates = np.where(keep, rounded, coordinates)
                 movable = movable & ~(keep & close)

@@ -5,7 +5,7 @@ tolerance becomes exactly 0, so that ranks, boundaries and equations survive rou
 """
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -24,6 +24,7 @@ ORDERS = {
 }
 _RANKS = ("full_row_rank", "full_column_rank", "invertible")
 _DEFINITE = ("positive_definite", "positive_semidefinite")
+_MOVES = ("entry", "transpose", "matrix")  # These make no new number.
 _POWERS = ("power", "power_of", "whole_power")
 # Each entry of these is only as accurate as the largest.
 _ROUNDED_ENTRIES = ("power_of", "whole_power", "matrix_root", "expm")
@@ -50,9 +51,14 @@ def _wholly(matrices: Array) -> Array:
 
 def _truth(holds: Array, *operands: Array) -> Array:
     for operand in operands:
-        missing = (operand != operand).reshape(len(operand), -1).any(axis=1)
-        holds = np.where(missing, np.nan, holds)
+        missing = operand != operand
+        holds = np.where(missing.any(axis=(1, 2)) if missing.ndim == 3 else missing, np.nan, holds)
     return holds
+
+
+def _gap_and_scale(left: Array, right: Array) -> tuple[Array, Array]:
+    gap, scale = abs(left - right), abs(left) + abs(right)
+    return (gap.max(axis=(1, 2)), scale.max(axis=(1, 2))) if gap.ndim == 3 else (gap, scale)
 
 
 def _all(truths: Sequence[Array]) -> Array:
@@ -74,12 +80,9 @@ class Evaluation:
     ) -> None:
         self.numbers, self.definitions, self.cancel = numbers, definitions, cancel
         self.values = {term: numbers.admit(value) for term, value in points.items()}
-        self.errors: dict[Term, Array] = {}  # The relative gap of each equation that holds.
 
     def __call__(self, term: Term) -> Array:
-        return fold(
-            term, self._visit, self.values, lambda each: children_through(self.definitions, each)
-        )
+        return fold(term, self._visit, self.values, partial(children_through, self.definitions))
 
     def all(self, formulas: Sequence[Term]) -> Array:
         return _all([self(formula) for formula in formulas])
@@ -101,7 +104,7 @@ class Evaluation:
         value = self._value(term, values)
         # Only a solver's steps skip this, and what they find is evaluated again in full.
         unchecked = not self.cancel and term.operator in ("add", "multiply")
-        return value if unchecked else self.numbers.admit(value)
+        return value if unchecked or term.operator in _MOVES else self.numbers.admit(value)
 
     def _snap(self, value: Array, scale: Array) -> Array:
         return np.where(abs(value) <= scale * self.numbers.tolerance, value * 0, value)
@@ -128,13 +131,15 @@ class Evaluation:
             return self.numbers.array([np.nan])
         if operator == "add":
             return self._sum(values)
+        if operator == "multiply" and term.sort == "s":
+            return reduce(np.multiply, values)
+        if operator == "entry":
+            return values[0][:, term.data[0], term.data[1]]
         if operator == "delta":
-            return self.numbers.array(self._equal(*values)[0])
+            return self.numbers.array(self._equal(*values))
         if operator == "if":
             condition, then, otherwise = values
             return np.where(condition == 1, then, np.where(condition == 0, otherwise, np.nan))
-        if operator == "multiply" and term.sort == "s":
-            return reduce(np.multiply, values)
         if term.shape or any(argument.shape for argument in term.arguments):
             return self._matrix_value(term, values)
         if operator in _EDGE_AT_INTEGERS and self.cancel:
@@ -171,8 +176,6 @@ class Evaluation:
             return result
         if operator == "transpose":
             return first.swapaxes(-2, -1)
-        if operator == "entry":
-            return first[(slice(None), *term.data)]
         if operator == "trace":
             return self._sum([first[:, index, index] for index in range(first.shape[-1])])
         if operator == "pseudoinverse":
@@ -198,14 +201,15 @@ class Evaluation:
         result = self._snap(result, largest(result)) if self.cancel else result
         return np.where(self._is_singular(matrices)[:, None, None], np.nan, result)
 
-    def _equal(self, left: Array, right: Array) -> tuple[Array, Array]:
-        """Whether the sides agree, and their relative gap where they do."""
-        gap, scale = abs(left - right), abs(left) + abs(right)
-        if gap.ndim == 3:
-            gap, scale = gap.max(axis=(1, 2)), scale.max(axis=(1, 2))
+    def _equal(self, left: Array, right: Array) -> Array:
+        gap, scale = _gap_and_scale(left, right)
+        return _truth(gap <= scale * self.numbers.tolerance, left, right)
+
+    def error(self, equation: Term) -> Array:
+        """The relative gap between the sides, where they agree."""
+        gap, scale = _gap_and_scale(*map(self, equation.arguments))
         holds = gap <= scale * self.numbers.tolerance
-        error = np.where(holds, gap / np.where(scale > 0, scale, 1), 0).astype(float)
-        return _truth(holds, left, right), error
+        return np.where(holds, gap / np.where(scale > 0, scale, 1), 0).astype(float)
 
     def _formula(self, term: Term, values: list[Array]) -> Array:
         operator = term.operator
@@ -221,7 +225,7 @@ class Evaluation:
         if operator == "iff":
             return 1 - abs(first - values[1])
         if operator in ("equal", "unequal"):
-            holds, self.errors[term] = self._equal(*values)
+            holds = self._equal(*values)
             return holds if operator == "equal" else 1 - holds
         if operator in ORDERS:
             gap = self._snap(first - values[1], abs(first) + abs(values[1]))
@@ -242,8 +246,8 @@ class Evaluation:
             return self.numbers.rank(matrices) == (rows if name == "full_row_rank" else columns)
         transposed = matrices.swapaxes(1, 2)
         if name == "orthogonal":
-            return self._equal(transposed @ matrices, self._identity(rows))[0] == 1
-        symmetric = self._equal(matrices, transposed)[0] == 1
+            return self._equal(transposed @ matrices, self._identity(rows)) == 1
+        symmetric = self._equal(matrices, transposed) == 1
         if name == "symmetric":
             return symmetric
         eigenvalues = self.numbers.eigenvalues(matrices)

@@ -14,6 +14,7 @@ import numpy as np
 from ...symbolic.kernel.terms import Term, whole_number
 from .. import linear_algebra
 from ..arrays import Array, to_float
+from ..matrix_functions import quick_exponential
 from ..operators import Unsupported
 from ..special_functions import floats_of, row_of
 
@@ -30,7 +31,7 @@ class Floats:
         return self.array([np.pi if term.operator == "pi" else to_float(term.data)])
 
     def function(self, term: Term, values: list[Array]) -> Array:
-        result = floats_of(term)(*values)
+        result = (quick_exponential if term.operator == "expm" else floats_of(term))(*values)
         return result[None] if term.shape and result.ndim == 2 else result
 
     def floor(self, values: Array) -> Array:
@@ -38,6 +39,8 @@ class Floats:
 
     def admit(self, values: Array) -> Array:
         """Called on each value that is computed."""
+        if values.dtype == float and not np.count_nonzero(np.isinf(values)):
+            return values
         return np.where(np.isfinite(values), values, np.nan)
 
     def rank(self, matrices: Array) -> Array:

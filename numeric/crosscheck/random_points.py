@@ -15,7 +15,8 @@ from .number_systems import Floats
 from .point_plans import Plan
 from .written_out import counts_in
 
-_SIMPLE = (0.0, 0.0, 1.0, 1.0, -1.0, 2.0, 0.5, -2.0, 3.0)
+_SIMPLE = np.array([0.0, 0.0, 1.0, 1.0, -1.0, 2.0, 0.5, -2.0, 3.0])
+_SIGNS = np.array([1, 1, -1])
 
 
 def landmarks(formulas: Sequence[Term]) -> Array:
@@ -88,10 +89,15 @@ def _kinds(random: np.random.Generator, count: int, kinds: int) -> Array:
     return np.where(np.arange(count) < count // 3, 0, random.integers(kinds, size=count))
 
 
+def _some(values: Array, random: np.random.Generator, count: int) -> Array:
+    """What `random.choice` gives, without its overhead."""
+    return values[random.integers(len(values), size=count)]
+
+
 def _scalars(marks: Array, random: np.random.Generator, count: int) -> Array:
     normal = np.round(random.normal(size=count) * 2**20) / 2**20
-    mark = random.choice(marks, count) * random.choice([1, 1, -1], count)
-    simple = random.choice(_SIMPLE, count)
+    mark = _some(marks, random, count) * _some(_SIGNS, random, count)
+    simple = _some(_SIMPLE, random, count)
     scaled = normal * 2.0 ** random.integers(-10, 11, count)
     near = mark + normal * 2.0 ** random.integers(-10, 3, count)
     choices = [normal, normal, 4 * normal, simple, simple, scaled, mark, near]

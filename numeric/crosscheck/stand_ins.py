@@ -5,7 +5,7 @@ If an assumed "for all" could only be tried at some values, that is not certain,
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from ...symbolic.kernel.meaning import slot
@@ -73,7 +73,7 @@ def stand_in(
         raise Unsupported("no sample can test a 'for all' that is denied")
     plain = [formula for formula in given if True not in unbounded_claims(formula)]
     assumed = [formula for formula in given if formula not in plain]
-    written = tidied(written_out(Statement(goal, (*plain, *assumed)), counts).formulas)
+    written = _written(Statement(goal, (*plain, *assumed)), tuple(counts.items()))
     others = [*written[: len(plain) + 1], *(x for each in members for x in each.conditions)]
     universal = [part for formula in written[len(plain) + 1 :] for part in conjuncts(formula)]
 
@@ -99,6 +99,11 @@ def stand_in(
     goal, *given = as_variables(formulas, mappings)
     remarks = tuple(each.description for each in members if each.description)
     return StandIn(Statement(goal, tuple(given)), is_certain, remarks)
+
+
+@lru_cache(maxsize=8)  # Rounds often share their counts.
+def _written(statement: Statement, counts: tuple[tuple[Term, Term], ...]) -> tuple[Term, ...]:
+    return tuple(tidied(written_out(statement, dict(counts)).formulas))
 
 
 def small_counts(statement: Statement) -> list[Callable[[Term], int]]:

@@ -3,6 +3,8 @@
 The kernel gives only the names of a measure's atoms, since a witness is stored under them.
 """
 
+from functools import lru_cache
+
 from ...symbolic.kernel.scopes import fresh
 from ...symbolic.kernel.terms import (
     CLASSES,
@@ -26,6 +28,7 @@ from ...symbolic.kernel.theories.measures import Atoms
 from ..scopes import tabulated
 
 
+@lru_cache(maxsize=4)  # Each round asks again.
 def spelled_out(statement: Statement, *, to_draw: bool = False) -> Statement:
     """With sums for means, and "for all" for classes. Weights `to_draw` add up to 1 by design."""
 
