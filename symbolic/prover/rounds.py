@@ -49,6 +49,8 @@ Report = dict[str, Any]
 _PROOF_WORK = (120_000, 100_000, 200_000, 40_000)
 _SEARCH_WORK = (1_500, 4_000, 25_000, 120_000)
 _QUANTIFIED_SEARCH_WORK = (3_000, 4_000, 8_000, 120_000)
+# Most proofs are quicker than a quantified search, so part of its first round comes after theirs.
+_PUT_OFF = (-2_000, 2_000, 0, 0)
 _OTHER_SEARCH_WORK = (0, 2_000, 4_000, 25_000)
 # A proof of a quantified statement can take seconds to fail, so the search has turns within it.
 _WORK_BETWEEN_TURNS = 20_000
@@ -150,7 +152,8 @@ class _Decision:
         for effort in Effort:
             report = None
             if not best and not plain:
-                report = self._allowed(self.search_work[effort], self._refute, effort)
+                units = self.search_work[effort] + (_PUT_OFF[effort] if self.is_quantified else 0)
+                report = self._allowed(units, self._refute, effort)
             if report := report or self._contradict(effort):
                 yield report
                 return
