@@ -44,6 +44,16 @@ _TRIALS = (((5, 3), 1.0), ((2, 7), 0.03), ((1, 1), 20.0))
 
 
 @dataclass(frozen=True)
+class TrialSchedule:
+    """A schedule with numbers for its constants. It takes a number, and no traced value."""
+
+    function: Callable[[Any], float]
+
+    def __call__(self, count: Any) -> float:
+        return self.function(count)
+
+
+@dataclass(frozen=True)
 class Trial:
     """One run. The parameters are set anew before each step.
 
@@ -132,7 +142,7 @@ def _try(
         fix = _drawn(keywords, random, is_wide=draw >= _DRAWS // 2)
         given = keywords.filled(
             lambda constant: _function(fix(constant.term))(0),  # noqa: B023 (called at once)
-            lambda schedule: _function(fix(schedule.term)),  # noqa: B023
+            lambda schedule: TrialSchedule(_function(fix(schedule.term))),  # noqa: B023
         )
         ours = steps_of(changed(outcome, fix), layer, *points)
         if not np.isfinite(ours).all() and draw < _DRAWS // 4:

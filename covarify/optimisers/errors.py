@@ -9,9 +9,10 @@ import traceback
 from collections.abc import Iterable
 from typing import Any
 
+from ..symbolic.learning import rules
 from ..symbolic.statements.errors import StatementError
 
-_OURS = os.path.dirname(os.path.realpath(__file__))
+_OURS = tuple(os.path.dirname(os.path.realpath(x)) + os.sep for x in (__file__, rules.__file__))
 _PLUMBING = tuple(
     os.sep + os.path.join(*parts) + os.sep
     for parts in (("jax",), ("jaxlib",), ("numpy",), ("torch", "utils"), ("torch", "_dynamo"))
@@ -38,7 +39,7 @@ def place(frames: Frames) -> str:
     lines = []
     for name, number in frames:
         is_installed = any(folder in name for folder in _INSTALLED)
-        if os.path.realpath(name).startswith(_OURS + os.sep):
+        if os.path.realpath(name).startswith(_OURS):
             if lines:
                 break
         elif is_installed and (lines or any(folder in name for folder in _PLUMBING)):

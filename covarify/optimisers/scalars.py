@@ -109,6 +109,9 @@ def function(name: str, *arguments: Term) -> Term:
         return number(_OF_NUMBERS[name](*(each.data for each in arguments)))
     if name in ("max", "min") and len(set(arguments)) == 1:
         return arguments[0]
+    if name == "max" and {each.operator for each in arguments if each is not ZERO} == {"norm"}:
+        norms = [each for each in arguments if each is not ZERO]
+        return make(name, *norms) if norms[1:] else norms[0]
     return make(name, *arguments)
 
 

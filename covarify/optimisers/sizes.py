@@ -7,7 +7,17 @@ from typing import Any
 
 import z3
 
-from ..symbolic.kernel.terms import ONE, Term, all_of, fold, variable, whole_number
+from ..symbolic.kernel.logic import negate
+from ..symbolic.kernel.terms import (
+    ONE,
+    Term,
+    all_of,
+    any_of,
+    conjuncts,
+    fold,
+    variable,
+    whole_number,
+)
 from .errors import Unreadable
 
 ROWS, COLUMNS = variable("rows′"), variable("columns′")
@@ -24,6 +34,20 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 
 def shape_of_parameters(layer: bool) -> tuple[Term, Term]:
     return ROWS, COLUMNS if layer else ONE
+
+
+def simplest(cases: Sequence[Term]) -> Term:
+    """That one of these conjunctions holds, without the comparisons that it does not need."""
+    whole, kept = any_of(cases), list[Term]()
+    for case in cases:
+        if example(case, negate(any_of(kept))) is None:
+            continue
+        parts = conjuncts(case)
+        for part in parts[::-1]:
+            fewer = [each for each in parts if each is not part]
+            parts = fewer if example(*fewer, negate(whole)) is None else parts
+        kept.append(all_of(parts))
+    return any_of(kept)
 
 
 def example(*formulas: Term) -> tuple[int, int] | None:

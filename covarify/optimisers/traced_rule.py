@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace as with_fields
 from typing import Any
 
-from ..symbolic.kernel.terms import ONE, TRUE, Term, any_of, fold, make, rebuild, replace, subterms
+from ..symbolic.kernel.terms import ONE, TRUE, Term, fold, make, rebuild, replace, subterms
 from ..symbolic.learning.rules.recurrence import COUNTER, Recurrence
 from ..symbolic.learning.rules.rule import LayerAt, Rule, require_kind
 from ..symbolic.statements.errors import StatementError
@@ -13,7 +13,10 @@ from ..symbolic.verdicts import verdict  # noqa: F401 (it lets terms be pickled)
 from . import scalars
 from .arrays import Array
 from .errors import Unreadable
-from .sizes import COLUMNS, ROWS, shape_of_parameters
+from .sizes import COLUMNS, ROWS, shape_of_parameters, simplest
+
+# With a ′ after them, these are variables of ours. No state may have one.
+OWN_NAMES = frozenset({"t", "i", "j", "ξ", "rows", "columns", "gradient", "parameters"})
 
 
 def gradient(layer: bool) -> Array:
@@ -75,7 +78,7 @@ class TracedRule(Rule):
         for outcome in outcomes:
             alike.setdefault(with_fields(outcome, sizes=TRUE), []).append(outcome.sizes)
         merged = tuple(
-            with_fields(outcome, sizes=any_of(sizes) if len(alike) > 1 else TRUE)
+            with_fields(outcome, sizes=simplest(sizes) if len(alike) > 1 else TRUE)
             for outcome, sizes in alike.items()
         )
         vars(self).update(outcomes=merged, originals=dict(originals), layer=layer, source=source)

@@ -149,6 +149,26 @@ class Rule:
         if not callable(self.update) or not callable(self.init):
             raise TypeError("cv.Rule takes two functions: update(at, state) and init(at)")
 
+    @staticmethod
+    def from_optax(factory: Any, /, *, layer: bool = False, **keywords: Any) -> "Rule":
+        """The rule that `factory(**keywords)`, an optax transformation, computes.
+
+        A keyword is a number, an option, a SymPy expression, a tuple of them, or a `cv.function`
+        of the step's number from 0. The parameters are one n×1 array, or with `layer=True` one m×n
+        weight. Print the rule to see what was read. Code that cannot be read raises
+        `cv.StatementError`.
+
+        >>> import covarify as cv, optax, sympy  # doctest: +SKIP
+        >>> alpha = sympy.Symbol("alpha", positive=True)  # doctest: +SKIP
+        >>> print(cv.Rule.from_optax(optax.sgd, learning_rate=alpha))  # doctest: +SKIP
+        """
+        from covarify.optimisers.errors import library
+
+        library("optax")
+        from covarify.optimisers.from_optax import read
+
+        return read(factory, layer, keywords)
+
 
 def as_rule(rule: Any) -> Rule:
     if isinstance(rule, Rule):

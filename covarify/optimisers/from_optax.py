@@ -1,0 +1,288 @@
+"""`Rule.from_optax`: one step of a gradient transformation is traced, read, and checked."""
+
+import contextlib
+import inspect
+import math
+import random
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+
+from ..symbolic.kernel.terms import Term, subterms
+from ..symbolic.learning.rules.recurrence import Recurrence
+from ..symbolic.statements.errors import StatementError
+from . import scalars
+from .arrays import Array
+from .branches import MOST_TRACES, ON_A_VALUE, Path, for_each_outcome
+from .check import Trial, TrialSchedule, check
+from .errors import Unreadable, frames_of, refusal
+from .jax_branches import Question, following_branches
+from .jax_values import (
+    SIZE_NAMES,
+    Value,
+    cells_of,
+    fixed_shape,
+    from_cells,
+    plain,
+    shape_of,
+    terms_of,
+)
+from .jaxpr_reader import MARK, JaxprReader
+from .keywords import Constant, Keywords, Schedule, check_names, name_of
+from .traced_rule import OWN_NAMES, TracedRule, gradient, parameters, recurrence
+
+_NEEDS_A_NUMBER = (
+    "Python needs the value of a constant, a size or an array, which is a symbol here. Use "
+    "jax.numpy's functions in place of those of math or NumPy, or give that keyword a number"
+)
+
+
+def read(factory: Any, layer: bool, given: Mapping[str, Any]) -> TracedRule:
+    if _is_transformation(factory):
+        raise TypeError(
+            "cv.Rule.from_optax needs the function that makes a transformation, not the "
+            "transformation, whose constants are already fixed. Write from_optax(optax.adam, "
+            "learning_rate=alpha), or from_optax(lambda rate: optax.chain(...), rate=alpha)"
+        )
+    if not callable(factory):
+        raise TypeError(f"cv.Rule.from_optax needs a function, such as optax.adam, not {factory!r}")
+    if not isinstance(layer, bool):
+        raise TypeError(f"layer must be True or False, not {layer!r}")
+    check_names(factory, given)
+    keywords = Keywords(_float_defaults(factory) | dict(given))
+    with jax.enable_x64(True):
+        try:
+            outcomes = _checked(_Tracer(factory, keywords, layer, follows_numbers=True))
+        except StatementError as error:
+            # The code may need a real float. Then what Python computes from it is rounded.
+            try:
+                outcomes = _checked(_Tracer(factory, keywords, layer, follows_numbers=False))
+            except StatementError as second:
+                raise second if _NEEDS_A_NUMBER in str(error) else error from None
+    shown = ", ".join(f"{name}={_shown(value)}" for name, value in given.items())
+    source = f"{name_of(factory)}({shown}), with optax {optax.__version__}"
+    return TracedRule(outcomes, keywords.originals, layer, source)
+
+
+def _shown(value: Any) -> str:
+    return value.__name__ if inspect.isfunction(value) else repr(value)
+
+
+def _is_transformation(thing: Any) -> bool:
+    has_both = all(callable(getattr(thing, name, None)) for name in ("init", "update"))
+    return has_both and not isinstance(thing, type)
+
+
+def _float_defaults(factory: Any) -> dict[str, float]:
+    """They are traced like any constant, so that Python does no arithmetic on them."""
+    with contextlib.suppress(ValueError):
+        return {
+            name: each.default
+            for name, each in inspect.signature(factory).parameters.items()
+            if type(each.default) is float and each.kind is not each.POSITIONAL_ONLY
+        }
+    return {}
+
+
+def _checked(tracer: "_Tracer") -> list[Recurrence]:
+    try:
+        with _refusing_randomness():
+            outcomes = for_each_outcome(tracer.trace, tracer.keywords.originals)
+        tolerance = 1e-3 if tracer.is_single else 1e-7
+        check(outcomes, tracer.keywords, tracer.layer, partial(run, tracer.factory), tolerance)
+    except StatementError:
+        raise
+    except Exception as error:
+        raise refusal(_reason(error), frames_of(error)) from error
+    return outcomes
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, Unreadable):
+        return str(error)
+    text = str(error).strip().partition("\n")[0]
+    needs = (jax.errors.JAXTypeError, jax.errors.InconclusiveDimensionOperation)
+    if isinstance(error, needs) or "_DimExpr" in text:
+        return _NEEDS_A_NUMBER
+    return f"it raised {type(error).__name__}: {text}"
+
+
+@contextlib.contextmanager
+def _refusing_randomness() -> Iterator[None]:
+    """A number that Python or NumPy draws would pass for a constant."""
+
+    def generators() -> Any:
+        return random.getstate(), [np.asarray(part).tolist() for part in np.random.get_state()]
+
+    before = generators()
+    try:
+        yield
+    finally:
+        if generators() != before:
+            raise refusal("it draws random numbers, but a rule must be deterministic")
+
+
+def run(factory: Any, trial: Trial) -> list[Any]:
+    """The real code's steps. JAX must be in double precision."""
+
+    def traceable(value: Any) -> Any:
+        if not isinstance(value, TrialSchedule):
+            return value
+        result = jax.ShapeDtypeStruct((), jnp.float64)
+        return partial(jax.pure_callback, lambda count: np.float64(value(count)), result)
+
+    transformation = factory(**{name: traceable(x) for name, x in trial.keywords.items()})
+    quickly = partial(jax.jit, compiler_options={"xla_backend_optimization_level": 0})
+    state = quickly(transformation.init)(trial.parameters[0])
+    # The call that is compiled is the second, so a Python variable that it changes will show.
+    first = trial.gradients[0], state, trial.parameters[0]
+    jax.eval_shape(lambda *arguments: transformation.update(*arguments), *first)
+    update, steps = quickly(transformation.update), []
+    for point, slope in zip(trial.parameters, trial.gradients, strict=True):
+        step, state = update(slope, state, point)
+        steps.append(np.broadcast_to(step, point.shape))
+    return steps
+
+
+class _Tracer:
+    """Constants, schedules and the state enter the trace as marks, whose values are terms."""
+
+    def __init__(self, factory: Any, keywords: Keywords, layer: bool, follows_numbers: bool):
+        self.factory, self.keywords, self.layer = factory, keywords, layer
+        self._follows_numbers = follows_numbers
+        self.is_single = False
+        self._marks: list[Callable[..., Value]] = []
+        self._states: list[Value] = []
+
+    def trace(self, path: Path) -> Recurrence:
+        answers: list[bool] = []
+        for _ in range(MOST_TRACES):
+            jaxpr, question = self._jaxpr(path, answers)
+            if question is None:
+                return self._recurrence(jaxpr)
+            reader, (value,) = self._read(jaxpr)
+            try:
+                if plain(value).axes:
+                    raise Unreadable(ON_A_VALUE)
+                reader.require_read(*terms_of(value))
+                answers.append(path.decide(scalars.holds(plain(value).term), question.line))
+            except Unreadable as error:
+                raise refusal(error, question.frames) from None
+        raise refusal(f"Python branches on its constants over {MOST_TRACES} times")
+
+    def _jaxpr(self, path: Path, answers: list[bool]) -> tuple[Any, Question | None]:
+        """The step, or else the first value that Python branches on and that has no answer."""
+        # New symbols each time, or JAX would reuse a trace in which sizes compared otherwise.
+        rows, columns = jax.export.symbolic_shape(", ".join(SIZE_NAMES))
+        array = jax.ShapeDtypeStruct((rows, columns if self.layer else 1), jnp.float64)
+        self._marks, self._states, asked = [], [], []
+
+        def traced(point: Any, slope: Any) -> Any:
+            try:
+                with following_branches(path, rows, iter(answers)):
+                    return self._one_step(point, slope)
+            except Question as question:
+                asked.append(question)
+                return question.value
+
+        try:
+            return jax.make_jaxpr(traced)(array, array), next(iter(asked), None)
+        except Exception:
+            if asked:  # The value belongs to an inner trace.
+                raise refusal(ON_A_VALUE, asked[0].frames) from None
+            raise
+
+    def _mark(self, value: Callable[..., Value], like: Any, *operands: Any) -> Any:
+        self._marks.append(value)
+        return MARK.bind(*operands, key=len(self._marks) - 1, like=like)
+
+    def _constant(self, constant: Constant) -> Any:
+        if constant.term.operator == "number" and not self._follows_numbers:
+            return int(constant.term.data.p) / int(constant.term.data.q)
+        return self._mark(lambda: Array(constant.term), jax.typeof(1.0))
+
+    def _schedule(self, schedule: Schedule) -> Any:
+        def at(count: Value) -> Value:
+            if plain(count).shape:
+                raise Unreadable("a schedule takes one number")
+            return Array(schedule.at(plain(count).term))
+
+        return lambda count: self._mark(at, jax.typeof(1.0), jnp.asarray(count))
+
+    def _one_step(self, point: Any, slope: Any) -> Any:
+        transformation = self.factory(**self.keywords.filled(self._constant, self._schedule))
+        if not _is_transformation(transformation):
+            raise StatementError(
+                f"{name_of(self.factory)} must return a GradientTransformation, not a "
+                f"{type(transformation).__name__}"
+            )
+        paths, structure = jax.tree.flatten_with_path(transformation.init(point))
+        first, states, names = [jnp.asarray(leaf) for _, leaf in paths], [], set(OWN_NAMES)
+        for (keys, _), leaf in zip(paths, first, strict=True):
+            self._states.append(_unknown(_state_name(keys, names), jax.typeof(leaf)))
+            states.append(self._mark(partial(self._state, len(states)), jax.typeof(leaf)))
+        step, following = transformation.update(slope, structure.unflatten(states), point)
+        later, then = jax.tree.flatten(following)
+        if then != structure:
+            raise Unreadable("update must return a state with the same parts as that of init")
+        return jnp.broadcast_to(step, point.shape), first, list(map(jnp.asarray, later))
+
+    def _state(self, index: int) -> Value:
+        return self._states[index]
+
+    def _read(self, jaxpr: Any) -> tuple[JaxprReader, list[Value]]:
+        reader = JaxprReader(lambda key, *operands: self._marks[key](*operands))
+        outputs = reader.read(jaxpr, parameters(self.layer), gradient(self.layer))
+        self.is_single |= reader.is_single
+        return reader, outputs
+
+    def _recurrence(self, jaxpr: Any) -> Recurrence:
+        reader, (step, *rest) = self._read(jaxpr)
+        count, variables = len(self._states), list(self._states)
+        # A state that only holds constants gives way to them. Then they can settle a choice.
+        quantities = {parameters(self.layer).term, gradient(self.layer).term}
+        for index, (own, first, later) in enumerate(zip(variables, rest, rest[count:])):  # noqa: B905
+            is_fixed = quantities.isdisjoint(subterms(*terms_of(first)))
+            if terms_of(own) == terms_of(later) and is_fixed and reader.has_read(*terms_of(first)):
+                self._states[index] = first
+        if self._states != variables:
+            reader, (step, *rest) = self._read(jaxpr)
+        states: list[tuple[Array, Array, Array]] = []
+        kinds = [(str(each.shape), str(each.dtype)[:3]) for each in jaxpr.out_avals[1:]]
+        for index, (own, first, later) in enumerate(zip(variables, rest, rest[count:])):  # noqa: B905
+            if kinds[index] != kinds[count + index]:
+                reason = (
+                    f"the state {terms_of(own)[0].data.rstrip('′')} changes its shape or type in "
+                    "the first step. Start it as it goes on, for instance with jnp.zeros_like"
+                )
+                later = Array(reader.stand_in(reason), shape_of(jaxpr.out_avals[1 + index]))
+            if isinstance(own, Array):
+                states.append((own, plain(first), plain(later)))
+            else:
+                cells = (cells_of(each).flat for each in (own, first, later))
+                states += [(Array(x), Array(y), Array(z)) for x, y, z in zip(*cells, strict=True)]
+        found = recurrence(plain(step), states)
+        reader.require_read(found.step, *found.first, *found.following)
+        return found
+
+
+def _state_name(keys: Any, taken: set[str]) -> str:
+    """That of its field, if it has one."""
+    fields = [getattr(key, "name", getattr(key, "key", None)) for key in keys]
+    stem = next((x for x in reversed(fields) if isinstance(x, str) and x.isidentifier()), "state")
+    names = (f"{stem}{count if count > 1 else ''}" for count in range(1, len(taken) + 2))
+    taken.add(name := next(name for name in names if name not in taken))
+    return name
+
+
+def _unknown(name: str, aval: Any) -> Value:
+    shape = shape_of(aval)
+    if (fixed := fixed_shape(shape)) is None or math.prod(fixed) == 1:
+        return Array.unknown(f"{name}′", shape)
+    cells: list[Term] = [Array.unknown(f"{name}[{k}]′", ()).term for k in range(math.prod(fixed))]
+    return from_cells(np.array(cells, dtype=object).reshape(fixed))
