@@ -10,6 +10,7 @@ import sympy
 from ..models import Model
 from ..reparameterization import Reparameterization
 from .maps import formulas, to_sympy
+from .rule import LayerAt
 
 
 class Visit(NamedTuple):
@@ -19,6 +20,7 @@ class Visit(NamedTuple):
     theta: Any
     jacobian: Any
     residual: Any
+    gradient: Any
     bends: list[Any]  # Each output's Hessian.
     hessian: Any
     map_jacobian: Any
@@ -39,6 +41,32 @@ class Example:
     inputs: list[list[int]]
     targets: list[Any]
     later: tuple[tuple[list[Any], list[list[int]], list[Any]], ...] = ()
+
+
+@dataclass(frozen=True)
+class LayerExample:
+    """A layer on which the rule's steps in the two charts part: W_g = left·W_f·rightᵀ.
+
+    `in_g` has what the rule sees at each step in g's chart, as SymPy matrices.
+    """
+
+    left: Any
+    right: Any
+    in_g: tuple[LayerAt, ...]
+
+    @property
+    def in_f(self) -> tuple[LayerAt, ...]:
+        """The same in f's chart."""
+        p, q = self.left, self.right
+        return tuple(
+            LayerAt(
+                p.inv() * at.weight * q.T.inv(),
+                q.T * at.inputs,
+                p.T * at.output_gradients,
+                p.T * at.gradient * q,
+            )
+            for at in self.in_g
+        )
 
 
 def example(psi: Reparameterization, visits: list[Visit]) -> Example | None:

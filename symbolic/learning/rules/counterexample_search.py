@@ -1,136 +1,272 @@
-"""Counterexamples for rules: small exact models and maps, which the kernel then confirms."""
+"""Counterexamples for rules: small exact models and maps, which the kernel then confirms.
 
-from collections.abc import Callable, Iterator
+The steps are evaluated as they stand, at each chart's values. A statement is built only for a
+point that is seen to fail.
+"""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-from flint import fmpq, fmpq_mat
+from flint import ctx, fmpq
 
-from ...kernel.evaluation import literal_term
-from ...kernel.meaning import failure
-from ...kernel.terms import ONE, Term, equal, make, number, replace
-from ...kernel.variables import free_variables
-from ...prover.base.values import value_of
+from ...kernel.evaluation import evaluate, literal_term
+from ...kernel.meaning import meaning, with_functions
+from ...kernel.terms import ONE, Term, all_of, conjuncts, equal, replace, subterms
+from ...kernel.variables import free_variables, functions
 from ...prover.prove import prove_statement
 from ...statements.statement import assemble
-from ...verdicts.verdict import Verdict, finding_of
-from .counterexample_model import Visit
-from .map_classes import MapClass
-from .maps import Given, Quadratic, draw, small, small_symmetric
+from ...verdicts.verdict import Status, Verdict, finding_of, issue
+from .constants import Constants, truth
+from .layouts import Drawn, LayerLayout, Layout, Point, VectorLayout
+from .map_classes import BY_NAME, SIDES, MapClass, Pair
+from .maps import Given
+from .recurrence import quantities
 from .symbolic_steps import SymbolicSteps, Values, defined, matrix_variable
 
-DRAWS = 20
-_CONSTANTS = (fmpq(1), fmpq(1, 2), fmpq(2), fmpq(1, 4), fmpq(9, 10), fmpq(-1))
-_SIZES = ((1, 1), (1, 2), (2, 1), (2, 2), (3, 2), (2, 3), (3, 3), (4, 3))  # (N, n)
+_WORK = 8_000  # Subterms to evaluate, over all draws, before each layout has had its fewest.
+_FEWEST_DRAWS, _MOST_DRAWS = 3, 20
+_TRIES_AT_A_STEP = 6
+_MOST_UNCONFIRMED = 3
+_LARGEST_SIZE = 8  # Where the hypotheses rule out the usual sizes.
+_BITS = 256
+_SCALES = (fmpq(1), fmpq(10), fmpq(1, 10), fmpq(1000), fmpq(1, 1000))
 
 
-class Frame(NamedTuple):
-    """The variables of one step, at literal sizes, in the order of `Visit`'s matrices."""
+class Candidate(NamedTuple):
+    """A point at which the claim is seen to fail."""
 
-    theta_f: Term
-    theta: Term
-    jacobian: Term
-    residual: Term
-    hessian: Term
-    map_jacobian: Term
-    drift: Term
-
-
-class Found(NamedTuple):
-    """A refutation, with the map and the points of the model that it comes from."""
-
-    verdict: Verdict
-    chart: Quadratic | Given
-    visits: list[Visit]
+    step: int  # The first that differs, from 1.
+    constants: dict[Term | str, Term]  # With a body in `slot`s for each function, by name.
+    chart: Any
+    visits: list[Drawn]  # One for each step of the statement.
+    in_g: list[Any]  # For each of those steps, an `at` of exact values.
+    in_f: list[Any]
 
 
-# From the frames, and the substitutions for g's chart and for f's: the goal, and the terms that
-# are assumed to be defined.
-Claim = Callable[[list[Frame], Values, Values], tuple[Term, list[Term]]]
+def refute_covariance(
+    outcomes: Sequence[SymbolicSteps],
+    under: MapClass | Given | Pair,
+    on: str,
+    timeout: float,
+    shortest: bool = False,
+) -> Verdict | None:
+    """A refutation with its `example`. If `shortest`, it ends at the first step that differs."""
+    return _refute([_Search(each, under, on, timeout, shortest) for each in outcomes])
 
 
-def _frames(trace: SymbolicSteps, count: Term, size: Term, size_f: Term) -> Iterator[Frame]:
-    for at in trace.points:
-        suffix = at.theta.data.removeprefix("θ")
-        shapes = {"θ_f": (size_f, ONE), "θ": (size, ONE), "J": (count, size), "r": (count, ONE)}
-        shapes |= {"H": (size, size), "∇ψ": (size, size_f), "∇L·∇²ψ": (size_f, size_f)}
-        yield Frame(*(matrix_variable(name + suffix, *shape) for name, shape in shapes.items()))
+def refute_sameness(
+    outcomes: Sequence[SymbolicSteps], timeout: float, shortest: bool = False
+) -> Verdict | None:
+    """The same for two rules, in one chart."""
+    still = SIDES["identity"]
+    under = Pair(still, still) if outcomes[0].is_layer else BY_NAME["translation"]
+    return _refute([_Search(each, under, "everywhere", timeout, shortest) for each in outcomes])
 
 
-def _substitutions(trace: SymbolicSteps, frames: list[Frame]) -> tuple[Values, Values]:
-    count, (size, size_f) = frames[0].jacobian.rows, frames[0].map_jacobian.shape or (ONE, ONE)
-    in_g = {trace.outputs: count, trace.parameters: size}
-    in_f = {trace.outputs: count, trace.parameters: size_f}
-    for at, frame in zip(trace.points, frames, strict=True):
-        p = frame.map_jacobian
-        pulled = frame.theta_f, frame.jacobian * p, p.T * frame.hessian * p + frame.drift
-        for values, (theta, jacobian, hessian) in (
-            (in_g, (frame.theta, frame.jacobian, frame.hessian)),
-            (in_f, pulled),
-        ):
-            values |= {at.theta: theta, at.jacobian: jacobian, at.hessian: hessian}
-            values |= {at.residual: frame.residual, at.curvature: make("identity", count)}
-            values[at.gradient] = jacobian.T * frame.residual
-    return in_g, in_f
+def _refute(searches: list["_Search"]) -> Verdict | None:
+    """The confirmed point that fails earliest, and of those the first drawn."""
+    random, best, unconfirmed = Random(0), None, 0
+    horizon = len(searches[0].trace.points)
+    for search, layout, turn, is_wild in _trials(searches):
+        with ctx.workprec(_BITS):
+            candidate = search.trial(random, layout, turn, is_wild, horizon)
+        if candidate is None:
+            continue
+        if (verdict := search.confirmed(layout, candidate)) is None:
+            unconfirmed += 1
+        else:
+            best, horizon = verdict, candidate.step - 1
+        if horizon == 0 or unconfirmed == _MOST_UNCONFIRMED:
+            break
+    return best
 
 
-def _visit(random: Random, chart: Quadratic | Given, count: int, size_f: int) -> Visit | None:
-    theta_f = small(random, size_f, 1)
-    local = chart.at(theta_f)
-    if local is None or local[1].rank() < local[1].nrows():
-        return None
-    theta, map_jacobian, map_bends = local
-    size = theta.nrows()
-    jacobian, residual = small(random, count, size), small(random, count, 1)
-    bends = [small_symmetric(random, size) * random.choice((0, 1)) for _ in range(count)]
-    hessian = sum(map(_times, residual.entries(), bends), jacobian.transpose() * jacobian)
-    gradient = (jacobian.transpose() * residual).entries()
-    drift = sum(map(_times, gradient, map_bends), fmpq_mat(size_f, size_f))
-    return Visit(theta_f, theta, jacobian, residual, bends, hessian, map_jacobian, drift)
+def _trials(searches: list["_Search"]) -> Iterator[tuple["_Search", Layout, int, bool]]:
+    """Small sizes first. Then the same again, with values large and tiny, to pass thresholds."""
+    plans = [(search, each) for search in searches for each in search.layouts(len(searches) > 1)]
+    plans.sort(key=lambda plan: sum(plan[1].sizes))
+    for is_wild in (False, True):
+        for search, layout in plans:
+            draws = min(max(_WORK // (len(plans) * search.cost), _FEWEST_DRAWS), _MOST_DRAWS)
+            for turn in range(draws // 2 + 1 if is_wild else draws):
+                yield search, layout, turn, is_wild
 
 
-def _times(scale: Any, matrix: Any) -> Any:
-    return matrix * scale
+class _Step(NamedTuple):
+    """One step's terms, in a form that can be evaluated."""
+
+    given: Term
+    defined: list[Term]  # For each of the two steps that are compared.
+    values: list[Term]
 
 
-def _sizes(under: MapClass | Given) -> list[tuple[int, int, int]]:
-    if isinstance(under, Given):
-        size, size_f = under.psi.jacobian.shape
-        return [(count, size, size_f) for count in sorted({1, 2, size, size + 1})]
-    extras = (0, 1) if under.name == "submersion" else (0,)
-    return [(count, size, size + extra) for count, size in _SIZES for extra in extras]
+class _Search:
+    """The search within one outcome of the comparisons of sizes."""
 
+    def __init__(
+        self, trace: SymbolicSteps, under: Any, on: str, timeout: float, shortest: bool
+    ) -> None:
+        self.trace, self.under, self.on = trace, under, on
+        self.timeout, self.shortest = timeout, shortest
+        self.is_covariance = len(trace.steps) == 1
+        self.compared = list(zip(trace.steps[0], trace.steps[-1], strict=True))
+        self.constants = Constants(trace, timeout)
+        self.given = _by_step(trace)
+        self.steps = [list(self._prepared(bodies)) for bodies in self.constants.bodies]
+        terms = subterms(*(value for step in self.steps[0] for value in step.values))
+        self.cost = len(terms)
+        numbers = {abs(term.data) for term in terms if term.operator == "number"}
+        extremes = [each for each in sorted(numbers) if each and not 1 / _SCALES[1] < each < 10]
+        self.scales = [*_SCALES, *(each * 2 for each in extremes[-2:]), *extremes[:2]]
 
-def refute(
-    trace: SymbolicSteps, under: MapClass | Given, claim: Claim, timeout: float
-) -> Found | None:
-    """Draw small models and maps until the claim fails, and have the kernel confirm that."""
-    random = Random(0)
-    for count, size, size_f in _sizes(under):
-        frames = list(_frames(trace, *map(number, (count, size, size_f))))
-        in_g, in_f = _substitutions(trace, frames)
-        goal, assumed = claim(frames, in_g, in_f)
-        given = [*(replace(each, in_g) for each in trace.given), *defined(*assumed)]
-        statement = assemble(trace.reader, goal, given).statement
-        fails, variables = failure(statement), free_variables(*statement.formulas)
-        for _ in range(DRAWS):
-            chart = under if isinstance(under, Given) else draw(random, under, size, size_f)
-            drawn = [_visit(random, chart, count, size_f) for _ in frames]
-            visits = [visit for visit in drawn if visit]
-            if len(visits) < len(frames):
-                continue
-            point = {each: random.choice(_CONSTANTS[:-1] * 4 + _CONSTANTS) for each in variables}
-            for frame, visit in zip(frames, visits, strict=True):
-                point |= {getattr(frame, name): getattr(visit, name) for name in Frame._fields}
-            if any(v.shape and isinstance(point[v], fmpq) for v in variables):
-                return None  # A constant matrix of the user's own: leave it to the prover.
-            if value_of(fails, dict(point)):
-                hint = {each: literal_term(point[each]) or ONE for each in variables}
-                maps = [frame.map_jacobian for frame in frames if frame.map_jacobian in hint]
-                pinned = [equal(each, hint[each]) for each in maps]
-                reading = assemble(trace.reader, goal, [*given, *pinned])
-                verdict = prove_statement(reading, timeout, dict(hint.items()))
-                if finding_of(verdict).witness == hint:
-                    return Found(verdict, chart, visits)
+    def _prepared(self, bodies: dict[Term | str, Term]) -> Iterator[_Step]:
+        for given, pair in zip(self.given, self.compared, strict=True):
+            # No point shows a "for all". The kernel will still want it.
+            shown = (each for each in given if each.operator != "forall")
+            cores = [meaning(step) for step in pair]
+            yield _Step(
+                with_functions(all_of(map(truth, shown)), bodies),
+                [with_functions(core.defined, bodies) for core in cores],
+                [with_functions(core.value, bodies) for core in cores],
+            )
+
+    def layouts(self, has_rivals: bool) -> list[Layout]:
+        """At sizes that the hypotheses allow. With rival outcomes, f's must fit this one too."""
+        trace = self.trace
+        kind: Any = LayerLayout if trace.is_layer else VectorLayout
+        rows, columns = trace.points[0].theta.shape
+        names = [trace.outputs, rows, columns] if trace.is_layer else [trace.outputs, rows]
+        parts = (part for each in trace.given for part in conjuncts(each))
+        limits = all_of(
+            truth(each)
+            for each in parts
+            if set(free_variables(each)) <= set(names) and not functions(each)
+        )
+
+        def fits(sizes: tuple[int, ...]) -> bool:
+            charts = [sizes, sizes[::2]] if has_rivals and not trace.is_layer else [sizes]
+            points = (dict(zip(names, map(fmpq, each), strict=False)) for each in charts)
+            return all(evaluate(limits, point) for point in points)
+
+        found = list(filter(fits, kind.candidates(trace, self.under, self.on, None)))
+        if not found:
+            more = list(filter(fits, kind.candidates(trace, self.under, self.on, _LARGEST_SIZE)))
+            # With enough examples for a full rank, too.
+            found = [*more[:2], *[each for each in more[2:] if each[0] >= max(each[1:])][:2]]
+        if self.constants.matrices and not trace.is_layer:  # They have one size in both charts.
+            found = [each for each in found if each[1] == each[2]]
+        return [kind(trace, self.under, self.on, sizes) for sizes in found]
+
+    def trial(
+        self, random: Random, layout: Layout, turn: int, is_wild: bool, horizon: int
+    ) -> Candidate | None:
+        """Draw constants, a map and one point after another. Give up if `horizon` steps agree."""
+        sizes = {size: value for size, value in layout.in_g.items() if not size.shape}
+        constants = self.constants.draw(random, turn + is_wild, sizes)
+        if constants is None:
+            return None
+        choice = turn % len(self.steps)
+        scales = self.scales if is_wild else _SCALES[:1]
+        if is_wild and turn % 2 == 0:
+            scales = [random.choice(scales[1:])]
+        chart, visits, first = layout.chart(random), [], 0
+        charts = self._charts(layout)
+        fixed = {key: evaluate(value, {}) for key, value in constants.items()}
+        known = [fixed | {size: each[size].data for size in sizes} for each in charts]
+        for index, step in enumerate(self.steps[choice]):
+            for _ in range(_TRIES_AT_A_STEP):
+                drawn = layout.visit(random, chart, index, scales)
+                if drawn and (moved := self._moved(known, charts, index, step, drawn.point)):
+                    break
+            else:
+                return None
+            known = moved
+            visits.append(drawn)
+            if not first and self._differ(layout, index, step, known, drawn.point):
+                first = index + 1
+            if self.shortest if first else index + 1 == horizon:
                 break
-    return None
+        if not first:
+            return None
+        in_f, in_g = (
+            [type(at)(*map(each.get, quantities(at))) for at in self.trace.points[: len(visits)]]
+            for each in known
+        )
+        chosen: dict[Term | str, Term] = {**self.constants.bodies[choice]}
+        chosen.update(constants.items())
+        return Candidate(first, chosen, chart, visits, in_g, in_f)
+
+    def _charts(self, layout: Layout) -> tuple[Values, Values]:
+        """Of the two steps that are compared."""
+        return layout.in_f if self.is_covariance else layout.in_g, layout.in_g
+
+    def _moved(
+        self, known: list[Point], charts: Sequence[Values], index: int, step: _Step, point: Point
+    ) -> list[Point] | None:
+        """Each side's values with this step's, if the hypotheses hold and the steps are defined."""
+        at, point = quantities(self.trace.points[index]), dict(point)
+        left, right = (
+            values | {each: evaluate(chart[each], point) for each in at}
+            for values, chart in zip(known, charts, strict=True)
+        )
+        left = left if self.is_covariance else right
+        needs = (step.given, right), (step.defined[1], right), (step.defined[0], left)
+        return [left, right] if all(evaluate(*need) for need in needs) else None
+
+    def _differ(
+        self, layout: Layout, index: int, step: _Step, known: list[Point], point: Point
+    ) -> bool:
+        values = [evaluate(*each) for each in zip(step.values, known, strict=True)]
+        theta = self.trace.points[index].theta
+        charts = self._charts(layout)
+        names = [
+            matrix_variable(f"#{place}", chart[theta].rows, chart[theta].columns)
+            for place, chart in enumerate(charts)
+        ]
+        point = point | dict(zip(names, values, strict=True))
+        return evaluate(self._equation(layout, index, *names), point) is False
+
+    def _equation(self, layout: Layout, index: int, left: Term, right: Term) -> Term:
+        return layout.covariant(index, left, right) if self.is_covariance else equal(left, right)
+
+    def confirmed(self, layout: Layout, candidate: Candidate) -> Verdict | None:
+        """The refutation at this point, if the kernel agrees. A candidate is accepted only here."""
+        count, (in_f, in_g) = len(candidate.visits), self._charts(layout)
+        pairs = [(replace(a, in_f), replace(b, in_g)) for a, b in self.compared[:count]]
+        goal = all_of(self._equation(layout, index, *pair) for index, pair in enumerate(pairs))
+        given = [replace(each, in_g) for step in self.given[:count] for each in step]
+        point = {key: value for visit in candidate.visits for key, value in visit.point.items()}
+        if self.is_covariance:
+            needs = defined(*(step for _, step in pairs))
+            given = [*layout.of_the_map(point), *given, *filter(free_variables, needs)]
+        reading = assemble(self.trace.reader, goal, given)
+        values = {
+            replace(key, in_g) if isinstance(key, Term) else key: value
+            for key, value in candidate.constants.items()
+        }
+        values.update((key, literal_term(value) or ONE) for key, value in point.items())
+        formulas = reading.statement.formulas
+        hint = {key: values[key] for key in (*free_variables(*formulas), *functions(*formulas))}
+        finding = finding_of(prove_statement(reading, self.timeout, hint))
+        if finding.status is not Status.REFUTED or finding.witness != hint:
+            return None
+        if self.is_covariance:
+            example = layout.example(candidate.chart, [each.source for each in candidate.visits])
+            if example is None:
+                return None
+            finding = dataclasses.replace(finding, example=example)
+        if len(self.compared) > 1:
+            note = f"the steps first differ at step {candidate.step}"
+            finding = dataclasses.replace(finding, notes=(*finding.notes, note))
+        return issue(finding)
+
+
+def _by_step(trace: SymbolicSteps) -> list[list[Term]]:
+    """Each hypothesis, at the last step whose quantities it has."""
+    steps = {each: index for index, at in enumerate(trace.points) for each in quantities(at)}
+    groups: list[list[Term]] = [[] for _ in trace.points]
+    for formula in trace.given:
+        groups[max(steps.get(each, 0) for each in subterms(formula))].append(formula)
+    return groups

@@ -1,6 +1,5 @@
 """Whether a learning rule takes the same step in every chart."""
 
-import dataclasses
 from typing import Any
 
 from ...kernel.meaning import meaning
@@ -22,8 +21,8 @@ from ...prover.prove import prove_statement
 from ...statements.statement import assemble
 from ...verdicts.verdict import Finding, Status, Verdict, finding_of, issue, weakest
 from ..reparameterization import Reparameterization
-from . import counterexample_search, map_classes
-from .counterexample_model import example
+from . import map_classes
+from .counterexample_search import refute_covariance
 from .layer_charts import in_g as layer_in_g
 from .layer_charts import layer_charts
 from .map_classes import MapClass, Pair
@@ -47,6 +46,7 @@ def covariance(
     With P the map's Jacobian, "everywhere" asks P·step_f = step_g, and "batch" only that the
     outputs at hand change alike. That step_g is defined is assumed, and `given(at)` may add
     hypotheses in g's chart. A refutation has an `.example`, with a model and a map to run.
+    A layer's rule takes a pair of classes, `under=(left, right)`, for P·step_f·Qᵀ = step_g.
 
     >>> import covarify as cv
     >>> def descent(at):
@@ -58,28 +58,25 @@ def covariance(
     """
     if on not in ("everywhere", "batch"):
         raise ValueError(f'`on` must be "everywhere" or "batch", not {on!r}')
-    if map_classes.is_pair(under):
-        if on == "batch":
-            raise ValueError('a layer rule is judged on its weight, so leave out on="batch"')
-        pair, outcomes = (
-            map_classes.named_pair(under),
-            symbolic_outcomes([rule], steps, given, True),
-        )
-        return weakest(_prove_for_a_layer(traced, pair, timeout) for traced in outcomes)
-    maps = Given(under) if isinstance(under, Reparameterization) else map_classes.named(under)
-    [traced] = symbolic_outcomes([rule], steps, given)
-
-    def claim(
-        frames: list[counterexample_search.Frame], in_g: Values, in_f: Values
-    ) -> tuple[Term, list[Term]]:
-        pairs = [(frame.map_jacobian, frame.jacobian) for frame in frames]
-        return _goal(traced, on, pairs, in_g, in_f), [replace(x, in_g) for x in traced.roots]
-
-    found = counterexample_search.refute(traced, maps, claim, timeout)
-    if found and (runnable := example(found.chart.reparameterization(), found.visits)):
-        return issue(dataclasses.replace(finding_of(found.verdict), example=runnable))
+    maps = _maps(under, on)
+    outcomes = symbolic_outcomes([rule], steps, given, layer=isinstance(maps, Pair))
+    if (refuted := refute_covariance(outcomes, maps, on, timeout)) is not None:
+        return refuted
+    if isinstance(maps, Pair):
+        return weakest(_prove_for_a_layer(traced, maps, timeout) for traced in outcomes)
     kind = class_of(maps.psi) if isinstance(maps, Given) else maps
-    return _prove(traced, kind or map_classes.BY_NAME["submersion"], on, timeout, kind is not None)
+    wide = kind or map_classes.BY_NAME["submersion"]
+    # f's chart may then have another outcome of a comparison of sizes than g's.
+    covered = kind is not None and (kind.name != "submersion" or len(outcomes) == 1)
+    return weakest(_prove(traced, wide, on, timeout, covered) for traced in outcomes)
+
+
+def _maps(under: Any, on: str) -> MapClass | Given | Pair:
+    if not map_classes.is_pair(under):
+        return Given(under) if isinstance(under, Reparameterization) else map_classes.named(under)
+    if on == "batch":
+        raise ValueError('a layer rule is judged on its weight, so leave out on="batch"')
+    return map_classes.named_pair(under)
 
 
 def _goal(

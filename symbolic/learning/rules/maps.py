@@ -129,19 +129,34 @@ def to_sympy(matrix: Any) -> Any:
     return sympy.Matrix(matrix.nrows(), matrix.ncols(), cells)
 
 
+def member(random: Random, kind: MapClass, size: int) -> Any:
+    """The Jacobian of a map of the class, and seldom the identity if there is another."""
+    drawn = (_any_member(random, kind, size) for _ in range(4))
+    return next((each for each in drawn if each != identity(size)), identity(size))
+
+
+def _any_member(random: Random, kind: MapClass, size: int) -> Any:
+    indices = range(size)
+    if kind.name == "permutation":
+        return fmpq_mat([[int(j == i) for j in indices] for i in random.sample(indices, size)])
+    if kind.name == "scaling":
+        return fmpq_mat([[random.choice((1, 2, 3)) * (i == j) for j in indices] for i in indices])
+    if kind.name == "orthogonal":
+        if size == 1 or random.random() < 0.3:
+            return random_values.matrix(random, size, size, ["orthogonal"])
+        rotation, (i, j) = identity(size), random.sample(indices, 2)
+        rotation[i, i] = rotation[j, j] = fmpq(3, 5)
+        rotation[i, j], rotation[j, i] = fmpq(4, 5), fmpq(-4, 5)
+        return rotation
+    drawn = (small(random, size, size) for _ in range(10 if kind.predicate else 0))
+    return next((each for each in drawn if each.rank() == size), identity(size))
+
+
 def draw(random: Random, kind: MapClass, rows: int, columns: int) -> Quadratic:
     """A member of the class, if its Jacobian turns out to have full rank."""
-    indices = range(rows)
-    if kind.name == "permutation":
-        linear = fmpq_mat([[int(j == i) for j in indices] for i in random.sample(indices, rows)])
-    elif kind.name == "scaling":
-        linear = fmpq_mat([[random.choice((1, 2, 3)) * (i == j) for j in indices] for i in indices])
-    elif kind.name == "orthogonal":
-        linear = random_values.matrix(random, rows, rows, ["orthogonal"])
-    else:
-        linear = small(random, rows, columns) if kind.predicate else identity(rows)
+    linear = member(random, kind, rows) if rows == columns else small(random, rows, columns)
     offset = small(random, rows, 1) * int(not kind.fixes_origin)
     bent = not kind.is_affine and random.random() < 0.6
     return Quadratic(
-        offset, linear, [small_symmetric(random, columns) * int(bent) for _ in indices]
+        offset, linear, [small_symmetric(random, columns) * int(bent) for _ in range(rows)]
     )

@@ -6,9 +6,8 @@ from ...kernel.terms import Term, all_of, equal, replace
 from ...prover.prove import prove_statement
 from ...statements.statement import assemble
 from ...verdicts.verdict import Verdict
-from . import counterexample_search
+from .counterexample_search import refute_sameness
 from .covariance import in_own_chart, only_if_true
-from .map_classes import BY_NAME
 from .symbolic_steps import Values, symbolic_steps
 
 
@@ -29,11 +28,8 @@ def same_rule(a: Any, b: Any, steps: int = 1, given: Any = None, timeout: float 
             equal(replace(first, values), replace(second, values)) for first, second in pairs
         )
 
-    found = counterexample_search.refute(
-        traced, BY_NAME["translation"], lambda _, in_g, __: (equations(in_g), []), timeout
-    )
-    if found:
-        return found.verdict
+    if (refuted := refute_sameness([traced], timeout)) is not None:
+        return refuted
     values, hypotheses = in_own_chart(traced)
     reading = assemble(traced.reader, equations(values), hypotheses)
     return only_if_true(prove_statement(reading, timeout))
