@@ -145,7 +145,8 @@ class _Decision:
                 "note": "the hint is no counterexample that can be confirmed",
             }
         goal = meaning(self.statement.goal)
-        plain = self._allowed(
+        # A goal that comes with lemmas is hardly plain algebra, and may be long to multiply out.
+        plain = not self.settings[0].lemmas and self._allowed(
             _PROOF_WORK[0], attempt.multiplies_out, goal.value, self.budget, self.settings[0]
         )
         best: Report | None = None
