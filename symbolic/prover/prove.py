@@ -14,6 +14,7 @@ from ..verdicts import scope
 from ..verdicts.replay import Replay
 from ..verdicts.verdict import Finding, Status, Verdict, issue, parts_of
 from ..worker import Worker
+from .transport.plan import Plan
 
 _WORKER = Worker(f"{__package__}.rounds")
 _NO_INSTANCE = "no point that meets the hypotheses was found, so they may be contradictory"
@@ -68,14 +69,20 @@ def _lemmas(using: Any) -> list[Any]:
 
 
 def prove_statement(
-    reading: Reading, timeout: float, hint: Witness | None = None, lemmas: Sequence[Any] = ()
+    reading: Reading,
+    timeout: float,
+    hint: Witness | None = None,
+    lemmas: Sequence[Any] = (),
+    plan: Plan | None = None,
 ) -> Verdict:
-    """Hand a statement that has been read to the worker, and make a verdict of its reports."""
+    """Hand a statement that has been read to the worker, and make a verdict of its reports.
+
+    With a `plan`, only that is tried.
+    """
     table, seconds = TableWriter(), arguments.seconds(timeout)
     request = {**table.statement(reading.statement), "hint": table.witness(hint or {})}
-    reports, stopped = _WORKER.run(
-        "decide", {**request, "terms": table.rows, "lemmas": list(lemmas)}, seconds, seconds=seconds
-    )
+    request |= {"terms": table.rows, "lemmas": list(lemmas), "plan": plan}
+    reports, stopped = _WORKER.run("decide", request, seconds, seconds=seconds)
     notes = [*reading.notes, *(each["note"] for each in reports if each["status"] == "remark")]
     answers = [report for report in reports if report["status"] != "remark"]
     report: dict[str, Any] = answers[-1] if answers else {"status": "undecided", "steps": []}

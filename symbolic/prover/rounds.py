@@ -41,6 +41,8 @@ from .refute.contradictions import deny_a_hypothesis
 from .refute.plain import Refuter
 from .refute.quantified import QuantifiedRefuter, is_quantified, quantifiers
 from .sequences.scope import what_is_tried
+from .transport.derive import derive
+from .transport.plan import Plan
 
 Result = TypeVar("Result")
 Report = dict[str, Any]
@@ -55,6 +57,7 @@ _OTHER_SEARCH_WORK = (0, 2_000, 4_000, 25_000)
 # A proof of a quantified statement can take seconds to fail, so the search has turns within it.
 _WORK_BETWEEN_TURNS = 20_000
 _WORK_OF_TURNS = (14_000, 10_000, 3_000)  # The last is repeated.
+_PLANNED_WORK = 300_000
 _USUAL_SECONDS = 10
 
 
@@ -76,9 +79,10 @@ def decide(request: dict[str, Any], seconds: float) -> Iterator[Report]:
         # More work can send a search astray, so the usual amount is always tried first.
         for patience in dict.fromkeys((1, max(1, seconds / _USUAL_SECONDS))):
             decision = _Decision(statement, patience, request["lemmas"])
-            for report in decision.reports(hint if patience == 1 else {}):
+            plan, own = request.get("plan"), hint if patience == 1 else {}
+            for report in decision.planned(plan) if plan else decision.reports(own):
                 yield {**report, "remarks": decision.remarks}
-            if report["status"] != "undecided":
+            if report["status"] != "undecided" or plan:
                 return
 
 
@@ -91,14 +95,17 @@ class _Decision:
 
     def __init__(self, statement: Statement, patience: float, lemmas: Sequence[Any] = ()) -> None:
         self.statement, self.patience, self.budget = statement, patience, Budget()
-        laws = tuple(as_a_law(read_statement(x, read_table(x["terms"]))) for x in lemmas)
-        self.settings = attempt.settings(statement, laws)
+        self.laws = tuple(as_a_law(read_statement(x, read_table(x["terms"]))) for x in lemmas)
         self.certify = partial(certify, statement, lemmas=lemmas)
         self.remarks: list[str] = []
         self.turns = chain(_WORK_OF_TURNS, repeat(_WORK_OF_TURNS[-1]))
         self.credit = 0.0  # A turn finishes the layout that it is at, and later turns pay for that.
         self.is_quantified = is_quantified(statement)
         self.search_work = _QUANTIFIED_SEARCH_WORK if self.is_quantified else _SEARCH_WORK
+
+    @cached_property
+    def settings(self) -> list[attempt.Setting]:
+        return attempt.settings(self.statement, self.laws)
 
     @cached_property
     def refuter(self) -> Refuter | QuantifiedRefuter:
@@ -173,6 +180,26 @@ class _Decision:
             steps = _what_was_tried(self.statement, effort, self.remarks)
             yield best or {"status": "undecided", "steps": steps}
             if best and final and (best["instance"] or not self.statement.given):
+                return
+
+    def planned(self, plan: Plan) -> Iterator[Report]:
+        """A proof by the plan alone, and then a point that meets the hypotheses."""
+
+        def work() -> Report | None:
+            if not (found := derive(self.statement, plan, self.budget)):
+                return None
+            return self._report("proved", self.certify("proved", found.last), found.account)
+
+        if not (proved := self._allowed(_PLANNED_WORK, work)):
+            yield {"status": "undecided", "steps": self.remarks}
+            return
+        yield proved
+        for effort in (Effort.ALGEBRA, Effort.LINEAR, Effort.SQUARES) * bool(self.statement.given):
+            if report := self._contradict(effort):
+                yield report
+                return
+            if self.refuter.has_instance:
+                yield {**proved, "instance": _stored(self._instance(TRUE, effort))}
                 return
 
     def _instance(self, target: Term, effort: Effort) -> Witness | None:
@@ -272,8 +299,13 @@ class _Decision:
         return {**report, "instance": _stored(instance), "notes": notes}, needed
 
     def _report(
-        self, status: str, certificate: Any, last: Step, conditions: tuple[Term, ...] = ()
+        self,
+        status: str,
+        certificate: Any,
+        proof: Step | list[str],
+        conditions: tuple[Term, ...] = (),
     ) -> Report:
+        """`proof` is the last step, or is already in words."""
         table = TableWriter()
         return {
             "status": status,
@@ -282,7 +314,9 @@ class _Decision:
             "terms": table.rows,
             "witness": None,
             "instance": None,
-            "steps": narrate.proof(self.statement, last, status),
+            "steps": narrate.proof(self.statement, proof, status)
+            if isinstance(proof, Step)
+            else proof,
         }
 
 

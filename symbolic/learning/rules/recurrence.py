@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from ...kernel.terms import TRUE, Term, make, number, replace
+from ...kernel.terms import TRUE, Term, make, number, replace, subterms
 from ...prover.recurrences.process import COUNTER as COUNTER
 from ...statements.errors import StatementError
 from ...statements.from_sympy import Reader
@@ -28,6 +28,11 @@ class Recurrence:
     @property
     def roots(self) -> tuple[Term, ...]:
         return (self.step, *self.first, *self.following)
+
+    @property
+    def has_memory(self) -> bool:
+        """Whether a step depends on more than the quantities at that step."""
+        return bool(self.states) or COUNTER in subterms(self.step)
 
     def replaced(self, values: Mapping[Term, Term]) -> "Recurrence":
         """With these values for its quantities, sizes or states."""

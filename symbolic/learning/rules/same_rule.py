@@ -6,8 +6,9 @@ from ...kernel.terms import Term, all_of, equal, replace
 from ...prover.prove import prove_statement
 from ...statements.statement import assemble
 from ...verdicts.verdict import Verdict
+from .charts import in_own_chart
 from .counterexample_search import refute_sameness
-from .covariance import in_own_chart, only_if_true
+from .covariance_proofs import only_if_true
 from .symbolic_steps import Values, symbolic_steps
 
 
