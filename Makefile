@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PARALLEL := -n auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: notebooks proofs papers test test-long lowest lint bench
+.PHONY: notebooks optimisers proofs papers test test-long lowest lint bench
 
 proofs: $(VENV)/.has-package
 	$(BIN)/covarify check
@@ -13,6 +13,10 @@ papers: $(VENV)/.has-package
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest $(PARALLEL) -m "not long" --doctest-modules covarify tests
+
+# optax and PyTorch, which no other target installs. Without them, the tests that need them skip.
+# Gigabytes of CUDA come with torch, unless pip is set to look where a CPU build is.
+optimisers: $(VENV)/.has-optimisers
 
 # The case sets, the papers, the manual, the browser, the examples and the notebooks.
 test-long: $(VENV)/.has-test
@@ -47,6 +51,11 @@ $(VENV)/.has-package: pyproject.toml | $(BIN)/pip
 
 $(VENV)/.has-test $(VENV)/.has-notebooks $(VENV)/.has-lint $(VENV)/.has-bench: $(VENV)/.has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@ $(VENV)/.has-package
+
+# These versions, because the manual compares the two libraries' optimisers.
+$(VENV)/.has-optimisers: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[optax,torch]' optax==0.2.9 jax==0.10.2 torch==2.13.0
 	@touch $@ $(VENV)/.has-package
 
 $(VENV)/lowest/.has-test: pyproject.toml | $(BIN)/pip

@@ -1,3 +1,6 @@
+import importlib
+import os
+
 import pytest
 
 from covarify.symbolic.worker import Worker
@@ -19,3 +22,20 @@ def no_error_in_the_search(monkeypatch):
     monkeypatch.setattr(Worker, "run", watched)
     yield
     assert not [text for text in said if text.startswith(OUR_FAULTS)]
+
+
+@pytest.fixture(scope="session")
+def extra():
+    """Imports optax or torch. Without it a test is skipped, but in CI it fails."""
+    required = os.environ.get("COVARIFY_REQUIRE_OPTIMISERS")
+    return importlib.import_module if required else pytest.importorskip
+
+
+@pytest.fixture
+def optax(extra):
+    return extra("optax")
+
+
+@pytest.fixture
+def torch(extra):
+    return extra("torch")

@@ -136,7 +136,7 @@ def run_block(language, text, namespace):
 
 
 @each_page
-def test_every_block_runs(page, tmp_path, monkeypatch):
+def test_every_block_runs(page, tmp_path, monkeypatch, extra):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "Agg")
@@ -144,6 +144,8 @@ def test_every_block_runs(page, tmp_path, monkeypatch):
     try:
         for token in tokens(page):
             if token.type == "fence":
+                for name in re.findall(r"^(?:>>> )?import (optax|torch)\b", token.content, re.M):
+                    extra(name)
                 run_block(token.info, token.content, namespace)
     finally:
         for file in tmp_path.glob("*.py"):
