@@ -5,10 +5,11 @@ from dataclasses import replace as with_fields
 from typing import Any
 
 from ..symbolic.kernel.terms import ONE, TRUE, Term, fold, make, rebuild, replace, subterms
-from ..symbolic.learning.rules.recurrence import COUNTER, Recurrence
-from ..symbolic.learning.rules.rule import LayerAt, Rule, require_kind
+from ..symbolic.learning.rules.recurrence import COUNTER, Recurrence, quantities
+from ..symbolic.learning.rules.rule import LayerAt, Rule, require_kind, with_our_sizes
 from ..symbolic.statements.errors import StatementError
 from ..symbolic.statements.from_sympy import Reader
+from ..symbolic.statements.to_sympy import to_sympy
 from ..symbolic.verdicts import verdict  # noqa: F401 (it lets terms be pickled)
 from . import scalars
 from .arrays import Array
@@ -47,7 +48,7 @@ def recurrence(step: Array, states: Sequence[tuple[Array, Array, Array]]) -> Rec
         raise Unreadable("a part of its state changes shape from one step to the next")
     rows = {own.term: (first.whole, later.whole) for own, first, later in states}
     known = {x: scalars.add(COUNTER, row[0]) for x, row in rows.items() if is_counter(x, *row)}
-    needed, waiting = set(), [step.whole]
+    needed, waiting = set[Term](), [step.whole]
     while waiting:
         new = (rows.keys() & subterms(waiting.pop())) - needed - known.keys()
         needed |= new
@@ -57,15 +58,36 @@ def recurrence(step: Array, states: Sequence[tuple[Array, Array, Array]]) -> Rec
     return changed(Recurrence(step.whole, kept, first, following), lambda x: replace(x, known))
 
 
-class TracedRule(Rule):
+class _TermRule(Rule):
+    """A rule that SymPy never sees: it gives its recurrences in place of `init` and `update`."""
+
+    remark = "as traced from code, without rounding or overflow: that reading is not certified"
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def recurrences(self, reader: Reader, at: Any) -> list[Recurrence]:
+        raise NotImplementedError
+
+    def multiplied(self, matrix: Callable[[Any], Any]) -> Rule:
+        return _Multiplied(self, matrix)
+
+    def update(self, at: Any, state: Any) -> tuple[Any, Any]:
+        raise StatementError(
+            "a rule that was read from code has no SymPy form, so another rule cannot call it. "
+            "Combine the two in that library, and read the result"
+        )
+
+    def init(self, at: Any) -> Any:
+        return self.update(at, ())
+
+
+class TracedRule(_TermRule):
     """What `Rule.from_optax` and `Rule.from_torch` return. Printed, it shows its equations."""
 
     outcomes: tuple[Recurrence, ...]  # In `gradient`, `parameters`, and the keys of `originals`.
     originals: Mapping[Term | str, Any]
     layer: bool
     source: str  # The call that was read, and the library's version.
-
-    remark = "as traced from code, without rounding or overflow: that reading is not certified"
 
     def __init__(
         self,
@@ -82,8 +104,6 @@ class TracedRule(Rule):
             for outcome, sizes in alike.items()
         )
         vars(self).update(outcomes=merged, originals=dict(originals), layer=layer, source=source)
-
-    __eq__, __hash__ = object.__eq__, object.__hash__
 
     def __repr__(self) -> str:
         return f"<rule read from {self.source}>"
@@ -113,8 +133,23 @@ class TracedRule(Rule):
 
         return [changed(each, lambda term: fold(term, visit, values)) for each in self.outcomes]
 
-    def update(self, at: Any, state: Any) -> tuple[Any, Any]:  # type: ignore[override]
-        raise StatementError("a rule that was read from code has no SymPy form: print it instead")
 
-    def init(self, at: Any) -> Any:  # type: ignore[override]
-        return self.update(at, ())
+class _Multiplied(_TermRule):
+    """A traced rule whose step is multiplied by a SymPy matrix, `matrix(at)`."""
+
+    layer = False
+
+    def __init__(self, rule: _TermRule, matrix: Callable[[Any], Any]) -> None:
+        vars(self).update(_rule=rule, _matrix=matrix)
+
+    _rule: _TermRule
+    _matrix: Callable[[Any], Any]
+
+    def __repr__(self) -> str:
+        return f"cv.naturalize({self._rule!r})"
+
+    def recurrences(self, reader: Reader, at: Any) -> list[Recurrence]:
+        outcomes = self._rule.recurrences(reader, at)
+        symbols = type(at)(*(to_sympy(x, reader.symbols.originals) for x in quantities(at)))
+        matrix = reader.read(*with_our_sizes(self._matrix(symbols)))
+        return [with_fields(each, step=matrix * each.step) for each in outcomes]

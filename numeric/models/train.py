@@ -3,16 +3,18 @@
 import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
 
-from ...symbolic.kernel.terms import Term, make, replace
-from ...symbolic.kernel.variables import free_variables
+from ...symbolic.kernel.terms import ONE, ZERO, Term, make, replace
+from ...symbolic.kernel.variables import free_variables, functions
+from ...symbolic.learning.rules.recurrence import COUNTER, Recurrence, is_traced, quantities
 from ...symbolic.learning.rules.rule import (
     OUTPUTS,
     PARAMETERS,
+    At,
     Quantity,
     as_rule,
     is_taken,
@@ -46,17 +48,20 @@ class _Formulas:
         return self._function(*(values[term] for term in self.inputs))
 
 
+class _Case(NamedTuple):
+    """A rule at some sizes. Only one that was read from code may have several."""
+
+    applies: _Formulas | None
+    states: tuple[Term, ...]
+    init: _Formulas
+    update: _Formulas
+
+
 class Run:
     """A rule and a loss, compiled. Each is called once, on symbols."""
 
     def __init__(self, rule: Any, loss: Callable[[Any, Any], Any] | None) -> None:
-        rule, at = as_rule(rule), symbolic_point("′")
-        initial = rule.init(at)
-        symbols: list[Any] = []
-        state = _stand_ins(initial, symbols)
-        step, following = take_step(rule, at, state)
-        step, *parts = with_our_sizes(step, *_parts(initial, state), *_parts(following, state))
-        first, later = parts[: len(symbols)], parts[len(symbols) :]
+        at = symbolic_point("′")
         output, target = sympy.Dummy("output", real=True), sympy.Dummy("target", real=True)
         cost = _cost(loss, output, target)
 
@@ -65,16 +70,23 @@ class Run:
         known = vars(at) | {"curvature": weights, "output": output, "target": target}
         known |= {"N": OUTPUTS, "n": PARAMETERS}
         self._terms = {name: reader.read(symbol) for name, symbol in known.items()}
-        self._state = [reader.read(symbol) for symbol in symbols]
+        outcomes, symbols = (_traced if is_traced(rule) else _written)(rule, reader, at)
         # The compiler multiplies by a diagonal matrix without forming it.
         diagonal = {reader.read(at.curvature): make("diagonal_matrix", self._terms["curvature"])}
 
-        def read(part: Any) -> Term:
-            return replace(work_out(reader.read(part), keep_ranges=True), diagonal)
+        def compiled(*parts: Term) -> _Formulas:
+            return _Formulas([replace(work_out(x, keep_ranges=True), diagonal) for x in parts])
 
-        self._init = _Formulas([read(part) for part in first])
-        self._update = _Formulas([read(part) for part in (step, *later)])
-        needed = {*self._init.inputs, *self._update.inputs}
+        self._cases = [
+            _Case(
+                compiled(make("if", each.sizes, ONE, ZERO)) if outcomes[1:] else None,
+                each.states,
+                compiled(*each.first),
+                compiled(each.step, *each.following),
+            )
+            for each in outcomes
+        ]
+        needed = {x for case in self._cases for x in (*case.init.inputs, *case.update.inputs)}
         self._uses = {name for name, term in self._terms.items() if term in needed}
 
         slopes = [differentiate(work_out(reader.read(cost)), self._terms["output"])]
@@ -82,8 +94,7 @@ class Run:
             slopes.append(differentiate(slopes[0], self._terms["output"]))
         self._slopes = _Formulas(slopes)
         self.needs_targets = self._terms["target"] in self._slopes.inputs
-        free = set().union(*(each.free_symbols for each in (step, cost, *first, *later)))
-        free -= {at.curvature, *known.values(), *symbols}
+        free = (symbols | cost.free_symbols) - {at.curvature, *known.values()}
         self._constants = {symbol: reader.read(symbol) for symbol in sympy.ordered(free)}
 
     def path(
@@ -100,12 +111,14 @@ class Run:
             )
         path = np.empty((*batch, steps + 1, n))
         path[..., 0, :] = theta
+        case = next(each for each in self._cases if not each.applies or each.applies(fixed)[0])
         for index in range(steps):
             with np.errstate(all="ignore"):
                 values = fixed | self._point(core, path[..., index, :], x, y, fixed)
+                values[COUNTER] = np.array(float(index))
                 if index == 0:
-                    state = self._init(values)
-                step, *state = self._update(values | dict(zip(self._state, state, strict=True)))
+                    state = case.init(values)
+                step, *state = case.update(values | dict(zip(case.states, state, strict=True)))
                 moved = path[..., index, :] + step[..., 0]
             finite = np.isfinite(moved).all(axis=-1, keepdims=True)
             path[..., index + 1, :] = np.where(finite, moved, np.nan)
@@ -150,6 +163,33 @@ class Run:
             bend = core._weighted_hessian(theta, x, slopes[0].reshape(outputs.shape))
             found["hessian"] = jacobian.mT @ (slopes[1] * jacobian) + bend
         return {terms[name]: value for name, value in found.items()}
+
+
+def _written(rule: Any, reader: NumericReader, at: At) -> tuple[list[Recurrence], set[Any]]:
+    """A rule in SymPy as a recurrence, and the symbols in it that are not states."""
+    rule = as_rule(rule)
+    initial = rule.init(at)
+    symbols: list[Any] = []
+    state = _stand_ins(initial, symbols)
+    step, following = take_step(rule, at, state)
+    parts = with_our_sizes(step, *_parts(initial, state), *_parts(following, state))
+    states, (step, *rest) = (tuple(map(reader.read, each)) for each in (symbols, parts))
+    recurrence = Recurrence(step, states, (*rest[: len(states)],), (*rest[len(states) :],))
+    return [recurrence], set().union(*(each.free_symbols for each in parts)) - set(symbols)
+
+
+def _traced(rule: Any, reader: NumericReader, at: At) -> tuple[list[Recurrence], set[Any]]:
+    if rule.layer:
+        raise StatementError("a model has a column of parameters: read the rule without layer=True")
+    outcomes = rule.recurrences(reader, At(*map(reader.read, quantities(at))))
+    roots = [x for each in outcomes for x in (each.step, *each.first, *each.following)]
+    if schedules := functions(*roots):
+        raise StatementError(
+            f"the schedule {min(schedules)} has no formula, so it cannot be run. Give it as a "
+            "SymPy Lambda, such as Lambda(t, alpha / (t + 1))"
+        )
+    originals = reader.symbols.originals
+    return outcomes, {originals[x] for x in free_variables(*roots) if x in originals}
 
 
 def _cost(loss: Any, output: Any, target: Any) -> Any:

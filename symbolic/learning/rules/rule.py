@@ -201,11 +201,17 @@ def naturalize(rule: Any, metric: Callable[[At], Any] | None = None) -> Any:
     """
     plain = as_rule(rule)
 
-    def update(at: At, state: Any) -> tuple[Any, Any]:
-        step, state = take_step(plain, at, state)
+    def inverse(at: At) -> Any:
         matrix = metric(at) if metric else at.jacobian.T * at.jacobian
         if shape_of(matrix) != at.hessian.shape:
             raise StatementError("the metric must be an n×n matrix, like at.hessian")
-        return pinv(matrix) * step, state
+        return pinv(matrix)
 
+    def update(at: At, state: Any) -> tuple[Any, Any]:
+        step, state = take_step(plain, at, state)
+        return inverse(at) * step, state
+
+    if hasattr(rule, "multiplied"):  # It was read from code, and has no SymPy form.
+        require_kind(rule, layer=False)
+        return rule.multiplied(inverse)
     return Rule(update, plain.init) if isinstance(rule, Rule) else lambda at: update(at, ())[0]
