@@ -16,8 +16,8 @@ from ..numeric.binders import work_out
 from ..numeric.compiler.source import generate
 from ..symbolic.kernel.terms import (
     ONE,
+    TRUE,
     Term,
-    all_of,
     at_least,
     equal,
     fold,
@@ -77,10 +77,10 @@ def check(
     random = np.random.default_rng(0)
     for outcome in outcomes:
         count = max(steps, _steps_to_pass(outcome))
-        compared, shapes = False, set()
-        for wanted, scale in _TRIALS:
+        compared, shapes = False, set[tuple[int, int]]()
+        for wanted, scale in _TRIALS[: max(len(_TRIALS) + 1 - len(outcomes), 1)]:
             shape = _shape(outcome.sizes, wanted, layer)
-            if shapes and (shape in shapes or len(outcomes) > 2):
+            if shape in shapes:
                 continue
             shapes.add(shape)
             length = max(min(count, MOST_ENTRIES // math.prod(shape)), 3)
@@ -119,7 +119,7 @@ def _shape(sizes: Term, wanted: tuple[int, int], layer: bool) -> tuple[int, int]
                 yield [*small, unequal(ROWS, COLUMNS), at_least(ROWS, 2), at_least(COLUMNS, 2)]
             yield small
 
-    if sizes is all_of([]):
+    if sizes is TRUE:
         return wanted if layer else (wanted[0], 1)
     for wish in wishes():
         if shape := example(sizes, *wish):

@@ -18,6 +18,7 @@ _PLUMBING = tuple(
     for parts in (("jax",), ("jaxlib",), ("numpy",), ("torch", "utils"), ("torch", "_dynamo"))
 )
 _INSTALLED = (f"{os.sep}site-packages{os.sep}", f"{os.sep}dist-packages{os.sep}")
+RANDOMNESS = "it draws random numbers, but a rule must be deterministic"
 Frames = Iterable[tuple[str, int | None]]
 
 
@@ -34,25 +35,37 @@ def refusal(reason: object, frames: Frames = ()) -> StatementError:
     return StatementError(f"cannot read the optimiser: {reason}{place(frames)}")
 
 
+def is_installed(file: str) -> bool:
+    """Whether the file is a library's, Python's or ours."""
+    is_pythons = file.startswith((sysconfig.get_path("stdlib"), "<frozen"))
+    return (
+        is_pythons
+        or os.path.realpath(file).startswith(_OURS)
+        or any(folder in file for folder in _INSTALLED)
+    )
+
+
 def place(frames: Frames) -> str:
     """The innermost line of the optimiser, and the user's own line if that is in a library."""
-    lines = []
+    lines: list[str] = []
     for name, number in frames:
-        is_installed = any(folder in name for folder in _INSTALLED)
+        is_package = any(folder in name for folder in _INSTALLED)
+        if not name:
+            continue
         if os.path.realpath(name).startswith(_OURS):
             if lines:
                 break
-        elif is_installed and (lines or any(folder in name for folder in _PLUMBING)):
+        elif is_package and (lines or any(folder in name for folder in _PLUMBING)):
             continue
-        elif is_installed or not name.startswith((sysconfig.get_path("stdlib"), "<frozen")):
+        elif is_package or not is_installed(name):
             text = linecache.getline(name, number or 0).strip()
             lines.append(f"\n  at {name}, line {number}" + (f": {text}" if text else ""))
-            if not is_installed:
+            if not is_package:
                 break
     return "".join(lines)
 
 
-def frames_of(error: BaseException) -> list[tuple[str, int | None]]:
+def frames_of(error: BaseException) -> Frames:
     calls = traceback.walk_tb(error.__traceback__)
     return [(frame.f_code.co_filename, line) for frame, line in calls][::-1]
 

@@ -3,8 +3,7 @@
 import contextlib
 import inspect
 import math
-import random
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -34,6 +33,7 @@ from .jax_values import (
 )
 from .jaxpr_reader import MARK, JaxprReader
 from .keywords import Constant, Keywords, Schedule, check_names, name_of
+from .purity import unchanging
 from .traced_rule import OWN_NAMES, TracedRule, gradient, parameters, recurrence
 
 _NEEDS_A_NUMBER = (
@@ -78,21 +78,24 @@ def _is_transformation(thing: Any) -> bool:
     return has_both and not isinstance(thing, type)
 
 
-def _float_defaults(factory: Any) -> dict[str, float]:
+def _is_of_floats(value: Any) -> bool:
+    return all(map(_is_of_floats, value)) if type(value) is tuple else type(value) is float
+
+
+def _float_defaults(factory: Any) -> dict[str, Any]:
     """They are traced like any constant, so that Python does no arithmetic on them."""
     with contextlib.suppress(ValueError):
         return {
             name: each.default
             for name, each in inspect.signature(factory).parameters.items()
-            if type(each.default) is float and each.kind is not each.POSITIONAL_ONLY
+            if _is_of_floats(each.default) and each.kind is not each.POSITIONAL_ONLY
         }
     return {}
 
 
 def _checked(tracer: "_Tracer") -> list[Recurrence]:
     try:
-        with _refusing_randomness():
-            outcomes = for_each_outcome(tracer.trace, tracer.keywords.originals)
+        outcomes = for_each_outcome(tracer.trace, tracer.keywords.originals)
         tolerance = 1e-3 if tracer.is_single else 1e-7
         check(outcomes, tracer.keywords, tracer.layer, partial(run, tracer.factory), tolerance)
     except StatementError:
@@ -112,21 +115,6 @@ def _reason(error: Exception) -> str:
     return f"it raised {type(error).__name__}: {text}"
 
 
-@contextlib.contextmanager
-def _refusing_randomness() -> Iterator[None]:
-    """A number that Python or NumPy draws would pass for a constant."""
-
-    def generators() -> Any:
-        return random.getstate(), [np.asarray(part).tolist() for part in np.random.get_state()]
-
-    before = generators()
-    try:
-        yield
-    finally:
-        if generators() != before:
-            raise refusal("it draws random numbers, but a rule must be deterministic")
-
-
 def run(factory: Any, trial: Trial) -> list[Any]:
     """The real code's steps. JAX must be in double precision."""
 
@@ -139,9 +127,6 @@ def run(factory: Any, trial: Trial) -> list[Any]:
     transformation = factory(**{name: traceable(x) for name, x in trial.keywords.items()})
     quickly = partial(jax.jit, compiler_options={"xla_backend_optimization_level": 0})
     state = quickly(transformation.init)(trial.parameters[0])
-    # The call that is compiled is the second, so a Python variable that it changes will show.
-    first = trial.gradients[0], state, trial.parameters[0]
-    jax.eval_shape(lambda *arguments: transformation.update(*arguments), *first)
     update, steps = quickly(transformation.update), []
     for point, slope in zip(trial.parameters, trial.gradients, strict=True):
         step, state = update(slope, state, point)
@@ -222,11 +207,13 @@ class _Tracer:
                 f"{type(transformation).__name__}"
             )
         paths, structure = jax.tree.flatten_with_path(transformation.init(point))
-        first, states, names = [jnp.asarray(leaf) for _, leaf in paths], [], set(OWN_NAMES)
+        first, names = [jnp.asarray(leaf) for _, leaf in paths], set(OWN_NAMES)
+        states: list[Any] = []
         for (keys, _), leaf in zip(paths, first, strict=True):
             self._states.append(_unknown(_state_name(keys, names), jax.typeof(leaf)))
             states.append(self._mark(partial(self._state, len(states)), jax.typeof(leaf)))
-        step, following = transformation.update(slope, structure.unflatten(states), point)
+        with unchanging(transformation.update):
+            step, following = transformation.update(slope, structure.unflatten(states), point)
         later, then = jax.tree.flatten(following)
         if then != structure:
             raise Unreadable("update must return a state with the same parts as that of init")

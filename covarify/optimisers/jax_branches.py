@@ -14,7 +14,7 @@ from typing import Any
 
 import jax
 
-from ..symbolic.kernel.terms import ZERO
+from ..symbolic.kernel.terms import ONE, ZERO, Term
 from . import scalars
 from .branches import Path
 from .errors import Unreadable, frames_here, place
@@ -76,17 +76,29 @@ def following_branches(path: Path, size: Any, answers: Iterator[bool]) -> Iterat
             raise Question(value)
         return known
 
+    def squeeze(array: Any, axis: Any = None) -> Any:
+        """JAX cannot drop a symbolic size. Where that is 1, a sum over it does the same."""
+        if axis is not None:
+            return jax.numpy.squeeze(array, axis)
+        array = jax.numpy.asarray(array)
+        ones = [path.decide(scalars.holds(is_one(size))) for size in array.shape]
+        return array.sum([k for k, one in enumerate(ones) if one]).astype(array.dtype)
+
+    def is_one(own: Any) -> Term:
+        return scalars.compare("==", size_term(own), ONE)
+
     def method(ours: Callable[..., Any], original: Callable[..., Any]) -> Callable[..., Any]:
-        def patched(*arguments: Any) -> Any:
+        def patched(*arguments: Any, **options: Any) -> Any:
             is_ours = threading.get_ident() == thread and not _is_from_jax()
-            return (ours if is_ours else original)(*arguments)
+            return (ours if is_ours else original)(*arguments, **options)
 
         return patched
 
-    patches: list[tuple[type, str, Callable[..., Any]]] = [
+    patches: list[tuple[Any, str, Callable[..., Any]]] = [
         *((kind, f"__{name}__", partial(compare, name)) for name in _RELATIONS),
         *((kind, "__bool__", is_not_zero), (kind, "__hash__", look_up), (kind, "__pow__", power)),
         (jax.core.Tracer, "__bool__", answer),
+        (jax.numpy, "squeeze", squeeze),
     ]
     with _patching:
         originals = [vars(owner).get(name) for owner, name, _ in patches]

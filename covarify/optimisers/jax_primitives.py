@@ -10,7 +10,7 @@ from ..symbolic.kernel.terms import HALF, ONE, ZERO, Term, make, number
 from . import arrays, operations, scalars
 from . import jax_values as values
 from .arrays import Array
-from .errors import Unreadable
+from .errors import RANDOMNESS, Unreadable
 from .floats import exact
 from .jax_values import Flat, Table, Value, cells_of, from_cells, plain, shape_of
 from .operations import add, compare, divide, function, multiply, power, subtract, where
@@ -103,7 +103,7 @@ def results(equation: Any, operands: list[Value]) -> list[Value]:
     if name in _ON_CELLS:
         return [from_cells(x) for x in _ON_CELLS[name](equation.params, *map(cells_of, operands))]
     if name.startswith(("random_", "threefry", "rng_")):
-        raise Unreadable("it draws random numbers, but a rule must be deterministic")
+        raise Unreadable(RANDOMNESS)
     raise Unreadable("it has no counterpart in covarify's terms")
 
 
@@ -241,12 +241,14 @@ _ON_ARRAYS: dict[str, Callable[..., Value]] = {
     "reduce_sum": lambda options, shape, value: values.summed(value, options["axes"], shape),
     "dim_as_value": lambda options, shape: Array(values.size_term(options["dim"])),
 }
-_ON_CELLS: dict[str, Callable[..., Any]] = {
-    "concatenate": lambda options, *parts: [np.concatenate(parts, options["dimension"])],
-    "stack": lambda options, *parts: [np.stack(parts, options["axis"])],
-    "unstack": lambda options, cells: list(np.moveaxis(cells, options["axis"], 0)),
-    "split": lambda options, cells: np.split(
-        cells, np.cumsum(options["sizes"])[:-1], options["axis"]
-    ),
-    "rev": lambda options, cells: [np.flip(cells, options["dimensions"])],
-}
+
+
+def _split(options: Any, cells: Any) -> Any:
+    return np.split(cells, np.cumsum(options["sizes"])[:-1], options["axis"])
+
+
+_ON_CELLS: dict[str, Callable[..., Any]] = {"split": _split}
+_ON_CELLS["concatenate"] = lambda options, *parts: [np.concatenate(parts, options["dimension"])]
+_ON_CELLS["stack"] = lambda options, *parts: [np.stack(parts, options["axis"])]
+_ON_CELLS["unstack"] = lambda options, cells: list(np.moveaxis(cells, options["axis"], 0))
+_ON_CELLS["rev"] = lambda options, cells: [np.flip(cells, options["dimensions"])]

@@ -15,10 +15,11 @@ from jax.extend import core
 from ..symbolic.kernel.terms import ONE, ZERO, Term, make, number, subterms
 from . import jax_primitives, operations, scalars
 from . import jax_values as values
-from .arrays import Array
-from .errors import Frames, Unreadable, refusal
+from .arrays import Array, contracted
+from .errors import RANDOMNESS, Frames, Unreadable, refusal
 from .floats import literal
 from .jax_values import Value, cells_of, from_cells, plain, shape_of, terms_of
+from .sizes import settled
 
 MOST_EQUATIONS = 20_000
 _TYPES = ("float64", "float32", "int64", "int32", "bool")
@@ -36,6 +37,7 @@ _WHOLE: dict[str, Callable[[Term, Term], Term]] = {
     "remainder": values.remainder,
     "floor_divide": lambda x, y: operations.function("floor", operations.divide(x, y)),
 }
+_NORMS = {"reduce_max": "spectral_norm", "reduce_sum": "nuclear_norm"}
 _JAX = os.path.dirname(jax.__file__) + os.sep
 
 # Stands for whatever `JaxprReader.marked` gives for its key and its operands.
@@ -48,6 +50,7 @@ class JaxprReader:
         self._marked = marked
         self._failures: dict[Term, tuple[str, list[tuple[str, int | None]]]] = {}
         self._infinities: dict[Term, int] = {}
+        self._spectra: dict[Term, tuple[Term, tuple[Term, ...]]] = {}  # A matrix, and their shape.
         self._equations = 0
         self._caller: Any = None  # The equation that called one of JAX's own functions.
         self.is_single = False  # Whether it met a number in single precision.
@@ -100,7 +103,7 @@ class JaxprReader:
         parts = subterms(*(term for each in inputs for term in terms_of(each)))
         earlier = [x for x in parts if x in self._failures and x not in self._infinities]
         name = (self._caller or equation).params.get("name") or equation.primitive.name
-        if earlier and "random" not in str(error):
+        if earlier and str(error) != RANDOMNESS:
             term = earlier[0]
         else:
             term = self.stand_in(f"in the operation {name}, {error}", self._frames(equation))
@@ -153,7 +156,28 @@ class JaxprReader:
             for each in equation.outvars:
                 _require_type(each.aval)
                 self.is_single |= each.aval.dtype == np.float32
-        return self._with_infinity(equation, inputs) or jax_primitives.results(equation, inputs)
+        special = self._with_infinity(equation, inputs) or self._of_spectrum(equation, inputs)
+        outputs = special or jax_primitives.results(equation, inputs)
+        return list(map(_settled, outputs)) if name in jax_primitives.RELATIONS else outputs
+
+    def _of_spectrum(self, equation: Any, inputs: list[Value]) -> list[Value] | None:
+        """Singular values are read only on their way to the largest, or to their sum."""
+        name, options = equation.primitive.name, equation.params
+        if name not in ("svd", *_NORMS) or not isinstance(array := inputs[0], Array):
+            return None
+        shape = shape_of(equation.outvars[0].aval)
+        if name == "svd" and not options["compute_uv"] and not options.get("subset_by_index"):
+            if any(size is not ONE for size in array.shape[:-2]) or not array.whole.shape:
+                return None
+            term = self.stand_in("it uses single singular values", self._frames(equation))
+            self._spectra[term] = array.whole, shape
+            return [Array(term, shape)]
+        if name == "svd" or array.term not in self._spectra:
+            return None
+        matrix, whole = self._spectra[array.term]
+        if array.shape != whole or len(whole) - 1 not in options["axes"]:
+            return None
+        return [Array(make(_NORMS[name], matrix), shape)]
 
     def _with_infinity(self, equation: Any, inputs: list[Value]) -> list[Value] | None:
         """A bound that is never reached. The largest integer is one: overflow is not modelled."""
@@ -185,6 +209,12 @@ class JaxprReader:
             return self.read(closed, *inputs)
         if options.get("name") in _WHOLE and len(inputs) == 2:
             return [values.entrywise(_WHOLE[options["name"]], *inputs)]
+        if options.get("name") in ("inv", "solve") and _is_square(inputs[0]):
+            inverse = Array(make("inverse", plain(inputs[0]).whole), plain(inputs[0]).shape, (0, 1))
+            if not inputs[1:]:
+                return [inverse]
+            if len(plain(inputs[1]).shape) <= 2:
+                return [contracted(inverse, plain(inputs[1]), 1, 0)]
         # JAX keeps the trace of its own function, with the lines of whoever called it first.
         caller, self._caller = self._caller, self._caller or equation
         try:
@@ -236,9 +266,20 @@ class JaxprReader:
             carry = self.read(options["body_jaxpr"], *inputs[middle:end], *carry)
 
 
+def _is_square(value: Value) -> bool:
+    return isinstance(value, Array) and value.axes == (0, 1) and len(value.shape) == 2
+
+
+def _settled(truth: Value) -> Value:
+    """JAX guards against empty arrays, which ours never are."""
+    if not isinstance(truth, Array) or truth.axes:
+        return truth
+    return Array(scalars.indicator(settled(scalars.holds(truth.term))), truth.shape)
+
+
 def _require_type(aval: Any) -> None:
     name = str(getattr(aval, "dtype", aval))
     if name.startswith("key"):
-        raise Unreadable("it draws random numbers, but a rule must be deterministic")
+        raise Unreadable(RANDOMNESS)
     if name not in _TYPES:
         raise Unreadable(f"it computes in {name}, which is too far from real arithmetic")

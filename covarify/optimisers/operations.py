@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 
 from ..symbolic.kernel.logic import negate
+from ..symbolic.kernel.scopes import delta
 from ..symbolic.kernel.terms import (
     FALSE,
     ONE,
@@ -187,7 +188,7 @@ def _entry(term: Term, row: Term, column: Term, opens: bool = False) -> Term:
         return scalars.multiply(parts[0], inner(parts[1]))
     if name == "map":
         return _at(parts[0], {ENTRY: inner(parts[2])})
-    opens = opens and is_partial(term)
+    opens = (opens and is_partial(term)) or _is_of_indices(term)
     if name == "tabulate" and (opens or scalars.is_indicator(parts[0])):
         return _at(parts[0], {ROW: row, COLUMN: column})
     if opens and name in ("add", "hadamard"):
@@ -200,13 +201,26 @@ def _entry(term: Term, row: Term, column: Term, opens: bool = False) -> Term:
     return make("element", term, row, column)
 
 
+def _is_of_indices(matrix: Term) -> bool:
+    """Whether each entry is its own row, or each its own column."""
+    while matrix.operator in ("transpose", "multiply"):
+        matrix, *others = [x for x in matrix.arguments if x.operator != "ones"] or [ZERO]
+        if others:
+            return False
+    return matrix.operator == "tabulate" and matrix.arguments[0] is ROW
+
+
 def _tabulated(body: Term, shape: Shape) -> Term:
-    elements = [part for part in _parts_of(body) if part.operator == "element"]
-    if not elements:
+    if {ROW, COLUMN}.isdisjoint(parts := _parts_of(body)):
         return filled(body, *shape)
-    matrix, *place = elements[0].arguments
-    if not elements[1:] and matrix.shape == shape and tuple(place) == _place(shape):
-        return _mapped(_at(body, {elements[0]: ENTRY}), matrix)
+    if shape[0] is shape[1] and body in (delta(ROW, COLUMN), delta(COLUMN, ROW)):
+        return make("identity", shape[0])
+    for element in (part for part in parts if part.operator == "element"):
+        matrix, *place = element.arguments
+        if matrix.shape == shape and tuple(place) == _place(shape):
+            if {ROW, COLUMN}.isdisjoint(_parts_of(in_one := _at(body, {element: ENTRY}))):
+                return _mapped(in_one, matrix)
+            break
     return make("tabulate", body, ROW, COLUMN, *shape)
 
 

@@ -32,8 +32,12 @@ _RELATIONS: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
     **{"==": ("equal", operator.eq), "!=": ("unequal", operator.ne)},
 }
 _OF_NUMBERS: dict[str, Callable[..., Any]] = {
-    **{"abs": abs, "max": max, "min": min, "sign": lambda x: (x > 0) - (x < 0)},
-    **{"floor": lambda x: x.floor(), "ceiling": lambda x: x.ceil()},
+    "abs": abs,
+    "max": max,
+    "min": min,
+    "sign": lambda x: (x > 0) - (x < 0),
+    "floor": lambda x: x.floor(),
+    "ceiling": lambda x: x.ceil(),
 }
 _WITH_A_DOMAIN = ("log", "tan", "asin", "acos", "acosh", "atanh", "inverse", "undefined", "unknown")
 _partial: WeakKeyDictionary[Term, bool] = WeakKeyDictionary()

@@ -1,5 +1,6 @@
 """The sizes of the traced parameters, and numbers for them that meet some comparisons."""
 
+import contextlib
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -9,7 +10,9 @@ import z3
 
 from ..symbolic.kernel.logic import negate
 from ..symbolic.kernel.terms import (
+    FALSE,
     ONE,
+    TRUE,
     Term,
     all_of,
     any_of,
@@ -18,6 +21,7 @@ from ..symbolic.kernel.terms import (
     variable,
     whole_number,
 )
+from ..symbolic.kernel.variables import free_variables
 from .errors import Unreadable
 
 ROWS, COLUMNS = variable("rows′"), variable("columns′")
@@ -34,6 +38,15 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 
 def shape_of_parameters(layer: bool) -> tuple[Term, Term]:
     return ROWS, COLUMNS if layer else ONE
+
+
+def settled(formula: Term) -> Term:
+    """`TRUE` or `FALSE`, if it is about sizes alone and is that for all of them."""
+    variables = set(free_variables(formula))
+    if variables and variables <= {ROWS, COLUMNS}:
+        with contextlib.suppress(Unreadable):
+            return TRUE if not example(negate(formula)) else formula if example(formula) else FALSE
+    return formula
 
 
 def simplest(cases: Sequence[Term]) -> Term:
