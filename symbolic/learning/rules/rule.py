@@ -9,6 +9,7 @@ import sympy
 
 from ...statements.errors import StatementError
 from ...statements.vocabulary import pinv
+from .sharing import Sharing, distinct_nodes
 
 # The names in a statement about a rule: those of `At`, then those that a proof brings in.
 _OUR_NAMES = re.compile(r"(J|r|C|∇L|H|θ|θ_f|∇ψ|∇L·∇²ψ)(_\d+)?|N|n|n_f|.*′")
@@ -32,6 +33,10 @@ class Quantity(sympy.MatrixSymbol):  # type: ignore[misc]
     """A matrix of ours. Its class keeps it apart from a user's MatrixSymbol of the same name."""
 
 
+class SharingQuantity(Sharing, Quantity):
+    """One that a rule may iterate on."""
+
+
 _SIZES = {name: Size(name, integer=True, positive=True) for name in "Nnm"}
 OUTPUTS, PARAMETERS, ROWS = _SIZES.values()  # A layer has N examples, and an m×n weight.
 
@@ -47,12 +52,13 @@ def with_our_sizes(*expressions: Any, layer: bool = False) -> list[Any]:
 
     For a layer, so is one named m.
     """
-    whole = sympy.Tuple(*(each for each in expressions if isinstance(each, sympy.Basic)))
-    leaves = whole.atoms(sympy.MatrixSymbol, sympy.Identity, sympy.ZeroMatrix, sympy.OneMatrix)
+    kinds = sympy.MatrixSymbol | sympy.Identity | sympy.ZeroMatrix | sympy.OneMatrix
+    nodes = distinct_nodes(*(each for each in expressions if isinstance(each, sympy.Basic)))
+    leaves = (each for each in nodes if isinstance(each, kinds))
     sizes = {size for leaf in leaves for size in leaf.shape if type(size) is sympy.Symbol}
     ours = ("N", "n", "m") if layer else ("N", "n")
     same = {size: _SIZES[size.name] for size in sizes if size.name in ours}
-    return [each.xreplace(same) if isinstance(each, sympy.Basic) else each for each in expressions]
+    return [x.xreplace(same) if same and isinstance(x, sympy.Basic) else x for x in expressions]
 
 
 def shape_of(expression: Any) -> tuple[Any, ...]:
@@ -113,7 +119,8 @@ def symbolic_point(suffix: str = "", layer: bool = False) -> Any:
     else:
         shapes = {"J": (outputs, n), "r": (outputs, 1), "C": (outputs, outputs)}
         shapes |= {"∇L": (n, 1), "H": (n, n), "θ": (n, 1)}
-    quantities = (Quantity(name + suffix, *shape) for name, shape in shapes.items())
+    kinds = {name: SharingQuantity if layer or name == "∇L" else Quantity for name in shapes}
+    quantities = (kinds[name](name + suffix, *shape) for name, shape in shapes.items())
     return (LayerAt if layer else At)(*quantities)
 
 

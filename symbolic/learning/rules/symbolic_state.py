@@ -13,6 +13,7 @@ import sympy
 
 from ...statements.errors import StatementError
 from ...statements.vocabulary.nodes import MatrixDummy
+from .sharing import Sharing
 
 _serial = count()
 _watching = threading.RLock()
@@ -22,6 +23,10 @@ _BRANCH = (
     'for steps="all", `update` gets a symbol for each part of its state, so Python cannot test or '
     "convert one. Use sympy.Piecewise in place of `if`, or give a number of steps"
 )
+
+
+class _StateMatrix(Sharing, MatrixDummy):
+    """A matrix of any state."""
 
 
 def _is_leaf(state: Any) -> bool:
@@ -59,7 +64,7 @@ def stand_in(state: Any) -> Any:
     if _is_leaf(state):
         name = f"state {next(_serial)}"
         shape = getattr(state, "shape", None)
-        return MatrixDummy(name, *shape) if shape else sympy.Dummy(name, real=True)
+        return _StateMatrix(name, *shape) if shape else sympy.Dummy(name, real=True)
     parts = {key: stand_in(part) for key, part in _parts(state).items()}
     if isinstance(state, dict) or state is None:
         return None if state is None else parts
