@@ -4,6 +4,9 @@ In the equations J is `at.jacobian`, r is `at.residual`, g = Jᵀr is `at.gradie
 `at.hessian`. The constants are positive symbols, to which `core.run` gives values by name:
 alpha, beta, beta1, beta2, epsilon, damping and delta.
 
+The last three are rules for one layer, with A for `at.inputs`, Δ for `at.output_gradients` and
+G = ΔAᵀ for `at.gradient`. They take a pair of classes, and `core.run` does not run them.
+
 >>> import covarify as cv
 >>> print(cv.covariance(cv.rules.newton, under="affine").status)
 proved
@@ -14,8 +17,9 @@ from typing import Any
 
 import sympy
 
-from .symbolic.learning.rules.rule import At, Rule
+from .symbolic.learning.rules.rule import At, LayerAt, Rule
 from .symbolic.statements.vocabulary import inv, pinv
+from .symbolic.statements.vocabulary.matrices import norm, power
 
 __all__ = [  # noqa: RUF022 (the order of the table)
     "gradient_descent",
@@ -30,6 +34,9 @@ __all__ = [  # noqa: RUF022 (the order of the table)
     "natural_gradient",
     "empirical_fisher",
     "trpo",
+    "kfac",
+    "shampoo",
+    "muon",
 ]
 
 _alpha, _beta, _beta1, _beta2 = sympy.symbols("alpha beta beta1 beta2", positive=True)
@@ -49,7 +56,7 @@ def _gram(at: At) -> Any:
     return at.jacobian.T * at.jacobian
 
 
-def _with_state(update: Callable[[At, Any], tuple[Any, Any]], init: Callable[[At], Any]) -> Rule:
+def _with_state(update: Callable[[Any, Any], tuple[Any, Any]], init: Callable[[Any], Any]) -> Rule:
     rule = Rule(update, init)
     vars(rule)["__doc__"] = update.__doc__  # For help().
     return rule
@@ -204,3 +211,62 @@ def trpo(at: At) -> Any:
     """
     direction = pinv(_gram(at)) * at.gradient
     return -sympy.sqrt(2 * _delta / sympy.Trace(at.gradient.T * direction)) * direction
+
+
+def kfac(at: LayerAt) -> Any:
+    """K-FAC for one layer, undamped: −alpha·N·(ΔΔᵀ)⁻¹·G·(AAᵀ)⁻¹, for A and Δ of full row rank.
+
+    It takes the Fisher matrix of the N examples to be AAᵀ ⊗ ΔΔᵀ/N. The factors are those of this
+    batch and its own targets, where the paper averages over batches and samples the targets.
+    Source: Martens and Grosse, "Optimizing Neural Networks with Kronecker-factored Approximate
+    Curvature".
+
+    >>> import covarify as cv
+    >>> print(cv.covariance(cv.rules.kfac, under=("linear", "linear")).status)
+    proved
+    """
+    inputs, errors = at.inputs, at.output_gradients
+    return -_alpha * inputs.cols * inv(errors * errors.T) * at.gradient * inv(inputs * inputs.T)
+
+
+def _shampoo(at: LayerAt, sums: Any) -> tuple[Any, Any]:
+    """Shampoo: −alpha·L^(−1/4)·G·R^(−1/4), where L = epsilon·I + ΣGGᵀ and R = epsilon·I + ΣGᵀG.
+
+    The sums are over the steps so far.
+    Source: Gupta, Koren and Singer, "Shampoo: Preconditioned Stochastic Tensor Optimization".
+
+    >>> import covarify as cv
+    >>> print(cv.covariance(cv.rules.shampoo, under=("identity", "scaling")).status)
+    refuted
+    """
+    gradient, exponent = at.gradient, sympy.Rational(-1, 4)
+    left, right = sums[0] + gradient * gradient.T, sums[1] + gradient.T * gradient
+    return -_alpha * power(left, exponent) * gradient * power(right, exponent), (left, right)
+
+
+shampoo = _with_state(
+    _shampoo, lambda at: tuple(_epsilon * sympy.Identity(size) for size in at.weight.shape)
+)
+
+
+def _muon(at: LayerAt, total: Any) -> tuple[Any, Any]:
+    """Muon: −alpha·X, where X is the momentum B ← beta·B + G, made nearly orthogonal.
+
+    From X = B/(‖B‖ + epsilon), five Newton–Schulz steps each put X ← aX + (bS + cS²)X, with
+    S = XXᵀ and (a, b, c) = (3.4445, −4.775, 2.0315). There is no Nesterov term, and no factor for
+    the layer's shape. Source: Jordan, "Muon: An optimizer for hidden layers in neural networks".
+
+    >>> import covarify as cv
+    >>> print(cv.covariance(cv.rules.muon, under=("orthogonal", "orthogonal")).status)
+    proved
+    """
+    a, b, c = map(sympy.Rational, ("3.4445", "-4.775", "2.0315"))
+    total = _beta * total + at.gradient
+    direction = total / (norm(total) + _epsilon)
+    for _ in range(5):
+        gram = direction * direction.T
+        direction = a * direction + (b * gram + c * gram * gram) * direction
+    return -_alpha * direction, total
+
+
+muon = _with_state(_muon, lambda at: sympy.ZeroMatrix(*at.weight.shape))

@@ -3,11 +3,23 @@
 import argparse
 import contextlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from ..runner.covariance_table import PLACES, Cell, RuleEntry, RuleFailure, row
+from ..runner.covariance_table import (
+    FIRST_ONLY,
+    FIRST_STEPS,
+    LAYER_CELLS,
+    MOVING,
+    PLACES,
+    RuleEntry,
+    RuleFailure,
+    RuleOfOtherKind,
+    layer_row,
+    row,
+)
 from ..runner.files import LIBRARY, short
 from ..runner.parent import Runner
 from ..runner.pool import Pool
@@ -19,10 +31,11 @@ from .options import add_selection, add_timeout, count_up_to, existing
 from .terminal import UsageError, complain, console_on, progress_on, say
 
 _MOST_STEPS = 8
-_STEPS_WITH_STATE = 2
 _MARKS = {"proved": "yes", "refuted": "no", "conditional": "if", "undecided": "?"}
+_MARKS[FIRST_ONLY] = "first"
 _LEGEND = {
-    "yes": "proved, for all dimensions",
+    "yes": "proved, for all dimensions and {steps}",
+    "first": f"proved for the first {FIRST_STEPS} steps, and undecided for the rest",
     "batch": "proved on the batch, and refuted at other inputs",
     "if": "proved where the step is defined in both charts",
     "no": "refuted",
@@ -30,6 +43,14 @@ _LEGEND = {
     "a/b": "a everywhere, and b on the batch",
 }
 _ADVICE = "if it is not a rule, start its name with _"
+
+
+class Row(NamedTuple):
+    """One rule's marks, in the table of its kind."""
+
+    name: str
+    is_layer: bool
+    marks: list[str]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,21 +64,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--on", choices=PLACES, help="only this kind of covariance (default: both)")
     parser.add_argument(
         "--steps",
-        type=count_up_to(_MOST_STEPS),
+        type=_steps,
         metavar="K",
-        help=f"steps to compare (default: {_STEPS_WITH_STATE} for a rule with state, else 1)",
+        help=f"steps to compare: up to {_MOST_STEPS}, or all (default: all)",
+    )
+    parser.add_argument(
+        "--layer",
+        action="store_true",
+        help="take a rule that reads only the gradient and the parameters for a layer's",
     )
     add_selection(parser, "rules", "newton and not gauss")
     add_timeout(parser, "verdict")
+
+
+def _steps(text: str) -> int | str:
+    try:
+        return "all" if text.strip() == "all" else count_up_to(_MOST_STEPS)(text)
+    except argparse.ArgumentTypeError as error:
+        raise argparse.ArgumentTypeError(f"{error}, or all") from None
 
 
 def run(options: argparse.Namespace) -> int:
     file = (options.file or LIBRARY).resolve()
     if file.is_dir():
         raise UsageError(f"{short(file)} is a folder: give one Python file of rules")
+    if options.layer and options.on == "batch":
+        raise UsageError("a layer rule is judged on its weight: leave out --on batch or --layer")
     console = console_on(sys.stdout)
-    places = (options.on,) if options.on else PLACES
-    marks: list[str] = []
+    done: list[Row] = []
     code = 0
     with (
         contextlib.closing(Pool(options.jobs, options.timeout)) as pool,
@@ -70,35 +104,69 @@ def run(options: argparse.Namespace) -> int:
             return 2
         entries = _selected(loaded, options.selected, file)
 
-        def work(entry: RuleEntry, runner: Runner) -> dict[Cell, str]:
-            steps = options.steps or (_STEPS_WITH_STATE if entry.has_state else 1)
+        def work(entry: RuleEntry, runner: Runner) -> Row:
+            # Without a state, every step is like the first.
+            steps = 1 if not entry.has_state and options.steps in (None, "all") else options.steps
 
-            def judge(under: str, on: str) -> str:
-                progress.update(task, description=f"{printable(entry.name)}: {under}")
+            def judge(under: Any, on: str) -> str:
+                classes = under if isinstance(under, str) else ", ".join(under)
+                progress.update(task, description=f"{printable(entry.name)}: {classes}")
                 return runner.judge(file, entry.name, under, on, steps)
 
-            return row(judge, places)
+            try:
+                return _row(entry.name, judge, options.layer, options.on)
+            except RuleOfOtherKind:
+                return _row(entry.name, judge, not options.layer, options.on)
 
         rows = [pool.submit(partial(work, entry), file.parent) for entry in entries]
         progress.update(task, total=len(entries))
-        headings = ["rule", *(name[:6] if len(name) > 7 else name for name in BY_NAME)]
-        widths = [max(4, *(len(entry.name) for entry in entries)), *map(len, headings[1:])]
-        say(console, _line(headings, widths))
+        width = max(4, *(len(entry.name) for entry in entries))
+        headings = _shortened(BY_NAME)
         for entry, future in zip(entries, rows, strict=True):
             try:
-                statuses = future.result()
+                found = future.result()
             except RuleFailure as error:
                 details = f"{error}\n{_ADVICE}".replace("\n", "\n  ")
                 complain(f"cannot judge {entry.name}\n  {details}")
                 code = 2
             else:
-                cells = [_mark([statuses[under, on] for on in places]) for under in BY_NAME]
-                say(console, _line([entry.name, *cells], widths), "bold")
-                marks += cells
+                if not found.is_layer:
+                    if all(each.is_layer for each in done):
+                        say(console, _line("rule", headings, width, headings))
+                    say(console, _line(found.name, found.marks, width, headings), "bold")
+                done.append(found)
             progress.advance(task)
-    if marks:
-        say(console, "\n" + _legend(marks))
+    if layers := [each for each in done if each.is_layer]:
+        if len(layers) < len(done):
+            say(console, "")
+        for line, style in _layer_table(layers, width):
+            say(console, line, style)
+    if marks := [mark for each in done for mark in each.marks]:
+        say(console, "\n" + _legend(marks, options.steps))
     return code
+
+
+def _row(name: str, judge: Callable[[Any, str], str], is_layer: bool, on: str | None) -> Row:
+    if not is_layer:
+        places = (on,) if on else PLACES
+        statuses = row(judge, places)
+        marks = [_mark([statuses[under, place] for place in places]) for under in BY_NAME]
+        return Row(name, False, marks)
+    if on == "batch":
+        return Row(name, True, [])
+    statuses = layer_row(lambda left, right: judge((left, right), "everywhere"))
+    return Row(name, True, [_MARKS[statuses[cell]] for cell in LAYER_CELLS])
+
+
+def _layer_table(rows: list[Row], width: int) -> list[tuple[str, str]]:
+    """Its lines, each with the style of its first word."""
+    if not rows[0].marks:
+        names = ", ".join(each.name for each in rows)
+        return [(f"--on batch leaves out the layer rules: {names}", "")]
+    side, width = _shortened(MOVING), max(width, len("layer"))
+    above = _line("layer", ["left (outputs)", "right (inputs)"], width, ["  ".join(side)] * 2)
+    lines = [(_line(each.name, each.marks, width, side * 2), "bold") for each in rows]
+    return [(above, ""), (_line("rule", side * 2, width, side * 2), ""), *lines]
 
 
 def _selected(
@@ -120,11 +188,18 @@ def _mark(statuses: list[str]) -> str:
     return "/".join(dict.fromkeys(_MARKS[status] for status in statuses))
 
 
-def _line(cells: list[str], widths: list[int]) -> str:
-    return "  ".join(map(str.ljust, cells, widths)).rstrip()
+def _shortened(names: Iterable[str]) -> list[str]:
+    return [name[:6] if len(name) > 7 else name for name in names]
 
 
-def _legend(marks: list[str]) -> str:
+def _line(name: str, cells: list[str], width: int, headings: list[str]) -> str:
+    return "  ".join(map(str.ljust, [name, *cells], [width, *map(len, headings)])).rstrip()
+
+
+def _legend(marks: list[str], steps: int | str | None) -> str:
     used = {part for mark in marks for part in mark.split("/")}
     used |= {"a/b" for mark in marks if "/" in mark}
-    return "\n".join(f"{mark:6} {meaning}" for mark, meaning in _LEGEND.items() if mark in used)
+    words = {None: "every step", "all": "every step", 1: "the first step"}
+    covered = words.get(steps, f"the first {steps} steps")
+    lines = (f"{mark:6} {meaning}" for mark, meaning in _LEGEND.items() if mark in used)
+    return "\n".join(lines).format(steps=covered)

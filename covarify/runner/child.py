@@ -10,8 +10,9 @@ from types import ModuleType
 from typing import Any
 
 from ..claims import VERDICTS, claims_in
-from ..symbolic.learning.rules.rule import Rule
-from .covariance_table import RuleEntry, RuleFailure
+from ..symbolic.learning.rules.rule import OtherKind, Rule
+from ..symbolic.statements.errors import StatementError
+from .covariance_table import FIRST_ONLY, FIRST_STEPS, RuleEntry, RuleFailure, RuleOfOtherKind
 from .files import import_file, is_document
 from .find_rules import rules_in
 from .results import Entry, LoadFailure, Result, grounds_first
@@ -85,13 +86,29 @@ def load_rules(file: Path) -> Iterator[list[RuleEntry] | LoadFailure]:
         yield [RuleEntry(name, isinstance(rule, Rule)) for name, rule in _rules[file].items()]
 
 
-def judge(file: Path, name: str, under: str, on: str, steps: int) -> Iterator[str | RuleFailure]:
-    from ..symbolic.learning.rules.covariance import covariance
-
+def judge(
+    file: Path, name: str, under: Any, on: str, steps: int | str | None
+) -> Iterator[str | RuleFailure]:
     try:
         with contextlib.chdir(_folders[file]):
-            verdict = covariance(_rules[file][name], under, on=on, steps=steps)
+            status = _status(_rules[file][name], under, on, steps)
     except BaseException as error:
-        yield RuleFailure(explain(error))
+        yield (RuleOfOtherKind if isinstance(error, OtherKind) else RuleFailure)(explain(error))
     else:
-        yield str(verdict.status)
+        yield status
+
+
+def _status(rule: Any, under: Any, on: str, steps: Any) -> str:
+    """With no `steps`, all of them. Where those cannot be settled, the first few may be."""
+    from ..symbolic.learning.rules.covariance import covariance
+
+    def status(count: Any) -> str:
+        return str(covariance(rule, under, on=on, steps=count).status)
+
+    if steps is not None:
+        return status(steps)
+    # Some rules can only be unrolled, such as one that tests its state with Python's `if`.
+    with contextlib.suppress(StatementError):
+        if (found := status("all")) != "undecided":
+            return found
+    return {"proved": FIRST_ONLY, "refuted": "refuted"}.get(status(FIRST_STEPS), "undecided")

@@ -43,8 +43,8 @@ class Runner:
         entries: list[RuleEntry] | LoadFailure = self._load("load_rules", file)
         return entries
 
-    def judge(self, file: Path, name: str, under: str, on: str, steps: int) -> str:
-        """The status of `cv.covariance` for one of the file's rules."""
+    def judge(self, file: Path, name: str, under: Any, on: str, steps: int | str | None) -> str:
+        """The status of `cv.covariance` for one of the file's rules, by default at every step."""
         if isinstance(loaded := self.load_rules(file), LoadFailure):
             raise RuleFailure(loaded.message)
         try:
