@@ -9,10 +9,12 @@ from ...notation.lettering import latex_name
 from ..errors import StatementError
 from ..from_sympy import Reader
 from ..text.tokens import MOST_CHARACTERS, plain_name
-from .formulas.assembly import completed, refuse_tied_names
-from .formulas.formula import Context, Formula, read_formulas
+from .formulas.assembly import completed
+from .formulas.context import Context
+from .formulas.formula import Formula, read_formulas
 from .formulas.names import Declaration, Names, Undeclared, can_be_a_name, letters_in_scripts
 from .formulas.properties import with_words_marked
+from .formulas.ties import refuse_tied_names
 from .source.atoms import Atoms, everywhere, spelled
 from .source.layout import Layout
 from .source.tokens import Place, Stream, Text, Token
@@ -31,8 +33,7 @@ def read_latex(
     given = [
         part for role, term in others.items() if role != "the goal" for part in conjuncts(term)
     ]
-    definite = {term.arguments[0] for term in given if term.operator == "positive_definite"}
-    context, formulas = Context(known, {}, definite), list[Formula]()
+    context, formulas = Context(known, {}, given), list[Formula]()
     for role, each in atoms.items():
         try:
             links = read_formulas(each, context, are_given=role != "the goal")
@@ -48,7 +49,8 @@ def read_latex(
     _refuse_calls(atoms, set(context.names.declared) - set(known.declared))
     formulas = completed(formulas, context.names, reader, others.values())
     terms = dict(zip(atoms, (formula.term for formula in formulas), strict=True))
-    refuse_tied_names(formulas, [*given, *(x for role, x in terms.items() if role != "the goal")])
+    given += (term for role, term in terms.items() if role != "the goal")
+    refuse_tied_names(formulas, given, context.names)
     reader.notes += dict.fromkeys(note for formula in formulas for note in formula.notes)
     return terms
 
@@ -60,7 +62,7 @@ def _atoms(text: str, place: Place) -> Atoms:
         text = delimited[delimited.lastindex or 0]
     if control := re.search(r"[\a\b\f\v]|\t(?=[a-z]{2})|\r(?=[a-z]{2})|\n(?=abla|eq)", text):
         place.refuse(f'{control[0]!a} is a control character. In Python, write LaTeX as r"..."')
-    return Layout(Stream(Text(text, place)), {}).read(Token("formula", place))
+    return Layout(Stream(Text(text, place)), {}).formula(Token("formula", place))
 
 
 def _known(reader: Reader) -> Names:

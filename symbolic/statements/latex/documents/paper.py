@@ -13,10 +13,12 @@ from ...errors import StatementError
 from ...from_sympy import Reader
 from ...statement import Reading, assemble
 from ...text.exponents import unstated
-from ..formulas.assembly import completed, names_in, refuse_tied_names, restrict_measures
-from ..formulas.formula import Context, Formula, read_formulas
-from ..formulas.names import Names, Undeclared
+from ..formulas.assembly import completed, names_in, restrict_measures
+from ..formulas.context import Context
+from ..formulas.formula import Formula, read_formulas
+from ..formulas.names import WHOLE, Names, Undeclared
 from ..formulas.properties import with_words_marked
+from ..formulas.ties import refuse_a_definition_at_one_point, refuse_tied_names
 from ..source.atoms import Atoms
 from ..source.events import Boundary, Directive, Display
 from ..source.files import scanner_of
@@ -24,7 +26,7 @@ from ..source.tokens import Place, Token
 from .declarations import declared
 from .undeclared import UndeclaredNames
 
-MOST_CLAIMS = 10_000
+MOST_CLAIMS, MOST_REFUSALS = 10_000, 20
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,16 @@ def read_paper(file: Path, name: str) -> list[Link]:
     try:
         for event in scanner_of(file, name).events():
             paper.take(event)
-    except StatementError:
-        if not paper.undeclared:
-            raise
+    except StatementError as error:
+        paper.refuse(error)
     comment = "%% covarify: %s" if file.suffix.lower() == ".tex" else "<!-- covarify: %s -->"
+    problems = list(paper.refusals)
+    if problems[MOST_REFUSALS:]:
+        problems[MOST_REFUSALS:] = [f"and {len(problems) - MOST_REFUSALS} more"]
     if paper.undeclared:
-        paper.undeclared.refuse(comment)
+        problems.append(paper.undeclared.message(comment))
+    if problems:
+        raise StatementError("\n".join(problems))
     if not paper.links:
         Place(name, 1).refuse(f"nothing is checked. Put `{comment % 'check'}` before a display")
     return paper.links
@@ -76,6 +82,12 @@ class _Paper:
         self.undeclared = UndeclaredNames()
         self._scope = _Scope(Names(), {})
         self._outer: list[_Scope] = []
+        self.refusals: dict[str, None] = {}  # An ordered set.
+
+    def refuse(self, error: StatementError) -> None:
+        """Reading goes on, to list them all. Those after an undeclared name may be its fault."""
+        if not self.undeclared:
+            self.refusals[str(error)] = None
 
     def take(self, event: Directive | Display | Boundary) -> None:
         if isinstance(event, Boundary):
@@ -117,16 +129,14 @@ class _Paper:
         self._scope = replace(self._scope, names=names)
 
     def _read(self, atoms: Atoms, place: Place, are_given: bool) -> list[Formula]:
-        given = (hypothesis.formula.term for hypothesis in self._scope.hypotheses)
-        definite = {term.arguments[0] for term in given if term.operator == "positive_definite"}
-        context = Context(self._scope.names, self._scope.measures, definite)
+        given = [hypothesis.formula.term for hypothesis in self._scope.hypotheses]
+        context = Context(self._scope.names, self._scope.measures, given)
         try:
             return read_formulas(atoms, context, are_given) or place.refuse("this display is empty")
         except Undeclared as error:
             self.undeclared.add(atoms, context.names, error.args[0])
-        except StatementError:
-            if not self.undeclared:
-                raise
+        except StatementError as error:
+            self.refuse(error)
         return []
 
     def _assume(self, formulas: Iterable[Formula]) -> None:
@@ -134,6 +144,8 @@ class _Paper:
         self._scope = replace(self._scope, hypotheses=hypotheses)
 
     def _display(self, display: Display) -> None:
+        if display.troubles:
+            return self.refuse(display.troubles[0])
         is_given = display.asker.word == "given"
         formulas = self._read(display.atoms, display.place, is_given)
         if is_given or self.undeclared:
@@ -142,9 +154,11 @@ class _Paper:
             display.place.refuse(f"a paper can have {MOST_CLAIMS:,} claims. Split it")
         expected = "refuted" if display.asker.rest else "proved"
         for goal in formulas:
-            reading = _reading(
-                goal, _bearing_on(goal.term, self._scope.hypotheses), self._scope.names
-            )
+            hypotheses = _bearing_on(goal.term, self._scope.hypotheses)
+            try:
+                reading = _reading(goal, hypotheses, self._scope.names)
+            except StatementError as error:
+                return self.refuse(error)
             self.links.append(Link(reading, goal.place, expected, _label(goal, display.labels)))
 
 
@@ -169,11 +183,27 @@ def _bearing_on(goal: Term, hypotheses: Iterable[_Hypothesis]) -> list[Formula]:
     return [rest[at].formula for at in sorted(kept)]
 
 
+def _refuse_a_term_named_apart(goal: Formula, used: set[str], names: Names) -> None:
+    """A declared x_0 would be unrelated to the term x_0 of a sequence x."""
+    wholes = {name for name, each in names.declared.items() if each.kind in WHOLE}
+    for name in sorted(used):
+        stem, _, index = name.partition("_")
+        sequence = names.declared.get(stem)
+        is_a_step = all(x.isdecimal() or x in wholes for x in re.split("[-+]", index.strip("{}")))
+        if stem in used and sequence and sequence.kind == "sequence" and is_a_step:
+            goal.place.refuse(
+                f"{name} is declared as a name, so it would be no term of the sequence {stem}. "
+                "Remove that declaration"
+            )
+
+
 def _reading(goal: Formula, hypotheses: list[Formula], names: Names) -> Reading:
     reader = Reader()
     formulas = completed([goal, *hypotheses], names, reader)
     first, *given = (formula.term for formula in formulas)
-    refuse_tied_names(formulas, given)
+    refuse_tied_names(formulas, given, names)
+    refuse_a_definition_at_one_point(formulas[0], formulas[1:])
+    _refuse_a_term_named_apart(goal, names_in(first, *given), names)
     restrict_measures(formulas, names, reader.symbols)
     # What holds for each value of a random variable is now said of its measure.
     averaged = {

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import NoReturn
 
+from ....kernel.terms import ONE, Term
 from ....notation.escape import printable
 from ....notation.lettering import GREEK
-from ...errors import StatementError
 from ..formulas import built_ins, logic, means
 from ..formulas.names import Names
 from ..source.atoms import Atom, Atoms, everywhere, spelled, split
@@ -16,6 +15,7 @@ from ..source.tokens import Place
 _MOST_LISTED = 60
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "J", "\\ell", "σ", "φ", "\\varphi", "ψ", "π", "p", "q")
 _SHAPES = {"vector": " : n", "matrix": " : n x n", "vectors": " : n"}
+_SEQUENCES = ("sequence", "vectors")
 _ORDER = ("integer", "scalar", "vector", "matrix", "function", "vectors", "sequence", "random")
 
 
@@ -35,7 +35,8 @@ class UndeclaredNames:
         if not any(atom.nucleus == culprit.nucleus for atom, _ in found):
             kind = "integer" if culprit.nucleus in bound else _guess(culprit, None, "")
             known = names.declared.get(culprit.nucleus)
-            kind = "function" if known and known.term is None else "vector" if known else kind
+            if known:
+                kind = "function" if known.term is None else _kind_beside(known.term, culprit)
             marks = culprit.above if known else ()
             found.insert(0, (replace(culprit, above=marks), kind))
             if any(culprit.nucleus in _bound_by(atom) for atom in everywhere(atoms)):
@@ -52,12 +53,16 @@ class UndeclaredNames:
             atom, kind = replace(atom, below=()), "sequence" if kind == "scalar" else "vectors"
         name = _as_typed(atom)
         place, earlier = self._found.get(name, (atom.place, "scalar"))
+        if {kind, earlier} in ({"sequence", "vector"}, {"vectors", "vector"}, set(_SEQUENCES)):
+            kind = earlier = "vectors"
         self._found[name] = place, kind if earlier == "scalar" else earlier
 
-    def refuse(self, comment: str) -> NoReturn:
+    def message(self, comment: str) -> str:
         """`comment` has %s for the directive."""
-        listed = list(self._found.items())[:_MOST_LISTED]
-        names = ", ".join(name for name, _ in listed) + ", …" * (len(self._found) > len(listed))
+        stems = tuple(f"{x}_" for x, (_, kind) in self._found.items() if kind in _SEQUENCES)
+        found = [each for each in self._found.items() if not each[0].startswith(stems)]
+        listed = found[:_MOST_LISTED]
+        names = ", ".join(name for name, _ in listed) + ", …" * (len(found) > len(listed))
         verb = "are" if listed[1:] else "is"
         lines = [
             f"{listed[0][1][0]}: {names} {verb} not declared. Put these before the first use, "
@@ -71,7 +76,14 @@ class UndeclaredNames:
             lines.append(
                 f"{index} occurs after its sum has ended: a sum covers one term, so bracket it"
             )
-        raise StatementError("\n".join(map(printable, lines)))
+        return "\n".join(map(printable, lines))
+
+
+def _kind_beside(declared: Term, atom: Atom) -> str:
+    """Of a name that is a declared one with more scripts."""
+    if declared.shape is None and not atom.below:
+        return "scalar"
+    return "matrix" if declared.shape and declared.columns is not ONE else "vector"
 
 
 def _as_typed(atom: Atom) -> str:

@@ -9,6 +9,7 @@ from ....kernel.terms import (
     CLASSES,
     FUNCTIONS,
     MEANS,
+    ONE,
     TRUE,
     VARIABLES,
     Term,
@@ -16,19 +17,17 @@ from ....kernel.terms import (
     conjuncts,
     dimensions,
     fold,
-    inputs_of,
     rebuild,
     subterms,
 )
-from ....kernel.variables import free_variables
-from ....notation.plain import show
+from ....kernel.variables import free_variables, functions
 from ...errors import StatementError
 from ...from_sympy import Reader
 from ...symbols import Symbols
+from .context import point_of
 from .formula import Formula
 from .means import ALL_RANDOM, over_all
 from .names import Declaration, Names
-from .points import DERIVATIVES
 from .properties import ITS_INPUT, with_its_input
 
 
@@ -58,7 +57,11 @@ def completed(
         if term.operator not in CLASSES or term.arguments[1] is not ITS_INPUT:
             return over_all(term, random)
         [name] = names_in(term.arguments[0]) & {x for x, y in declared.items() if not y.term}
-        return with_its_input(term, declared[name], uses, letter) if name in uses else TRUE
+        if name not in uses and not term.arguments[3:]:
+            return TRUE
+        # What it says of its constants is the same for any input, so a number will do.
+        point = point_of(uses[name]) if name in uses else [ONE]
+        return with_its_input(term, declared[name], point, letter)
 
     for each in declared.values():
         if each.term:
@@ -77,51 +80,7 @@ def completed(
 def _check_applications(term: Term, declared: dict[str, Declaration], symbols: Symbols) -> None:
     for each in subterms(term):
         if each.operator in FUNCTIONS and (function := declared.get(each.data[0])):
-            point = inputs_of(each) if each.operator == "mapping" else each.arguments
-            symbols.application(function.original, list(point), *function.sizes)
-
-
-def refuse_tied_names(formulas: Sequence[Formula], hypotheses: Sequence[Term]) -> None:
-    """A derivative holds other names fixed, which is not meant of those that an equation ties."""
-    slopes = [
-        (formula, term)
-        for formula in formulas
-        for term in subterms(formula.term)
-        if term.operator in DERIVATIVES
-    ]
-    ties = [tie for term in hypotheses for tie in _ties(term)] if slopes else []
-    for formula, slope in slopes if ties else ():
-        body, name = slope.arguments
-        moving, size = {name}, 0
-        while size < len(moving):
-            size = len(moving)
-            for defined, others in ties:
-                if name in defined:
-                    moving |= others
-                elif not moving.isdisjoint(others):
-                    moving |= defined
-        if tied := [each for each in free_variables(body) if each in moving and each is not name]:
-            other, own = show(tied[0]), show(name)
-            formula.place.refuse(
-                f"this derivative in {own} would hold {other} fixed, but a `given` ties it to "
-                f"{own}. Declare {other} as a function, and write {other}({own})"
-            )
-
-
-def _ties(hypothesis: Term) -> list[tuple[set[Term], set[Term]]]:
-    """For each equation: the names that it defines, and those that it defines them by."""
-    free = set(free_variables(hypothesis)) - set(dimensions(hypothesis))
-    ties = []
-    for equation in (each for each in subterms(hypothesis) if each.operator == "equal"):
-        names = free.intersection(free_variables(equation))
-        sides = [
-            x.arguments[0] if x.operator in ("trace", "entry", "element") else x
-            for x in equation.arguments
-        ]
-        lone = {side for side in sides if side in names}
-        if lone or not any(side.operator in FUNCTIONS for side in sides):
-            ties.append((lone or names, names))
-    return ties
+            symbols.application(function.original, list(point_of(each)), *function.sizes)
 
 
 def restrict_measures(formulas: Sequence[Formula], names: Names, symbols: Symbols) -> None:
@@ -134,11 +93,9 @@ def restrict_measures(formulas: Sequence[Formula], names: Names, symbols: Symbol
             varying = random.intersection(free_variables(part))
             if not varying:
                 continue
-            sides = part.arguments if part.operator == "equal" else ()
-            fixed = [x for x in sides if x.operator in VARIABLES and x not in random]
-            if fixed and not varying.intersection(sides):
+            if fixed := _equal_to_a_random(part, random):
                 formula.place.refuse(
-                    f"{show(fixed[0])} depends on a random variable, so declare it as random too"
+                    f"{fixed} depends on a random variable, so declare it as random too"
                 )
             group = next((each for each in groups if varying <= set(each)), None)
             if group is None or any(each.operator in MEANS for each in subterms(part)):
@@ -147,3 +104,18 @@ def restrict_measures(formulas: Sequence[Formula], names: Names, symbols: Symbol
                     "for each of its values. Write it into the display"
                 )
             symbols.supports[group[0]] = all_of([symbols.supports.get(group[0], TRUE), part])
+
+
+def _equal_to_a_random(hypothesis: Term, random: set[Term]) -> str | None:
+    """A name that is not random, on the far side of an equation from one that is.
+
+    To hold for each value of the random one, the equation would leave it just one.
+    """
+    for equation in (each for each in subterms(hypothesis) if each.operator == "equal"):
+        steady = [x for x in equation.arguments if random.isdisjoint(free_variables(x))]
+        if len(steady) == 1:
+            sizes = names_in(*dimensions(equation))
+            sequences = sorted(functions(steady[0]))
+            if found := sequences or sorted(names_in(steady[0]) - sizes):
+                return found[0]
+    return None

@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ....kernel.errors import Rejected
-from ....kernel.terms import Term, make, signature, whole_number
+from ....kernel.terms import VARIABLES, Term, make, signature, whole_number
 from ....notation.spellings import SPELLINGS
 from ...text import binders, matrices, shapes
 from ...text.names import built_in
 from ..source.atoms import Atom, Atoms, spelled
 from ..source.commands import LARGE
-from . import norms, properties
+from . import means, norms, properties
 from .scripts import scripted
 from .slots import each_entry, slot
 
@@ -42,7 +42,9 @@ def run_of_letters(atoms: Atoms, start: int) -> int:
         if atom.kind != "letter" or atom.accents or atom.font != atoms[start].font:
             break
         word += atom.text
-        if atoms[at + 1].is_sign("(", "[", "\\{") and is_known(word):
+        if atoms[at + 1].is_sign("(", "[", "\\{") and (
+            is_known(word) or word.lower() in means.SPREADS
+        ):
             return len(word)
         if atom.has_scripts:
             break
@@ -58,7 +60,10 @@ def spelled_out(parser: Parser) -> Term | None:
     known = {*parser.names.declared, *parser.bound}
     if all(atom.nucleus in known for atom in run):
         raise Rejected(f"is {word} the function, or a product? Write \\operatorname{{{word}}}")
-    return _call(parser, word, parser.take(length))
+    head = parser.take(length)
+    if word.lower() in means.SPREADS:
+        return means.after_its_head(parser, replace(head, kind="word", text=word))
+    return _call(parser, word, head)
 
 
 def called(parser: Parser) -> Term | None:
@@ -102,6 +107,9 @@ def _call(parser: Parser, word: str, head: Atom) -> Term:
     closer = parser.last if is_bracketed else replace(head, below=(), above=())
     if operator == "log" and closer.above:
         raise Rejected(f"bracket what is meant: (\\{word} x)^2, or \\{word}(x^2)")
+    is_a_power = operator == "trace" and closer.above and not head.above
+    if is_a_power and not parser.names.are_open and not _is_a_plain_power(arguments[0], closer):
+        raise Rejected(f"bracket what is meant: ({word}(A))^k, or {word}(A^k)")
     term = _value(parser, word, operator, arguments, is_each)
     if head.below:
         term = shapes.multiplied([term, built_in("log", [parser.scalar(head.below)]) ** -1])
@@ -118,6 +126,11 @@ def _call(parser: Parser, word: str, head: Atom) -> Term:
     return scripted(parser, term, closer)
 
 
+def _is_a_plain_power(matrix: Term, closer: Atom) -> bool:
+    """tr(A)² is the trace's square, but in tr(AB)⁻¹ the bracket may be the inverse's."""
+    return matrix.operator in VARIABLES and not closer.above[0].is_sign("-")
+
+
 def _slope(word: str, point: Term, order: int) -> Term:
     name = slot(point)
     slope = binders.derivative(built_in(word.lower(), [name]), *[name] * order)
@@ -126,15 +139,36 @@ def _slope(word: str, point: Term, order: int) -> Term:
 
 def _operand(parser: Parser, word: str, operator: str) -> Term:
     """With no bracket, one factor. What follows it must be another function, or a sign."""
+    start, second = parser.peek() or parser.take(), parser.peek(1)
     if operator in ("log", "logdet") and parser.sees("|"):
-        operand = norms.barred(parser, is_a_determinant=True)
+        factors = [norms.barred(parser, is_a_determinant=True)]
     else:
-        operand = parser.factor()
+        factors = [parser.factor()]
+    is_a_multiple = start is parser.last and start.kind == "number"
+    if is_a_multiple and second and (second.is_letter("π") or _is_an_angle(operator, second)):
+        factors.append(parser.factor())  # log 2π, or sin 2θ.
+    while operator == "trace" and factors[0].shape and _goes_on(parser):
+        factors.append(parser.factor())  # tr AB. As tr(A) B it would be no scalar, and not fit.
     following = parser.peek()
-    is_apart = following and (following.kind == "word" or following.is_sign(*LARGE, "∇"))
-    if parser.sees("/") or (parser.starts_a_factor() and not is_apart):
+    is_nested = operator == "log" and start.text in ("exp", "det") and parser.starts_a_factor()
+    is_a_second_log = following is not None and following.text in ("log", "ln")
+    if parser.sees("/") or _goes_on(parser) or (is_nested and not is_a_second_log):
         raise Rejected(f"where does the argument of {word} end? Put ( ) around it")
-    return operand
+    return parser.sizes.multiplied(factors) if factors[1:] else factors[0]
+
+
+def _goes_on(parser: Parser) -> bool:
+    atom = parser.peek()
+    is_apart = atom is None or atom.kind == "word" or atom.is_sign(*LARGE, "∇")
+    return (
+        parser.starts_a_factor()
+        and not is_apart
+        and not run_of_letters(parser.atoms, parser.position)
+    )
+
+
+def _is_an_angle(operator: str, atom: Atom) -> bool:
+    return operator in ("sin", "cos", "tan") and atom.kind == "letter"
 
 
 def _value(parser: Parser, word: str, operator: str, arguments: list[Term], is_each: bool) -> Term:

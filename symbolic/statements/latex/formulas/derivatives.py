@@ -17,7 +17,7 @@ from ..source.atoms import Atom, Atoms, spelled, split
 from . import functions, operands, points
 from .names import Declaration, Match
 from .scripts import is_transposition, scripted
-from .slots import slot
+from .slots import slot, stand_in
 
 if TYPE_CHECKING:
     from .parser import Parser
@@ -60,7 +60,8 @@ def as_a_fraction(parser: Parser, atom: Atom) -> Term | None:
         found = parser.inside(above[1:], _bare_function)
         if found and parser.sees("(") and not atom.has_scripts:
             return _of_a_function(parser, *found, steps)
-        return scripted(parser, _taken(parser, parser.value(above[1:]), steps), atom)
+        body = _at_its_own_inputs(parser, found[0], steps) if found else None
+        return scripted(parser, _taken(parser, body or parser.value(above[1:]), steps), atom)
     if atom.has_scripts:
         raise Rejected("put this script after the whole derivative, in brackets")
     bar = parser.take() if parser.sees("at") else None
@@ -75,12 +76,31 @@ def _bare_function(parser: Parser) -> tuple[Declaration, Match] | None:
     return found if found and is_bare and not (found[1].below or found[1].above) else None
 
 
+def _at_its_own_inputs(
+    parser: Parser, function: Declaration, steps: Sequence[_Step]
+) -> Term | None:
+    """The f of ∂f/∂x is f(x, y), if a hypothesis defines it in those very letters."""
+    point = parser.context.own_inputs(function.name)
+    known = {each.term for each in parser.names.declared.values()}
+    is_own = point and known.issuperset(point) and all(_whole(x.target) in point for x in steps)
+    return functions.at(function, point) if point and is_own else None
+
+
+def _whole(target: Term) -> Term:
+    return target.arguments[0] if target.operator in ("entry", "element") else target
+
+
 def _of_a_function(
     parser: Parser, function: Declaration, match: Match, steps: Sequence[_Step]
 ) -> Term:
     """∂f/∂x (a): the derivative in an argument, at a point."""
     point = functions.inputs(parser, function, ())
     names = [step.target for step in steps]
+    if len(point) == 1 and point[0].operator in ("add", "matrix_add"):
+        raise Rejected(
+            f"is this bracket the point, or a factor? Write {match.spelling}'(...) or "
+            f"\\nabla {match.spelling}(...) for the point, and \\cdot before a factor"
+        )
     if len(point) == 1 and len(set(names)) == 1 and names[0].shape == point[0].shape:
         name = slot(point[0])
         steps = [step._replace(target=name) for step in steps]
@@ -109,8 +129,7 @@ def _steps(parser: Parser, atoms: Atoms) -> list[_Step]:
 
 def _target(parser: Parser, atoms: Atoms) -> Term:
     target = parser.value(atoms)
-    whole = target.arguments[0] if target.operator in ("entry", "element") else target
-    if whole.operator not in (*VARIABLES, *FUNCTIONS):
+    if _whole(target).operator not in (*VARIABLES, *FUNCTIONS):
         raise Rejected(f"a derivative is in a variable, and {spelled(atoms)} is none. Name it")
     return target
 
@@ -144,7 +163,7 @@ def _taken(parser: Parser, body: Term, steps: Sequence[_Step]) -> Term:
 def _in(body: Term, target: Term, take: Callable[[Term, Term], Term]) -> Term:
     if target.operator in VARIABLES:
         return take(body, target)
-    name = slot(target, sum(each.operator == "substitute" for each in subterms(body)) + 9)
+    name = stand_in(target)
     body = with_values(body, {target: name})
     if any(x.operator in FUNCTIONS and x.data[0] == target.data[0] for x in subterms(body)):
         raise Rejected(
@@ -155,7 +174,7 @@ def _in(body: Term, target: Term, take: Callable[[Term, Term], Term]) -> Term:
 
 
 def _require_inside(parser: Parser, body: Term, target: Term) -> None:
-    whole = target.arguments[0] if target.operator in ("entry", "element") else target
+    whole = _whole(target)
     if whole not in (free_variables(body) if whole.operator in VARIABLES else subterms(body)):
         raise Rejected(
             f"this derivative is in {show(whole)}, which its expression lacks. Declare what "
@@ -177,9 +196,17 @@ def _is_named(term: Term) -> bool:
 
 
 def _of_what_follows(parser: Parser, steps: Sequence[_Step], take: Callable[[Term], Term]) -> Term:
-    targets = (step.target for step in steps)
-    names = [x.arguments[0] if x.operator in ("entry", "element") else x for x in targets]
-    return operands.applied_to_what_follows(parser, "derivative", names, take)
+    found = parser.declared_name() if parser.peek() else None
+    if found and found[0].kind == "function" and not (found[1].below or found[1].above):
+        following = parser.peek(found[1].end - parser.position)
+        is_bare = following is None or not following.is_sign("(", "[", ".")
+        if is_bare and (body := _at_its_own_inputs(parser, found[0], steps)):
+            parser.take(found[1].end - parser.position)
+            return take(body)
+    names = {_whole(step.target) for step in steps}
+    return operands.applied_to_what_follows(
+        parser, "derivative", lambda term: not names.isdisjoint(subterms(term)), take
+    )
 
 
 def after_a_sign(parser: Parser) -> Term:
@@ -199,7 +226,7 @@ def after_a_sign(parser: Parser) -> Term:
     if sign.below:
         raise Rejected(f"a declared function must follow {spelled([sign])}")
     return operands.applied_to_what_follows(
-        parser, "gradient", None, lambda body: _in_its_variable(parser, body, sign, order)
+        parser, "gradient", lambda _: True, lambda body: _in_its_variable(parser, body, sign, order)
     )
 
 

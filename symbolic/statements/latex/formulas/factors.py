@@ -12,7 +12,7 @@ from ..source.atoms import Atom, Atoms, outermost, spelled
 from ..source.commands import BARS, CLOSERS
 from . import built_ins, derivatives, letters, means, norms, ranges
 from .names import is_bold_number
-from .scripts import scripted
+from .scripts import is_transposition, scripted
 from .slots import each_entry
 
 if TYPE_CHECKING:
@@ -70,9 +70,13 @@ def _after_a_sign(parser: Parser, atom: Atom) -> Term:
         parser.stuck("needs a value before it")
     if atom.text == "[" and (mapped := _entry_by_entry(parser)):
         return scripted(parser, mapped, parser.last)
-    parts = parser.listed()
+    start, parts = parser.position, parser.listed()
     if atom.text == "⟨":
         return norms.inner_product(parser, parts)
+    if parts[1:] and atom.text in "([" and is_transposition(parser.last.above):
+        is_plain = not any(each.is_sign(";") for each in parser.atoms[start : parser.position])
+        if is_plain and not any(shapes.lowered(part).shape for part in parts):
+            return scripted(parser, matrices.grid(parts, 1), parser.last)
     if parts[1:]:
         raise Rejected("a list is no value. Write a vector with \\begin{bmatrix}")
     rounding = {"⌊": "floor", "⌈": "ceiling"}.get(atom.text)

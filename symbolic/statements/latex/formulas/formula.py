@@ -1,6 +1,5 @@
 """One display, or one formula of a directive, as the links that it states."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from ....kernel.errors import Rejected
@@ -10,7 +9,8 @@ from ..source.atoms import Atoms
 from ..source.rows import Rows
 from ..source.tokens import Place
 from . import logic
-from .names import WHOLE, Names
+from .context import Context
+from .names import WHOLE
 from .parser import Parser
 from .quantifiers import Link
 from .sizes import Resized
@@ -25,15 +25,6 @@ class Formula:
     notes: tuple[str, ...] = ()  # On how it was read.
 
 
-@dataclass
-class Context:
-    """What a formula is read against. Where names are open, reading adds to them."""
-
-    names: Names
-    measures: dict[str, str]  # Which variables each named measure is of, and the reverse.
-    definite: Collection[Term] = ()  # The matrices that are given as definite.
-
-
 def read_formulas(atoms: Atoms, context: Context, are_given: bool) -> list[Formula]:
     """Raises `Undeclared`, or `StatementError` with the place."""
     rows = Rows(atoms)
@@ -42,7 +33,7 @@ def read_formulas(atoms: Atoms, context: Context, are_given: bool) -> list[Formu
     remarks = [f"the words `{each.text}` were passed over" for each in rows.remarks]
     found = []
     for statement in rows.statements:
-        parser = Parser(context.names, statement, context.measures, context.definite)
+        parser = Parser(statement, context)
         try:
             links = _links(parser)
         except Rejected as error:

@@ -78,6 +78,8 @@ def applied(parser: Parser, function: Declaration, match: Match) -> Term:
     if parser.sees(".") and not atom.below:
         return _each_entry(parser, function, order)
     point = inputs(parser, function, atom.below)
+    if function.kind == "sequence":
+        point = [whole(parser, each) for each in point]
     if order and len(point) - len(split(atom.below, ",")) * bool(atom.below) > 1:
         raise Rejected(f"say which argument of {function.name} varies, with \\partial")
     term = slope_at(function, point, *[("derivative", 0)] * order) if order else at(function, point)
@@ -119,10 +121,10 @@ def _order(parser: Parser, atom: Atom) -> int:
 def _term_of_a_sequence(parser: Parser, sequence: Declaration, atom: Atom) -> Term:
     """x_t, x^{(t)} or x^t, and then an entry: x_{t,i} or x^{(t)}_i."""
     below, above = atom.below, atom.above
-    close = next((at for at, each in enumerate(above) if each.is_sign(")")), 0)
+    close = next((at for at, each in enumerate(above) if each.is_sign(")", "]")), 0)
     if any(each.is_sign("*", "\\star", "'") for each in (*above[:1], *below[:1])):
         raise Undeclared(parser.last)
-    if above and above[0].is_sign("(") and close and not above[close].has_scripts:
+    if above and above[0].is_sign("(", "[") and close and not above[close].has_scripts:
         step, above = above[1:close], above[close + 1 :]
         if above and not is_transposition(above):
             raise Rejected(f"bracket {sequence.name}^{{(t)}} before its power")
@@ -130,6 +132,9 @@ def _term_of_a_sequence(parser: Parser, sequence: Declaration, atom: Atom) -> Te
         step = split(below, ",")[0]
         below = below[len(step) + 1 :]
     elif above and not is_transposition(above) and sequence.sizes:
+        is_square = sequence.sizes[0] is sequence.sizes[1]
+        if above[0].is_sign("-") or (is_square and spelled(above) == "2"):
+            raise Rejected(f"is this a power, or a step? Write {sequence.name}_t for a term")
         step, above = above, ()
     else:
         raise Rejected(f"{sequence.name} is a sequence. Write {sequence.name}_t for a term of it")

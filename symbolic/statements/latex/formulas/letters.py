@@ -11,6 +11,7 @@ from ....kernel.terms import ONE, PI, ZERO, Term, make, variable
 from ....notation.counting import shifted
 from ...text import shapes
 from ..source.atoms import Atom, spelled
+from ..source.commands import CONDITIONS
 from . import built_ins, derivatives, functions, means
 from .names import Declaration, Undeclared, is_bold_number, letters_in_scripts
 from .scripts import indices, marks_a_name, scripted, sized
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 def named(parser: Parser) -> Term:
     atom = parser.atoms[parser.position]
+    if atom.kind == "word" and atom.text in CONDITIONS and not parser.declared_name():
+        parser.stuck()
     if known := built_ins.spelled_out(parser):
         return known
     if found := parser.declared_name():

@@ -9,15 +9,16 @@ from ....kernel.errors import Rejected
 from ....kernel.terms import ZERO, Term, make
 from ...text import shapes
 from ...text.to_terms import related
-from ..source.commands import ARROWS, RELATIONS
+from ..source.atoms import outermost, split
+from ..source.commands import ARROWS, CONDITIONS, RELATIONS
 from . import properties, quantifiers
 from .quantifiers import Link
 
 if TYPE_CHECKING:
     from .parser import Parser
 
-CONDITIONS = ("if", "for", "where", "when", "with", "in")
 KEYWORDS = (*CONDITIONS, "is", "has", "otherwise")
+_SETS = "a number can be in an interval, or in a list such as \\{0, 1\\}. Declare a shape instead"
 _AS_IN_TEXT = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">="}
 
 
@@ -66,12 +67,35 @@ def _chain(parser: Parser) -> list[Link]:
     left, found = parser.sum(), list[Link]()
     if phrase := properties.in_words(parser, left):
         return [Link(phrase, parser.last.place)]
+    if sign := parser.takes("∈"):
+        return [Link(_membership(parser, shapes.value(left)), sign.place)]
     while sign := parser.takes(*RELATIONS):
         right = parser.sum()
         end, parser.last = parser.last, sign  # So that sides that do not fit name this line.
         found.append(Link(_related(parser, sign.text, left, right), sign.place))
         left, parser.last = right, end
     return found or [Link(left, parser.last.place)]
+
+
+def _membership(parser: Parser, member: Term) -> Term:
+    """In an interval, or in a set whose members are listed."""
+    rest = parser.atoms[parser.position :]
+    end = next((at for at, atom in outermost(rest) if at and atom.nesting < 0), 0)
+    parts = split(rest[1:end], ",")
+    if not end or rest[end].has_scripts or shapes.lowered(member).shape or rest[0].nesting < 1:
+        raise Rejected(_SETS)
+    opener, closer = rest[0], parser.take(end + 1)
+    values = [parser.scalar(part) for part in parts]
+    if (opener.text, closer.text) == ("\\{", "\\}"):
+        options = [_related(parser, "=", member, value) for value in values]
+        return make("or", *options) if options[1:] else options[0]
+    if len(values) != 2 or opener.text not in "([" or closer.text not in ")]":
+        raise Rejected(_SETS)
+    return make(
+        "and",
+        _related(parser, "≥" if opener.text == "[" else ">", member, values[0]),
+        _related(parser, "≤" if closer.text == "]" else "<", member, values[1]),
+    )
 
 
 def _related(parser: Parser, sign: str, left: Term, right: Term) -> Term:

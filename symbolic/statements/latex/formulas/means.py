@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ....kernel.errors import Rejected
-from ....kernel.terms import VARIABLES, Term, make, subterms, variable
+from ....kernel.terms import VARIABLES, Term, fold, make, subterms, variable
 from ...text import binders, shapes
 from ..source.atoms import Atom, Atoms, spelled, split
 from . import operands
@@ -18,20 +18,23 @@ if TYPE_CHECKING:
 # A bare 𝔼 is over all the random variables of the statement jointly, once those are known.
 ALL_RANDOM = variable("?random")
 _NO_VARIABLE = "nothing here is random. Declare what is, as in `random z` or `random z : n`"
-_SPREADS = {"var": 1, "\\mathbb{V}": 1, "cov": 2}
+SPREADS = {"var": 1, "\\mathbb{V}": 1, "cov": 2}
 
 
 def is_a_moment(atom: Atom, following: Atom | None) -> bool:
     if atom.is_letter("E"):
         is_called = following is not None and following.is_sign("[", "(", "\\{")
-        return atom.font in ("mathbb", "mathrm") or is_called
-    return (atom.text.lower() if atom.kind == "word" else atom.nucleus) in _SPREADS
+        return atom.font in ("mathbb", "mathrm", "mathsf") or is_called
+    return (atom.text.lower() if atom.kind == "word" else atom.nucleus) in SPREADS
 
 
 def moment(parser: Parser) -> Term | None:
     if not is_a_moment(parser.atoms[parser.position], parser.peek(1)):
         return None
-    head = parser.take()
+    return after_its_head(parser, parser.take())
+
+
+def after_its_head(parser: Parser, head: Atom) -> Term:
     if head.above:
         raise Rejected(f"put the power of {head.nucleus} after its bracket")
     over = _variables(parser, head.below) if head.below else [ALL_RANDOM]
@@ -51,13 +54,14 @@ def moment(parser: Parser) -> Term | None:
     if not parser.sees("[", "(", "\\{"):
         if not is_mean:
             raise Rejected(f"put [ ] around the argument of {head.nucleus}")
-        return operands.applied_to_what_follows(parser, "mean", random, mean_if_random)
-    is_round, parts = parser.sees("("), list(map(shapes.value, parser.listed()))
+        return operands.applied_to_what_follows(
+            parser, "mean", lambda term: _is_random(term, random), mean_if_random
+        )
+    start, parts = parser.position, list(map(shapes.value, parser.listed()))
     closer = parser.last
-    is_whole = is_transposition(closer.above) and not parser.starts_a_factor()
-    if is_mean and is_round and (closer.above or parser.sees("(")) and not is_whole:
-        raise Rejected("how much does this mean cover? Put [ ] around it")
-    if len(parts) > (1 if is_mean else _SPREADS.get(head.text.lower(), 1)):
+    if is_mean and _may_cover_more(parser, head, parser.atoms[start : parser.position], random):
+        raise Rejected("how much does this mean cover? Put [ ] around all of it")
+    if len(parts) > (1 if is_mean else SPREADS.get(head.text.lower(), 1)):
         raise Rejected(f"{head.nucleus} has too many arguments")
     if is_mean:
         return scripted(parser, mean(parts[0]), closer)
@@ -66,6 +70,31 @@ def moment(parser: Parser) -> Term | None:
     return scripted(
         parser, mean(first**2 if first is second and not first.shape else spread), closer
     )
+
+
+def _may_cover_more(parser: Parser, head: Atom, bracket: Atoms, random: Sequence[Term]) -> bool:
+    """The bracket may be only the first factor, as in 𝔼(z - a)², or 𝔼(Ax)ᵀy for a random y."""
+    closer, content = bracket[-1], bracket[1:-1]
+    is_raised = bool(closer.above) and not is_transposition(closer.above)
+    if not bracket[0].is_sign("("):
+        is_centred = not head.below and len(split(content, "-")) > 1
+        return is_centred and (is_raised or parser.sees(bracket[0].text))
+    if is_raised:
+        return len(content) > 1 or content[0].has_scripts
+    rest = parser.term_ahead()
+    return rest is not None and _is_random(rest, random)
+
+
+def _is_random(root: Term, random: Sequence[Term]) -> bool:
+    """Whether one of those variables occurs outside a mean over it."""
+
+    def visit(term: Term, inner: list[frozenset[Term]]) -> frozenset[Term]:
+        if term.operator != "mean":
+            return frozenset([term] if term in random else []).union(*inner)
+        is_bare = term.arguments[1] is ALL_RANDOM
+        return frozenset() if is_bare else inner[0].difference(term.arguments[1:])
+
+    return bool(fold(root, visit))
 
 
 def _variables(parser: Parser, below: Atoms) -> list[Term]:
@@ -93,7 +122,7 @@ def _name_a_measure(parser: Parser, name: Atoms, variables: Sequence[Term]) -> N
         )
     law, own = spelled(name), ", ".join(sorted(each.data for each in variables))
     for key, value in ((f"of {own}", law), (f"for {law}", own)):
-        if parser.measures.setdefault(key, value) != value:
+        if parser.context.measures.setdefault(key, value) != value:
             raise Rejected(
                 f"each variable has a measure of its own, but {law} and {own} were each paired "
                 "with another before. Use `reset` between them, or rename one"

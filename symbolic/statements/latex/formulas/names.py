@@ -8,7 +8,7 @@ from ....kernel.terms import Term
 from ..source.atoms import Atom, Atoms, everywhere, joined, scripts, spelled
 
 WHOLE = ("integer", "size")
-_ENDS_OF_NAMES = ("*", "\\star", "'", ")")
+_ENDS_OF_NAMES = ("*", "\\star", "'", ")", "]")
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING
 
 from ....kernel.errors import Rejected
 from ....kernel.terms import HALF, ONE, Term, make
+from ....kernel.variables import free_variables, functions
 from ...text import matrices, shapes
 from ...text.names import built_in
-from ..source.atoms import Atom, Atoms, spelled
+from ..source.atoms import Atom, Atoms, everywhere, spelled
 from .scripts import scripted
 
 if TYPE_CHECKING:
     from .parser import Parser
 
 _ORDERS = {"1": "1", "2": "2", "op": "2", "*": "*", "\\star": "*", "nuc": "*"}
+_ORDERS |= {"\\ell1": "1", "\\ell2": "2"}
 _ORDERS |= dict.fromkeys(("F", "Fro", "fro", "Frob", "HS"), "F")
 
 
@@ -58,12 +60,19 @@ def _absolute(parser: Parser, term: Term, closer: Atom, is_a_determinant: bool) 
         raise Rejected("a norm has two bars on each side, as in \\|x\\|_2")
     if not shapes.lowered(term).shape:
         return scripted(parser, built_in("abs", [term]), closer)
-    if term.rows is term.columns and (is_a_determinant or term in parser.definite):
+    if term.rows is term.columns and (is_a_determinant or _has_no_other_reading(parser, term)):
         return scripted(parser, make("determinant", term), closer)
     raise Rejected(
         f"bars around {shapes.describe(term)} have several meanings. Write \\|x\\| or \\det A, "
         "or give A as positive_definite"
     )
+
+
+def _has_no_other_reading(parser: Parser, matrix: Term) -> bool:
+    """Bars are a determinant around a grid of numbers, and around definite matrices alone."""
+    parts = {each for each in free_variables(matrix) if each.shape}
+    is_definite = bool(parts) and parts <= parser.context.definite and not functions(matrix)
+    return is_definite or matrix in parser.context.definite or matrix.operator == "matrix"
 
 
 def _norm(parser: Parser, term: Term, closer: Atom) -> Term:
@@ -90,7 +99,7 @@ def _norm(parser: Parser, term: Term, closer: Atom) -> Term:
 
 
 def _order(below: Atoms) -> str | None:
-    return _ORDERS.get("".join(atom.text for atom in below))
+    return _ORDERS.get("".join(atom.text for atom in everywhere(below)))
 
 
 def _weight(parser: Parser, vector: Term, below: Atoms) -> Term | None:

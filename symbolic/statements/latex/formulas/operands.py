@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ....kernel.errors import Rejected
 from ....kernel.scopes import fresh
-from ....kernel.terms import Term, replace, subterms
+from ....kernel.terms import Term, replace
 from ...text import shapes
+from ..source.atoms import spelled
 from .scripts import is_transposition
 
 if TYPE_CHECKING:
@@ -16,25 +17,22 @@ if TYPE_CHECKING:
 
 
 def applied_to_what_follows(
-    parser: Parser, what: str, varying: Sequence[Term] | None, take: Callable[[Term], Term]
+    parser: Parser, what: str, varies: Callable[[Term], bool], take: Callable[[Term], Term]
 ) -> Term:
-    """To the next factor, or to the whole term: whichever makes sense, unless both do and differ.
-
-    `varying` is None if any variable may vary.
-    """
+    """To the next factor or the whole term: whichever makes sense, unless both do and differ."""
     was_operand, parser.is_operand = parser.is_operand, True
     try:
         if parser.takes("-"):
             return take(-shapes.value(parser.term()))
-        return _applied(parser, what, varying, take)
+        return _applied(parser, what, varies, take)
     finally:
         parser.is_operand = was_operand
 
 
 def _applied(
-    parser: Parser, what: str, varying: Sequence[Term] | None, take: Callable[[Term], Term]
+    parser: Parser, what: str, varies: Callable[[Term], bool], take: Callable[[Term], Term]
 ) -> Term:
-    first = shapes.value(parser.factor())
+    start, first = parser.peek(), shapes.value(parser.factor())
     position, last = parser.position, parser.last
     is_transposed = is_transposition(last.above)
     if is_transposed and first.shape is None and last.nesting < 0:
@@ -42,8 +40,14 @@ def _applied(
         if not slope.shape and last.above[0].kind == "letter":
             raise Rejected("bracket what this T is for: the function, or its derivative")
         return slope.T if slope.shape else slope
-    is_closed = last.nesting < 0 and not last.has_scripts
-    if not parser.continues_a_term() or (is_closed and parser.sees("⋅", "×", "⊙", "⊗")):
+    is_inverted = last.nesting < 0 and spelled(last.above).startswith("-") and not first.shape
+    if is_inverted and take(first).operator == "hessian":
+        raise Rejected("bracket what is inverted: the function, or its Hessian")
+    is_dotted = last.nesting < 0 and not last.has_scripts and parser.sees("⋅", "×", "⊙", "⊗")
+    following = parser.peek(1)
+    is_one_of_two = following is not None and following.is_sign("(") and last.is_sign(")")
+    is_bracket = start is not None and start.nesting > 0 and not is_one_of_two
+    if not parser.continues_a_term() or (is_dotted and is_bracket):
         return take(first)
     hole = fresh(first)
     try:
@@ -59,7 +63,10 @@ def _applied(
         take(first)
     except Rejected:
         return wide
-    inside = subterms(rest)
-    if is_transposed or (varying is not None and not any(each in inside for each in varying)):
+    is_constant = not varies(rest)
+    if is_dotted and is_constant:
+        parser.position, parser.last = position, last
+        return take(first)
+    if is_transposed or is_constant:
         return wide
     raise Rejected(f"how many of these factors does the {what} cover? Put [ ] around them")

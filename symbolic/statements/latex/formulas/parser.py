@@ -1,18 +1,20 @@
 """Sums, products and brackets, and the state that the readers of all other forms share."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NoReturn, TypeVar
 
 from ....kernel.errors import Rejected
 from ....kernel.terms import ONE, ZERO, Term, product, total
+from ....kernel.variables import free_variables
 from ...text import matrices, shapes
 from ...text.constants import Constants
 from ..source.atoms import Atom, Atoms, spelled
-from ..source.commands import ADVICE, BARS, CLOSERS, PRODUCTS
+from ..source.commands import ADVICE, BARS, CLOSERS, CONDITIONS, PRODUCTS
 from ..source.layout import MOST_NESTING
 from . import factors, logic, points
-from .names import Declaration, Match, Names
+from .context import Context
+from .names import Declaration, Match
 from .quantifiers import Link
 from .sizes import OpenSizes
 
@@ -24,11 +26,9 @@ Rule = Callable[["Parser"], Result]
 class Parser:
     """Reads the atoms of one statement, by recursive descent."""
 
-    def __init__(
-        self, names: Names, atoms: Atoms, measures: dict[str, str], definite: Collection[Term]
-    ) -> None:
-        self.names, self.whole, self.measures, self.definite = names, atoms, measures, definite
-        self.sizes = OpenSizes(names.of_kind("size"))
+    def __init__(self, atoms: Atoms, context: Context) -> None:
+        self.whole, self.context, self.names = atoms, context, context.names
+        self.sizes = OpenSizes(self.names.of_kind("size"))
         self._steps = 0
         self.restart()
 
@@ -40,7 +40,8 @@ class Parser:
         self.notes: list[str] = []
         self.bars: list[str] = []  # Those that are open, inside the innermost bracket.
         self.is_operand = False  # Of a derivative, with no bracket around it.
-        self._depth = 0
+        self.ended: set[Term] = set()  # The indices of the sums so far, in this bracket.
+        self._depth, self._is_looking_ahead = 0, False
 
     def peek(self, ahead: int = 0) -> Atom | None:
         at = self.position + ahead
@@ -73,7 +74,7 @@ class Parser:
 
     def stuck(self, otherwise: str = "cannot stand here") -> NoReturn:
         atom = self.peek() or self.take()
-        if atom.kind == "text" or self.sees_word(*logic.CONDITIONS):
+        if atom.kind == "text" or self.sees_word(*CONDITIONS):
             atom.refuse(
                 f"the words `{atom.text}` cannot be read here. A reason goes at the end of a line, "
                 "all in \\text{...}, and a condition in a `given`"
@@ -93,12 +94,12 @@ class Parser:
 
     @contextmanager
     def enclosed(self, *bars: str) -> Iterator[None]:
-        outer = self.bars, self.is_operand
-        self.bars, self.is_operand = list(bars), False
+        outer = self.bars, self.is_operand, self.ended
+        self.bars, self.is_operand, self.ended = list(bars), False, set()
         try:
             yield
         finally:
-            self.bars, self.is_operand = outer
+            self.bars, self.is_operand, self.ended = outer
 
     @contextmanager
     def binding(self, variables: Mapping[str, Term], are_indices: bool = False) -> Iterator[None]:
@@ -175,10 +176,17 @@ class Parser:
         return parts
 
     def sum(self) -> Term:
+        self.ended = set()
         signs, terms = [self._signs()], [self.term()]
         while self.sees("+", "-"):
+            ended = set() if self.names.are_open else set(self.ended)
             signs.append(self._signs())
             terms.append(self.term())
+            for index in ended.intersection(free_variables(terms[-1]) if ended else ()):
+                raise Rejected(
+                    f"{index.data} occurs after its sum has ended: a sum covers one term, so "
+                    "bracket it"
+                )
         if len(terms) == 1 and signs[0] > 0:
             return terms[0]
         fitted = zip(signs, self.sizes.alike(list(map(shapes.value, terms))), strict=True)
@@ -186,13 +194,10 @@ class Parser:
         return record(total(record(-term) if sign < 0 else term for sign, term in fitted))
 
     def _signs(self) -> int:
-        """A row may end with the sign that starts the next, so - - at a break is unclear."""
-        seen: list[Atom] = []
+        result = 1
         while sign := self.takes("+", "-"):
-            if sign.text == "-" and seen and seen[-1].text == "-" and seen[-1].place != sign.place:
-                sign.refuse("is this - repeated from the row above, or a second? Write it once")
-            seen.append(sign)
-        return -1 if sum(each.text == "-" for each in seen) % 2 else 1
+            result = -result if sign.text == "-" else result
+        return result
 
     def term(self, first: Term | None = None) -> Term:
         """Juxtaposition, ⋅ and / bind before ⊗ and ⊙."""
@@ -208,10 +213,19 @@ class Parser:
             return shapes.multiplied(parts)
         return matrices.same_shaped("hadamard", *self.sizes.alike(parts)) if signs else parts[0]
 
+    def term_ahead(self) -> Term | None:
+        """The factors that follow, which stay unread. Inside one look ahead there is no other."""
+        if self._is_looking_ahead or not self.starts_a_factor():
+            return None
+        position, last, self._is_looking_ahead = self.position, self.last, True
+        try:
+            return self.term()
+        finally:
+            self.position, self.last, self._is_looking_ahead = position, last, False
+
     def _product(self, first: Term | None = None) -> Term:
         done, is_dotted = self._run(first), False
         while sign := self.takes("⋅", "×", "*", "/"):
-            self.takes(sign.text) if sign.text != "*" else None  # Repeated after a break.
             is_negative = self._signs() < 0
             if sign.text == "/":
                 more = [self._divisor()]

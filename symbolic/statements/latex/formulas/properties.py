@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ....kernel.errors import Rejected
-from ....kernel.terms import CLASSES, ONE, TRUE, Term, inputs_of, make, variable
+from ....kernel.terms import CLASSES, ONE, TRUE, Term, make, variable
 from ....notation.spellings import SPELLINGS
 from ...text import binders, shapes
 from ...text.names import built_in
@@ -31,6 +31,7 @@ _NAMES = (*_PHRASES.values(), *CLASSES)
 _LIKE_A_PROPERTY = re.compile(
     r"(?<![\\\w{])[A-Za-z]{4,}(?:(?:\\?_|[ -])[A-Za-z]{3,}){0,2}(?=\s*\()"
 )
+_BARE_WORD = re.compile(r"(?<=\s)(?:and|or)(?=\s)(?![^{}]*\})")
 _AFTER_A_CONSTANT = {
     "-strongly convex in": "strongly_convex",
     "-Lipschitz in": "lipschitz",
@@ -47,7 +48,7 @@ def with_words_marked(text: str, place: Place) -> str:
             place.refuse(f"{match[0]} is no known property. Did you mean {near[0]}?")
         return f"\\operatorname{{{word}}}" if word in _NAMES else match[0]
 
-    return _LIKE_A_PROPERTY.sub(marked, text)
+    return _BARE_WORD.sub(r"\\text{\g<0>}", _LIKE_A_PROPERTY.sub(marked, text))
 
 
 def class_of_a_function(parser: Parser, name: str) -> Term:
@@ -80,10 +81,9 @@ def class_of_a_function(parser: Parser, name: str) -> Term:
     return binders.function_class(name, body, over, region, *rest[1:])
 
 
-def with_its_input(term: Term, function: Declaration, uses: Mapping[str, Term], name: str) -> Term:
+def with_its_input(term: Term, function: Declaration, inputs: Sequence[Term], name: str) -> Term:
     """A class of a bare function, in a variable of the shape that the function takes elsewhere."""
-    use = uses[function.name]
-    point, *others = inputs_of(use) if use.operator == "mapping" else use.arguments
+    point, *others = inputs
     if others:
         raise Rejected(
             f"{function.name} takes several arguments. Say which varies, as in "

@@ -1,4 +1,4 @@
-""" "For all": over a variable's values, over an interval, or over a range of integers."""
+"""Universal claims: over a variable's values, over an interval, or over a range of integers."""
 
 from __future__ import annotations
 
@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ....kernel.errors import Rejected
 from ....kernel.terms import ONE, TRUE, ZERO, Shape, Term, all_of, conjuncts, make, sized, variable
+from ....kernel.variables import free_variables
 from ...symbols import assumptions_of
 from ...text import binders, shapes
 from ..source.atoms import Atom, Atoms, outermost, spelled, split
 from ..source.commands import RELATIONS
 from ..source.tokens import Place
 from . import ranges
-from .names import Undeclared, can_be_a_name
+from .names import WHOLE, Undeclared, can_be_a_name
 
 if TYPE_CHECKING:
     from .parser import Parser
@@ -79,7 +80,10 @@ def _under(parser: Parser, headers: Sequence[tuple[Atoms, Atoms]]) -> list[Link]
     said, extra = said[:cut], said[cut + 1 :]
     declared = parser.names.declared.get(spelling)
     if declared and declared.term is None:
-        raise Rejected(f"{spelling} is a function, so it cannot vary here")
+        raise Rejected(
+            f"{spelling} was last declared as a {declared.kind}, so it cannot vary here. "
+            "Use another letter, or declare it again first"
+        )
     term = declared.term if declared and declared.term else variable(spelling)
     is_whole = any(each.operator == "integer" for each in conjuncts(guard(parser, term)))
     is_real = declared is not None and not is_whole
@@ -102,6 +106,8 @@ def _under(parser: Parser, headers: Sequence[tuple[Atoms, Atoms]]) -> list[Link]
         conditions += [parser.inside(extra, lambda inner: inner.formula())] if extra else []
         links = _under(parser, headers[1:])
         uses = parser.indices.get(term, set())
+    if limits and not (uses or declared or parser.names.are_open):
+        _require_whole_limits(parser, spelling, said, limits)
     if not (limits or is_real):
         if not (uses or is_whole or parser.names.are_open):
             raise Undeclared(name[0])
@@ -112,6 +118,14 @@ def _under(parser: Parser, headers: Sequence[tuple[Atoms, Atoms]]) -> list[Link]
         link._replace(formula=_closed(parser, link.formula, term, limits, conditions))
         for link in links
     ]
+
+
+def _require_whole_limits(parser: Parser, name: str, said: Atoms, limits: ranges.Limits) -> None:
+    """For a name that indexes nothing, only those show that [a, b] is no interval."""
+    wholes, ends = {*parser.names.of_kind(*WHOLE), *parser.indices}, free_variables(*limits)
+    is_interval = said[1].is_sign("[") and len(split(said[2:-1], ",")) == 2
+    if is_interval and not (ends and wholes.issuperset(ends)):
+        raise Rejected(f"declare {name} as a scalar or an integer, to say what it runs over")
 
 
 def _in_a_set(

@@ -9,7 +9,7 @@ from ....kernel.errors import Rejected
 from ....kernel.terms import ONE, Term, subterms, variable
 from ....notation.counting import recounted, shifted
 from ...text import binders, shapes
-from ..source.atoms import Atom, Atoms, has_relation, spelled, split
+from ..source.atoms import Atom, Atoms, has_relation, outermost, spelled, split
 
 if TYPE_CHECKING:
     from .parser import Parser
@@ -64,6 +64,7 @@ def over_a_range(parser: Parser) -> Term:
         uses = parser.indices
     if sign.text == "∏" and is_several:
         _refuse_a_loose_factor(body, list(bound.values()))
+    parser.ended.update(bound.values())
     body = -body if is_negative else body
     for index in reversed(bound.values()):
         limits = (low, high) if low and high else limits_from_shapes(parser, index, uses[index])
@@ -80,7 +81,7 @@ def ranged(operator: str, body: Term, index: Term, limits: Limits) -> Term:
 def _range(parser: Parser, sign: Atom) -> tuple[Sequence[Atom], Term | None, Term | None]:
     below = sign.below
     high = parser.scalar(sign.above) if sign.above else None
-    signs = [atom.text for atom in below if atom.is_sign("=", "≤", "<", "∈")]
+    signs = [atom.text for _, atom in outermost(below) if atom.is_sign("=", "≤", "<", "∈")]
     parts = split(below, "=", "≤", "<", "∈")
     if signs == ["∈"] or (signs == ["="] and len(split(parts[1], ",")) > 1):
         limits = limits_of_a_set(parser, parts[1])

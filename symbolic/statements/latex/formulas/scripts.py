@@ -6,13 +6,25 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ....kernel.errors import Rejected
-from ....kernel.terms import ONE, ZERO, Term, make, normal_size, whole_number
+from ....kernel.terms import (
+    FUNCTIONS,
+    ONE,
+    PI,
+    ZERO,
+    Term,
+    make,
+    normal_size,
+    subterms,
+    whole_number,
+)
 from ....kernel.variables import free_variables
 from ....notation.counting import shifted
 from ....notation.plain import show
 from ...text import matrices, shapes
+from ...text.names import built_in
 from ..source.atoms import Atom, Atoms, has_relation, spelled, split
 from . import points
+from .context import point_of
 from .names import WHOLE
 from .slots import each_entry
 
@@ -36,7 +48,11 @@ def marks_a_name(parser: Parser, term: Term, atom: Atom) -> bool:
         return first.kind == "sign" or not (
             atom.above[1:] or first.nucleus in parser.names.declared
         )
+    if first and first.is_sign("[") and term is not PI:
+        return True
     if term.shape is None:
+        if len(atom.above) == 3 and atom.above[0].is_sign("(") and term is not PI:
+            return True  # The y^{(i)} of a data set.
         is_marked = first is not None and first.is_sign("'", "+", "-") and not atom.above[1:]
         return bool(atom.below) or is_marked or bool(first and first.is_sign("'"))
     if first and first.is_sign("(") and atom.above[-1].is_sign(")") and term.rows is not ONE:
@@ -57,6 +73,8 @@ def scripted(parser: Parser, term: Term, atom: Atom, is_name: bool = False) -> T
         if above:
             raise Rejected("write the difference of the two values")
         return points.substituted(parser, term, below)
+    if spelled(below) == "+" and not is_name:
+        term, below = each_entry(term, lambda each: built_in("max", [each, ZERO])), ()
     if below and term is ZERO:
         return scripted(parser, sized(parser, "zero", atom), replace(atom, below=()))
     if below and term.shape:
@@ -120,6 +138,9 @@ def _is_a_number(parser: Parser, letter: Atom) -> bool:
 
 def _raised(parser: Parser, term: Term, above: Atoms, is_name: bool) -> Term:
     term, mark = shapes.value(term), spelled(above)
+    if above[0].is_sign("⊙") and above[1:]:
+        exponent = parser.scalar(above[1:])
+        return each_entry(term, lambda each: parser.constants.power(each, exponent))
     is_inverted = above[0].is_sign("-") and is_transposition(above[1:])
     if is_transposition(above) or is_inverted:
         if transposed := _transposed(parser, term, above[-1], is_inverted, is_name):
@@ -127,6 +148,8 @@ def _raised(parser: Parser, term: Term, above: Atoms, is_name: bool) -> Term:
     elif above[0].is_sign("'", "+", "†", "*", "\\star") and (not above[1:] or mark[0] == "'"):
         if term.shape is None or mark not in ("'", "+", "†"):
             raise Rejected(f"the mark {mark} has no known meaning on {shapes.describe(term)}")
+        if mark == "'" and not is_name and _has_a_curve(parser, term):
+            raise Rejected("is this ' a transpose or a derivative? Write ^\\top, or a fraction")
         if mark == "†":
             parser.note("† was read as the pseudo-inverse")
         return term.T if mark == "'" else make("pseudoinverse", term)
@@ -148,11 +171,20 @@ def _raised(parser: Parser, term: Term, above: Atoms, is_name: bool) -> Term:
     return power
 
 
+def _has_a_curve(parser: Parser, term: Term) -> bool:
+    """Whether a function of one number is in it."""
+    declared = {each.name for each in parser.names.declared.values() if each.kind != "sequence"}
+    uses = (x for x in subterms(term) if x.operator in FUNCTIONS and x.data[0] in declared)
+    return any(len(point) == 1 and not point[0].shape for point in map(point_of, uses))
+
+
 def _transposed(
     parser: Parser, term: Term, mark: Atom, is_inverted: bool, is_name: bool
 ) -> Term | None:
     """None if it is a power."""
     may_be_a_power = mark.kind == "letter" and mark.font in ("", "mathit")
+    if term.operator == "number" and term is not ZERO and not may_be_a_power:
+        raise Rejected("this transposes a number. Bracket what is meant, as in (A^{-1})^\\top")
     if term.shape is None:
         if parser.is_operand and not is_name and not is_inverted:
             return term  # It is for the gradient that is being taken.

@@ -54,6 +54,9 @@ class OpenSizes:
     def alike(self, terms: Sequence[Term]) -> list[Term]:
         """The terms of a sum, or the sides of a relation, in one shape."""
         matrices = [term for term in terms if term.shape]
+        known = next((term for term in matrices if not self._within(*term.shape or ())), None)
+        if known and (found := self._unknowns.keys() & {term.rows for term in matrices}):
+            self._settle(dict.fromkeys(found, known.rows))  # All at once, to read again just once.
         for other in matrices[1:]:
             self.fit(matrices[0].rows, other.rows)
             self.fit(matrices[0].columns, other.columns)

@@ -8,7 +8,19 @@ from ...text import binders, shapes
 
 def slot(like: Term, place: int = 0) -> Term:
     """A variable of that shape for a binder of ours. No paper can name it."""
-    name = "ξ" + "′" * (place + 1)
+    return _like(like, "ξ" + "′" * (place + 1))
+
+
+def stand_in(value: Term) -> Term:
+    """A variable to differentiate in, in place of that value of a function or a sequence."""
+    return _like(value, f"{value.data[0]}°")
+
+
+def is_a_stand_in(name: Term) -> bool:
+    return str(name.data).endswith("°")
+
+
+def _like(like: Term, name: str) -> Term:
     return make("matrix_variable", *like.shape, data=name) if like.shape else variable(name)
 
 

@@ -1,4 +1,5 @@
 """TeX's source as the atoms that it prints.
 
-Read `tokens`, `macros`, `atoms`, `layout` and `rows` for a formula, then `events` and `tex`.
+For a formula, read `tokens`, `macros`, `atoms`, `layout` and then `rows`. For a file, read
+`events`, and then `tex` or `markdown`. The other modules each serve one of those.
 """

@@ -38,6 +38,9 @@ class Atom:
     def is_sign(self, *signs: str) -> bool:
         return self.kind == "sign" and self.text in signs
 
+    def is_gap(self, *gaps: str) -> bool:
+        return self.kind == "gap" and self.text in gaps
+
     def is_letter(self, *letters: str) -> bool:
         """In any font."""
         return self.kind == "letter" and self.text in letters and not self.accents
@@ -109,6 +112,10 @@ def joined(pieces: Sequence[str]) -> str:
 
 def spelled(atoms: Sequence[Atom]) -> str:
     return joined([atom.nucleus + scripts(atom.below, atom.above) for atom in atoms])
+
+
+def without_gaps(atoms: Sequence[Atom]) -> Atoms:
+    return tuple(atom for atom in atoms if atom.kind != "gap")
 
 
 def everywhere(atoms: Sequence[Atom]) -> Iterator[Atom]:

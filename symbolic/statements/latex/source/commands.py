@@ -33,22 +33,23 @@ SIGNS = _spelled(
         **{"<": r"\lt", "≤": r"\le \leq \leqslant \leqq ⩽", "≺": r"\prec"},
         **{">": r"\gt", "≥": r"\ge \geq \geqslant \geqq ⩾", "≻": r"\succ"},
         **{"⪯": r"\preceq \preccurlyeq ≼", "⪰": r"\succeq \succcurlyeq ≽"},
-        **{"⇒": r"\Rightarrow \implies \Longrightarrow ⟹", "and": r"\land \wedge ∧"},
+        **{"⇒": r"\Rightarrow \therefore \implies \Longrightarrow ⟹", "and": r"\land \wedge ∧"},
         **{"⇔": r"\Leftrightarrow \iff \Longleftrightarrow ⟺", "or": r"\lor \vee ∨"},
-        **{"not": r"\neg \lnot ¬", "∀": r"\forall", "∈": r"\in", "∼": r"\sim", ":": r"\colon"},
+        **{"not": r"\neg \lnot ¬", "∀": r"\forall", "∈": r"\in", "∼": r"\sim"},
         **{"(": r"\lparen", "[": r"\lbrack", "\\{": r"\lbrace", "⟨": r"\langle", "⌊": r"\lfloor"},
         **{")": r"\rparen", "]": r"\rbrack", "\\}": r"\rbrace", "⟩": r"\rangle", "⌋": r"\rfloor"},
         **{"⌈": r"\lceil", "⌉": r"\rceil", ",": "", ";": "", "'": r"\prime ′ ’"},
         **{"|": r"\vert \lvert \rvert \mid", "‖": r"\| \Vert \lVert \rVert \parallel ∥"},
         **{"⊤": r"\top \intercal", "†": r"\dagger \dag", "∇": r"\nabla", "∂": r"\partial"},
         **{"∑": r"\sum", "∏": r"\prod", "∫": r"\int", "…": r"\dots \ldots \cdots \dotsc \dotsb"},
-        **{"over": r"\over", "/not": r"\not", "∞": r"\infty"},
+        **{":": r"\colon \vcentcolon", "over": r"\over", "/not": r"\not", "∞": r"\infty"},
     }
 )
 CLOSERS = {"(": ")", "[": "]", "\\{": "\\}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉"}
 BARS = ("|", "‖")
 RELATIONS = ("=", "≠", "<", "≤", ">", "≥", "≺", "⪯", "≻", "⪰")
 ARROWS = ("⇒", "⇔")
+CONDITIONS = ("if", "for", "where", "when", "with", "in")
 PRODUCTS = ("⋅", "×", "*", "/", "⊗", "⊙")
 LARGE = ("∑", "∏", "∫")
 
@@ -81,28 +82,28 @@ ACCENTS = _rows(
 )
 FRACTIONS = _commands("frac dfrac tfrac cfrac nicefrac sfrac")
 REFERENCES = _commands("ref eqref cref Cref autoref cite citep citet")
+MARKS = _commands("because square blacksquare Box checkmark triangleright")  # Read as prose.
 STACKS = _commands("overset stackrel underset")
 WORDS = _commands(
     "exp log ln det max min sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan"
 )
 
-GAPS = _rows({"quad": "quad hspace hskip hfill", "qquad": "qquad"})
+GAPS = _rows({"quad": "quad hspace hskip hfill eqno", "qquad": "qquad"})
 SILENT = {
     *_commands(
-        ", ; : ! > / - thinspace medspace thickspace enspace enskip negthinspace space xspace "
+        ", ! / - thinspace medspace negthinspace space xspace "
         "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag "
         "allowbreak nobreak qedhere qed relax protect strut mathstrut bgroup egroup aftergroup "
         "small footnotesize scriptsize tiny normalsize large Large hline displaybreak "
-        "allowdisplaybreaks MoveEqLeft newline"
+        "allowdisplaybreaks MoveEqLeft"
     ),
-    *("\\ ", "\\\n", "\\\t", "~"),
 }
 # How many arguments each drops. What follows, in braces or not, is read as if it stood alone.
 DROPPING = {
     **dict.fromkeys(_commands("tag vspace hspace mspace phantom vphantom hphantom"), 1),
     **dict.fromkeys(_commands("color textcolor mathcolor footnote noalign cancelto"), 1),
     **dict.fromkeys(_commands("intertext shortintertext"), 1),
-    **dict.fromkeys(_commands("ensuremath boxed smash cancel bcancel xcancel lefteqn"), 0),
+    **dict.fromkeys(_commands("ensuremath boxed bbox smash cancel bcancel xcancel lefteqn"), 0),
     **dict.fromkeys(_commands("mathop mathbin mathrel mathord mathopen mathclose mathinner"), 0),
     **dict.fromkeys(_commands("mathclap mathllap mathrlap shoveleft shoveright"), 0),
 }

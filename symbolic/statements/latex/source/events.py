@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...errors import StatementError
 from .atoms import Atoms
 from .layout import Layout
 from .macros import Macros
@@ -28,13 +29,21 @@ class Directive:
         return self.word == "check" or (self.word == "given" and not self.rest)
 
     def atoms(self, text: str) -> Atoms:
-        layout = Layout(Stream(Text(text.replace("$", " "), self.place)), self.macros)
-        return layout.read(Token(self.word, self.place))
+        rows = text.replace("$", " ").replace("\n", "\\\\ ")
+        layout = Layout(Stream(Text(rows, self.place)), self.macros)
+        return layout.formula(Token(self.word, self.place))
 
     def refuse_unanswered(self) -> None:
         self.place.refuse(
             f"no display follows this `{self.word}`. Put it just before \\[, $$, or an "
             "environment such as equation or align"
+        )
+
+    def refuse_unknown_display(self, place: Place) -> None:
+        """A later display must not be taken for the one that was meant."""
+        place.refuse(
+            f"this follows a `{self.word}`, but is in no display that is known. Put the directive "
+            "just before \\[, $$, or an environment such as equation or align"
         )
 
 
@@ -44,6 +53,7 @@ class Display:
     atoms: Atoms
     labels: list[Token]
     place: Place
+    troubles: list[StatementError]  # If there are any, the atoms mean nothing.
 
 
 @dataclass(frozen=True)
@@ -54,6 +64,12 @@ class Boundary:
 
 
 Event = Directive | Display | Boundary
+
+
+class WatchedStream(Stream):
+    def on_comment(self, comment: Token) -> None:
+        if directive_in(comment.text.lstrip("%"), comment.place, {}):
+            comment.place.refuse("a directive cannot stand inside a formula. Put it before that")
 
 
 def directive_in(comment: str, place: Place, macros: Macros) -> Directive | None:
@@ -76,6 +92,8 @@ def directive_in(comment: str, place: Place, macros: Macros) -> Directive | None
     if word in ("check", "reset") and rest.rstrip(".") not in ("", "refuted" * (word == "check")):
         fix = "`check` or `check refuted`, before the display" if word == "check" else "`reset`"
         place.refuse(f"`{rest[:40]}` cannot follow `{word}`. Write {fix}")
+    if word == "given" and rest.endswith(","):
+        place.refuse("this `given` ends with a comma. Start each line with `covarify: given`")
     return Directive(word, rest, place, macros)
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from .commands import FRACTIONS, LETTERS, SIGNS, WORDS
 from .tokens import Place, Stream, Text, Token
 
 MOST_EXPANDED = 100_000
 PREFIXES = ("\\global", "\\long", "\\outer", "\\protected")
 # Whatever a class or a package makes of these, they keep their part in a document.
 _FIXED = {"\\begin", "\\end", "\\[", "\\]", "\\\\", "\\label", "\\tag", "\\input", "\\include"}
+_IN_EVERY_PAPER = {*LETTERS, *SIGNS, *WORDS, *FRACTIONS}
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,12 @@ class Expander:
 
     def __init__(self, stream: Stream, macros: Macros) -> None:
         self.stream, self.macros, self._spent = stream, macros, 0
+        self._start: tuple[Text, int] | None = None
+
+    def start_anew(self, source: Text) -> None:
+        """Count from zero, if the text has been read on since the last time."""
+        if self._start != (source, source.position):
+            self._start, self._spent = (source, source.position), 0
 
     def next(self) -> Token | None:
         """The next token that is no macro."""
@@ -103,7 +111,8 @@ def _name(command: Token, stream: Stream) -> str:
 def _command(command: Token, stream: Stream, macros: Macros) -> Definitions:
     name, parameters = _name(command, stream), _parameters(command, stream)
     macro = Macro(tuple(stream.argument(command)), *parameters)
-    return [] if command.text == "\\providecommand" and name in macros else [(name, macro)]
+    is_taken = name in macros or name in _IN_EVERY_PAPER
+    return [] if command.text == "\\providecommand" and is_taken else [(name, macro)]
 
 
 def _environment(command: Token, stream: Stream, macros: Macros) -> Definitions:

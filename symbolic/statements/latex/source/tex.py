@@ -1,295 +1,183 @@
 """A .tex file, with those that it includes, as events. Nothing in it is ever run."""
 
-import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...errors import StatementError
-from .commands import ACCENTS, DISPLAYS, FONTS, LETTERS, SIGNS, WORDS
-from .events import MOST_BYTES, Boundary, Directive, Display, Event, directive_in, text_of
+from .commands import DISPLAYS, GRIDS, RELATIONS, SIGNS
+from .events import Boundary, Directive, Display, Event, WatchedStream, directive_in, text_of
+from .inclusions import INPUTS, PACKAGES, Inclusions
 from .layout import Layout
-from .macros import DEFINERS, PREFIXES, Expander, Macro, Macros, definitions, environment_names
-from .tokens import Place, Stream, Text, Token
+from .macros import DEFINERS, PREFIXES, Expander, Macro, definitions, environment_names
+from .scopes import Scopes
+from .tokens import Place, Text, Token
 
-MOST_FILES, MOST_DEPTH = 2000, 20
-_INPUTS = ("\\input", "\\include", "\\subfile", "\\import", "\\subimport")
-_PACKAGES = ("\\usepackage", "\\RequirePackage", "\\documentclass", "\\LoadClass")
 _VERBATIM = ("verbatim", "Verbatim", "lstlisting", "minted", "comment", "alltt", "filecontents")
-_STRUCTURE = {"\\begin", "\\end", "\\[", "\\]", "$$", *_INPUTS}
-_CONDITIONAL = re.compile(r"\\if(?!(?:f|thenelse)$)[A-Za-z@]*")
-_TAKES_BRACES = re.compile(r"\\if(?:def(?!ined)|undef|cs(?!name)|bool|toggle|str|num.|dim.|blank)")
-_DOUBTFUL = "is defined again under a condition, so its meaning is unclear. Define it once"
-
-
-@dataclass
-class _Group:
-    """An environment, a pair of braces or a conditional, and what it hides of the macros."""
-
-    kind: str  # An environment's name, "{", "argument" or "if".
-    hidden: dict[str, Macro | None] = field(default_factory=dict)
-    is_known: bool = False  # For a conditional: that this branch is the one taken.
-
-
-class _Watched(Stream):
-    def on_comment(self, comment: Token) -> None:
-        if directive_in(comment.text.lstrip("%"), comment.place, {}):
-            comment.place.refuse("a directive cannot stand inside a formula. Put it before that")
+_INLINE_VERBATIM = re.compile(r"\*?(?:\{[^}\n]*\}|(\S).*?\1)")
+_STRUCTURE = {"\\begin", "\\end", "\\[", "\\]", "$$", *INPUTS}
+_TAKES_AN_ARGUMENT = re.compile(r"(?:\\[A-Za-z@]+\*?|[}\]])\s*(?:%.*\s*)?\Z")
+_PARAGRAPH = re.compile(r"\n[ \t]*\n")
 
 
 class TexScanner:
     def __init__(self, file: Path, name: str) -> None:
         """`name` is what to call the file in a message."""
-        self._folder, self._named_folder = file.parent.resolve(), os.path.dirname(name)
-        self._macros: Macros = {}
-        self._stream = _Watched(Text(text_of(file, Place(name, 1)), Place(name, 1)))
-        self._groups: list[_Group] = []
-        self._flags = {"\\iftrue": True, "\\iffalse": False}
-        self._waiting: tuple[Directive, int] | None = None  # With the depth that it stands at.
-        self._is_inline = self._is_global = False
-        self._entered = self._bytes = 0
+        self._stream = WatchedStream(Text(text_of(file, Place(name, 1)), Place(name, 1)))
+        self._scopes = Scopes(self._stream)
+        self._macros = self._scopes.macros
+        self._files = Inclusions(file, name, self._stream, self._macros)
         self._expander = Expander(self._stream, self._macros)
-        self.included: set[Path] = set()
+        self._waiting: tuple[Directive, int] | None = None  # With the depth that it stands at.
+        self._unchecked: tuple[Text, int] | None = None  # Where an open \[ or $$ started.
+        self._is_inline = self._is_global = False
+        self.included = self._files.included
 
     def events(self) -> Iterator[Event]:
-        before = Token("", Place(""))
-        while token := self._stream.next_or_comment(skips_prose=True):
-            text = token.text
-            if text[0] == "%":
+        while True:
+            if self._stream.source:  # No expansion is under way, so none is running away.
+                self._expander.start_anew(self._stream.source)
+            if not (token := self._stream.next_or_comment(skips_prose=not self._waiting)):
+                break
+            if token.text[0] == "%":
                 yield from self._comment(token)
-            elif text in ("\\begin", "\\end"):
+            elif token.text in ("\\begin", "\\end"):
                 name = self._stream.word(token)
-                if (text, name) == ("\\end", "document") and not self._stream.texts[1:]:
+                if (token.text, name) == ("\\end", "document") and not self._stream.texts[1:]:
                     break
-                yield from (self._begin if text == "\\begin" else self._end)(token, name)
-            elif text in ("\\[", "$$") and self._waiting and not self._is_inline:
-                yield self._display(token, "\\]" if text == "\\[" else "$$")
-            elif text == "$":
-                self._is_inline = not self._is_inline
-            elif text in ("{", "\\begingroup"):
-                is_bare = text != "{" or self._stands_alone()
-                self._groups.append(_Group("{" if is_bare else "argument"))
-            elif text in ("}", "\\endgroup"):
-                self._close("{", "argument", only_innermost=True)
-            elif token.is_command:
-                self._is_global = before.text in PREFIXES and (
-                    self._is_global or before.text == "\\global"
-                )
-                self._command(token)
-            before = token
+                yield from self._begin(token, name) if token.text == "\\begin" else self._end(name)
+            elif token.text in ("\\[", "$$") and self._waiting and not self._is_inline:
+                yield self._display(token, "\\]" if token.text == "\\[" else "$$")
+            else:
+                self._prose(token)
+            self._is_global = token.text == "\\global" or (
+                self._is_global and token.text in PREFIXES
+            )
         if self._waiting:
             self._waiting[0].refuse_unanswered()
 
-    def _stands_alone(self) -> bool:
-        """Whether the brace that was just read is no argument, as far as its line shows."""
-        texts = self._stream.texts
-        line = (
-            texts[-1].text[max(0, texts[-1].position - 200) : texts[-1].position - 1]
-            if texts
-            else ""
-        )
-        return not re.search(r"(?:\\[A-Za-z@]+\*?|[}\]])\s*(?:%.*\s*)?\Z", line)
+    def _prose(self, token: Token) -> None:
+        text, source = token.text, self._stream.source
+        if text in ("$", "\\(", "\\)"):
+            self._is_inline = not self._is_inline if text == "$" else text == "\\("
+        elif text in ("\\[", "\\]", "$$") and not self._is_inline:
+            opens = text == "\\[" or (text == "$$" and not self._is_in_an_unchecked_display())
+            self._unchecked = (source, source.position) if source and opens else None
+        elif text in ("{", "\\begingroup"):
+            self._scopes.open("argument" if text == "{" and self._is_an_argument() else "{", token)
+        elif text in ("}", "\\endgroup"):
+            self._scopes.close("{", "argument", only_innermost=True)
+        elif self._waiting and not self._is_inline and SIGNS.get(text) in RELATIONS:
+            self._waiting[0].refuse_unknown_display(token.place)
+        elif token.is_command:
+            self._command(token)
+
+    def _is_an_argument(self) -> bool:
+        """Of the brace that was just read, as far as the text before it shows."""
+        source = self._stream.source
+        if source is None:
+            return True
+        end = source.position - 1
+        return bool(_TAKES_AN_ARGUMENT.search(source.text, max(0, end - 200), end))
+
+    def _is_in_an_unchecked_display(self) -> bool:
+        if self._unchecked is None:
+            return False
+        source, start = self._unchecked
+        is_here = source is self._stream.source
+        return is_here and not _PARAGRAPH.search(source.text, start, source.position - 1)
 
     def _comment(self, token: Token) -> Iterator[Event]:
         if directive := directive_in(token.text.lstrip("%"), token.place, self._macros):
-            if any(group.kind in DISPLAYS for group in self._groups):
+            if self._scopes.is_in_a_display or self._is_in_an_unchecked_display():
                 self._stream.on_comment(token)
             if directive.awaits_a_display:
                 if self._waiting:
                     self._waiting[0].refuse_unanswered()
-                self._waiting = directive, self._environments()
-            self._is_inline = False
+                self._waiting = directive, self._scopes.environments
+            self._is_inline, self._unchecked = False, None
             yield directive
 
-    def _environments(self) -> int:
-        return sum(group.kind not in ("{", "argument", "if") for group in self._groups)
-
     def _begin(self, token: Token, name: str) -> Iterator[Event]:
-        start = token._replace(text=environment_names(name)[0])
-        if name.rstrip("*") in _VERBATIM:
-            self._skip_past(environment_names(name)[1])
-        elif self._waiting and (name in DISPLAYS or self._opens_a_display(start.text)):
+        start, end = environment_names(name)
+        macro = self._macros.get(start, Macro())
+        body = "".join(each.text for each in macro.body)
+        is_a_display = name in DISPLAYS or any(f"\\begin{{{x}}}" in body for x in DISPLAYS)
+        if name.rstrip("*") in (*_VERBATIM, "math"):
+            if source := self._stream.source:
+                source.skip_past(end)
+        elif self._waiting and is_a_display:
             self._stream.push([token, *(token._replace(text=each) for each in f"{{{name}}}")])
-            yield self._display(start, "")
+            yield self._display(token._replace(text=start), None)
+        elif self._waiting and body.startswith(("\\[", "$$")):
+            self._expander.expand(token._replace(text=start))
         else:
-            self._groups.append(_Group(name))
+            self._scopes.open(name, token)
+            self._scopes.doubt_what_it_defines(macro)
             yield Boundary(opens=True)
 
-    def _opens_a_display(self, name: str) -> bool:
-        body = "".join(token.text for token in self._macros.get(name, Macro()).body)
-        return any(f"\\begin{{{each}}}" in body for each in DISPLAYS)
-
-    def _end(self, token: Token, name: str) -> Iterator[Event]:
-        before = self._environments()
-        self._close(name)
-        if self._waiting and self._waiting[1] > self._environments():
+    def _end(self, name: str) -> Iterator[Event]:
+        before = self._scopes.environments
+        self._scopes.close(name)
+        after = self._scopes.environments
+        if self._waiting and self._waiting[1] > after:
             self._waiting[0].refuse_unanswered()
-        yield from [Boundary(opens=False)] * (before - self._environments())
+        yield from [Boundary(opens=False)] * (before - after)
 
-    def _display(self, opener: Token, closer: str) -> Display:
+    def _display(self, opener: Token, closer: str | None) -> Display:
         assert self._waiting
-        layout = Layout(self._stream, dict(self._macros))
-        atoms = layout.read(opener, closer) if closer else layout.environment()
+        layout = Layout(self._stream, self._macros)
+        atoms = layout.display(opener, closer)
         asker, self._waiting = self._waiting[0], None
-        return Display(asker, atoms, layout.labels, opener.place)
-
-    def _close(self, *kinds: str, only_innermost: bool = False) -> None:
-        """A closer that matches nothing is left to LaTeX to complain of."""
-        for at in reversed(range(len(self._groups))):
-            if self._groups[at].kind in kinds:
-                closed = self._groups[at:] if "if" not in kinds else [self._groups[at]]
-                del self._groups[at : at + len(closed)]
-                for group in reversed(closed):
-                    self._restore(group)
-                return
-            if only_innermost and self._groups[at].kind != "if":
-                return
-
-    def _restore(self, group: _Group) -> None:
-        for name, earlier in group.hidden.items():
-            now = self._macros.pop(name, None)
-            if group.kind in ("argument", "if"):
-                # Whether the definition holds from here on depends on what TeX would run.
-                is_new = earlier is None and not _is_standard(name)
-                is_same = earlier is not None and now and earlier.spelling == now.spelling
-                earlier = now if is_new or is_same else Macro(trouble=_DOUBTFUL)
-            if earlier:
-                self._macros[name] = earlier
+        return Display(asker, atoms, layout.labels, opener.place, layout.troubles)
 
     def _command(self, token: Token) -> None:
-        text, macro = token.text, self._macros.get(token.text)
+        text, source = token.text, self._stream.source
         if text in DEFINERS:
             self._define(token)
-        elif text in _INPUTS:
-            self._input(token)
-        elif text in _PACKAGES:
-            self._stream.optional(token)
-            suffix = ".sty" if "ackage" in text else ".cls"
-            for name in reversed(self._stream.word(token).split(",")):
-                file = self._inside(name + suffix)
-                if file and file.is_file() and file not in self.included:
-                    self._enter(token, file)
-        elif text in ("\\verb", "\\lstinline", "\\url", "\\href") and self._stream.texts:
-            source = self._stream.texts[-1]
-            found = re.compile(r"\*?(?:\{[^}\n]*\}|(\S).*?\1)").match(source.text, source.position)
+        elif text in INPUTS:
+            self._files.input(token)
+        elif text in PACKAGES:
+            self._files.packages(token)
+        elif text in ("\\verb", "\\lstinline", "\\url", "\\href") and source:
+            found = _INLINE_VERBATIM.match(source.text, source.position)
             source.position = found.end() if found else source.position
-        elif (
-            text == "\\endinput"
-            and self._stream.texts
-            and "if" not in (x.kind for x in self._groups)
-        ):
-            self._stream.texts[-1].position = len(self._stream.texts[-1].text)
-        elif macro and not token.is_final and any(each.text in _STRUCTURE for each in macro.body):
-            if not (macro.trouble or self._is_in_a_package) and (self._waiting or not macro.count):
+        elif text == "\\endinput" and source and not self._scopes.is_in_a_conditional:
+            source.position = len(source.text)
+        elif text in self._macros and not token.is_final and not self._files.is_in_a_package:
+            self._use(token, self._macros[text])
+        else:
+            self._scopes.follow_conditional(token)
+
+    def _use(self, token: Token, macro: Macro) -> None:
+        """In prose, a macro is expanded only if it shapes the document, or hides its argument."""
+        hides = macro.count > 0 and all(each.text != "#" for each in macro.body)
+        matters = not macro.trouble and (hides or self._has_structure(macro, {token.text}))
+        if matters and (self._waiting or not macro.count or self._stream.sees("{", "[")):
+            with self._stream.keeping_comments():
                 self._expander.expand(token)
         else:
-            self._conditional(token)
+            self._scopes.doubt_what_it_defines(macro)
 
-    @property
-    def _is_in_a_package(self) -> bool:
-        return any(text.start.file.endswith((".sty", ".cls")) for text in self._stream.texts)
+    def _has_structure(self, macro: Macro, seen: set[str]) -> bool:
+        """Whether it starts or ends more than a matrix, by itself or by its first command."""
+        while not any(each.text in _STRUCTURE for each in macro.body):
+            first = macro.body[0].text if macro.body else ""
+            if first in seen or first not in self._macros:
+                return False
+            seen.add(first)
+            macro = self._macros[first]
+        body = "".join(each.text for each in macro.body)
+        return bool(self._waiting) or not any(f"\\begin{{{name}}}" in body for name in GRIDS)
 
     def _define(self, token: Token) -> None:
-        # A package may build its definitions in ways that only TeX can follow.
-        with suppress(*[StatementError] * self._is_in_a_package):
-            is_global = self._is_global or token.text in ("\\gdef", "\\xdef")
-            for name, macro in definitions(
-                token, self._stream.to_the_end_of_the_file(), self._macros
-            ):
-                groups = [x for x in self._groups if x.kind != "document" and not x.is_known]
-                if groups and (not is_global or groups[-1].kind == "if"):
-                    earlier = self._macros.get(name)
-                    is_again = name in groups[-1].hidden and groups[-1].kind == "if"
-                    if is_again and earlier and earlier.spelling != macro.spelling:
-                        macro = replace(macro, trouble=_DOUBTFUL)
-                    groups[-1].hidden.setdefault(name, earlier)
-                self._macros[name] = macro
-
-    def _conditional(self, token: Token) -> None:
-        """Both branches count, but for \\iffalse, \\iftrue and the flags of \\newif."""
-        text = token.text
-        flag = re.fullmatch(r"\\([A-Za-z@]+)(true|false)", text)
-        if text == "\\newif":
-            self._flags[self._stream.word(token)] = False
-        elif flag and f"\\if{flag[1]}" in self._flags and text not in self._flags:
-            self._flags[f"\\if{flag[1]}"] = flag[2] == "true"
-            if any(
-                group.kind in ("if", "argument") and not group.is_known for group in self._groups
-            ):
-                del self._flags[f"\\if{flag[1]}"]
-        elif self._is_a_conditional(text):
-            truth = self._flags.get(text)
-            if truth is not False or self._skip_branch() == "\\else":
-                self._groups.append(_Group("if", is_known=truth is not None))
-        elif text in ("\\else", "\\fi"):
-            innermost = next((x for x in reversed(self._groups) if x.kind == "if"), None)
-            if innermost and text == "\\else" and innermost.is_known:
-                text = self._skip_branch()
-            if text == "\\fi":
-                self._close("if")
-
-    def _is_a_conditional(self, text: str) -> bool:
-        is_primitive = _CONDITIONAL.fullmatch(text) and not _TAKES_BRACES.match(text)
-        return text in self._flags or bool(is_primitive and text not in self._macros)
-
-    def _skip_branch(self) -> str:
-        depth = 0
-        while token := self._stream.next_or_comment(skips_prose=True):
-            if token.text in ("\\else", "\\fi") and not depth:
-                return token.text
-            depth += self._is_a_conditional(token.text) - (token.text == "\\fi")
-        return ""
-
-    def _skip_past(self, end: str) -> None:
-        if self._stream.texts:
-            self._stream.texts[-1].skip_past(end)
-
-    def _input(self, token: Token) -> None:
-        source = self._stream.texts[-1] if self._stream.texts else None
-        bare = source and re.compile(r"[\w./-]+").match(source.text, source.position)
-        if source and bare and source.text[: source.position].rstrip().endswith(token.text):
-            name, source.position = bare[0], bare.end()
+        is_global = self._is_global or token.text in ("\\gdef", "\\xdef")
+        try:
+            found = definitions(token, self._stream.to_the_end_of_the_file(), self._macros)
+        except StatementError:
+            # A package may build its definitions in ways that only TeX can follow.
+            if not self._files.is_in_a_package:
+                raise
         else:
-            name = "/".join(self._path(token) for _ in range(1 + ("import" in token.text)))
-        here = os.path.relpath(os.path.dirname(token.place.file) or ".", self._named_folder or ".")
-        options = [f"{start}{name}{end}" for start in ("", f"{here}/") for end in (".tex", "")]
-        for file in map(self._inside, options):
-            if file and os.path.isfile(file):
-                return self._enter(token, file)
-        if not self._is_in_a_package:
-            if not all(map(self._inside, options)):
-                token.place.refuse(f"{name} is outside the paper's folder. Move it inside")
-            token.place.refuse(
-                f"there is no file {name} to {token.text[1:]}. Add it, or mend the name"
-            )
-
-    def _path(self, command: Token) -> str:
-        tokens = Stream(*self._stream.argument(command))
-        expanded = iter(Expander(tokens, self._macros).next, None)
-        return "".join(" " * each.is_spaced + each.text for each in expanded).strip(' "')
-
-    def _inside(self, name: str) -> Path | None:
-        """The file of that name, unless it, or a link on the way, leads out of the folder."""
-        file = Path(os.path.realpath(self._folder / name.replace("\0", "")))
-        return file if file.is_relative_to(self._folder) else None
-
-    def _enter(self, token: Token, file: Path) -> None:
-        name = os.path.join(self._named_folder, file.relative_to(self._folder))
-        open_files = [os.path.normpath(text.start.file) for text in self._stream.texts]
-        if os.path.normpath(name) in open_files or len(open_files) > MOST_DEPTH:
-            token.place.refuse(f"{file.name} includes itself, or lies over {MOST_DEPTH} files deep")
-        text = text_of(file, token.place)
-        self._entered, self._bytes = self._entered + 1, self._bytes + len(text)
-        if self._entered > MOST_FILES or self._bytes > MOST_BYTES:
-            token.place.refuse(
-                f"the paper includes over {MOST_FILES:,} files, or {MOST_BYTES // 10**6} MB. "
-                "Check its parts one by one"
-            )
-        self.included.add(file)
-        self._stream.push([Text(text, Place(name, 1))])
-
-
-def _is_standard(name: str) -> bool:
-    return name in (*SIGNS, *FONTS, *WORDS, *LETTERS, *ACCENTS)
+            for name, macro in found:
+                self._scopes.define(name, macro, is_global)

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple, NoReturn
 
 from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
@@ -25,8 +26,11 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
 
+    def error(self, reason: str) -> StatementError:
+        return StatementError(printable(f"{self}: {reason}"))
+
     def refuse(self, reason: str) -> NoReturn:
-        raise StatementError(printable(f"{self}: {reason}")) from None
+        raise self.error(reason) from None
 
 
 class Token(NamedTuple):
@@ -82,6 +86,12 @@ class Stream:
 
     def __init__(self, *sources: Text | Token) -> None:
         self._stack = list(reversed(sources))
+        self._keeps_comments = False
+
+    @property
+    def source(self) -> Text | None:
+        """The text that the next token comes from, unless a macro or a look ahead has it."""
+        return self._stack[-1] if self._stack and isinstance(self._stack[-1], Text) else None
 
     @property
     def texts(self) -> list[Text]:
@@ -90,7 +100,7 @@ class Stream:
 
     def to_the_end_of_the_file(self) -> "Stream":
         """The same tokens, but none from after the file that is being read."""
-        return type(self)(self._stack[-1]) if self._stack[-1:] == self.texts[-1:] != [] else self
+        return type(self)(self.source) if self.source else self
 
     def push(self, sources: Sequence[Text | Token]) -> None:
         self._stack += reversed(sources)
@@ -112,6 +122,20 @@ class Stream:
 
     def on_comment(self, comment: Token) -> None:
         """Called for a comment in the middle of a formula or a definition."""
+
+    @contextmanager
+    def keeping_comments(self) -> Iterator[None]:
+        """For an argument that is prose, and will be read again with its directives."""
+        self._keeps_comments = True
+        try:
+            yield
+        finally:
+            self._keeps_comments = False
+
+    def sees(self, *texts: str) -> bool:
+        token = self.next_or_comment()
+        self.push([token] if token else [])
+        return token is not None and token.text in texts
 
     def takes(self, text: str, if_spaced: bool = True) -> bool:
         token = self.next()
@@ -136,7 +160,8 @@ class Stream:
     def up_to(self, closer: str, opener: Token) -> list[Token]:
         tokens: list[Token] = []
         depth = 0
-        while (token := self.next()) and depth >= 0 and len(tokens) < MOST_TOKENS:
+        following = self.next_or_comment if self._keeps_comments else self.next
+        while (token := following()) and depth >= 0 and len(tokens) < MOST_TOKENS:
             if token.text == closer and not depth:
                 return tokens
             depth += (token.text == "{") - (token.text == "}")

@@ -1,5 +1,6 @@
 """Whole papers: macros, files, scopes, hypotheses, and input as people save it."""
 
+import random
 import re
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import covarify as cv
 from covarify.symbolic.notation.plain import show
 from covarify.symbolic.prover.prove import prove_statement
+from tests.oracle.sampling import EFFORT
 
 SCALARS = "% covarify: scalar a, b\n"
 CHECK = "% covarify: check\n"
@@ -217,3 +219,142 @@ def test_undeclared_names_come_at_once_with_directives_that_work(read):
     heading, *lines = str(error.value).splitlines()
     assert heading.startswith(r"paper.tex:2: f, \mathbf{w}, t, \eta, x, A are not declared")
     assert len(read("\n".join([*lines, text]))) == 2
+
+
+@pytest.mark.parametrize(
+    ("definition", "use"),
+    [
+        (r"\newcommand\open[1]{\begin{proof}[#1]}", "\\open{Sketch}\n%s\\end{proof}"),
+        (r"\newcommand\lemma[1]{\begin{lem}#1\end{lem}}", "\\lemma{\n%s}"),
+        (r"\newcommand\hide[1]{}", "\\hide{\n%s}"),
+    ],
+)
+def test_a_hypothesis_does_not_leak_from_a_macro(read, definition, use):
+    [link] = read(f"{definition}{SCALARS}{use % directives('given a > 0')}\n{CHECK}$$a = b$$")
+    assert given(link) == []
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"\newenvironment{own}{\[}{\]} \begin{own} a = b \end{own}",
+        r"\def\one{\begin{equation}}\def\two{\one} \two a = b \end{equation}",
+        r"\newcommand\hide[1]{} \hide{\[ 1 = 2 \]} \(1 = 2\) \[ a = b \]",
+        r"\providecommand\le{>} \[ \left. a \right. = b \]",
+    ],
+)
+def test_no_later_display_is_taken_for_the_next(read, display):
+    assert goals(read(f"{SCALARS}{CHECK}{display}\n\\[ 1 = 2 \\]")) == ["a = b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"{CHECK}\\begin{{empheq}}{{align}} a = b \\end{{empheq}} $$1 = 1$$", "no display that"),
+        (f"{CHECK}\\beq a \\le b \\eeq $$1 = 1$$", "no display that is known"),
+        (f"\\[ a = 1 \\\\\n{CHECK} a = b \\] $$1 = 1$$", "inside a formula"),
+        (f"\\def\\p{{a}}\\def\\swap{{\\def\\p{{b}}}}\\swap\n{CHECK}$$\\p = 1$$", "another command"),
+        (f"{directives('given')}$$a = b \\text{{ only if $a > 0$}}$$", "passed over"),
+        ("{" * 300, "over 255 groups"),
+        (directives("given a > 0,"), "ends with a comma"),
+    ],
+)
+def test_what_would_be_lost_is_refused(read, text, cause):
+    with pytest.raises(cv.StatementError, match=cause):
+        read(SCALARS + text)
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "display", "cause"),
+    [
+        (["w_1 = w_0 - z"], r"\mathbb{E}[w_1^2] = \mathbb{E}[w_1]^2", "w depends on a random"),
+        (["a - b = z"], r"\mathbb{E}[z^2] = \mathbb{E}[z]^2", "a depends on a random"),
+        (["a = z"], r"\mathbb{E}[z^2] = \mathbb{E}[z]^2", "a depends on a random"),
+        (["w_1 = aw_0"], r"\frac{d}{da}(aw_1) = 2w_1", "would hold w fixed"),
+        (["b = 2w_0"], r"\frac{\partial}{\partial w_0}(bw_0) = 2b", "would hold b fixed"),
+        (["f(a) = 2b"], r"\frac{d}{da}(ab) = b", "would hold b fixed"),
+        (["b = 2a"], "[a + b]_{a=1} = 3", "would hold b fixed"),
+        (["b = 2a", r"\forall a: f(a) = b^2"], "f'(a) = 8a", "would hold b fixed"),
+        (["b = w_k"], r"\sum_{k=1}^2 b = w_1 + w_2", "would hold b fixed"),
+        (["f(a) = a^2"], "f'(a) = 2a", "start it with .forall a"),
+        (["f(a) = a^2"], "f(b) = b^2", "start it with .forall a"),
+        (["f(x) = x^T x"], r"\nabla f(x) = 2x", "start it with .forall x"),
+        ([r"\forall k: w_{k+1} = w_k"], "w_1 = w_2", "no term of the sequence w"),
+    ],
+)
+def test_a_name_that_stands_for_more_is_refused(read, hypotheses, display, cause):
+    names = ["scalar a, b", "integer k", "sequence w", "function f", "random z", "vector x : n"]
+    names += ["scalar w_2"] * ("sequence" in cause)
+    with pytest.raises(cv.StatementError, match=cause):
+        read(
+            directives(*names, *(f"given {each}" for each in hypotheses), "check")
+            + f"$${display}$$"
+        )
+
+
+def test_a_class_still_bounds_its_constants_where_its_function_is_absent(read):
+    lines = "scalar L, m", "function f", "given strongly_convex(f, m) and lipschitz_gradient(f, L)"
+    [link] = read(directives(*lines, "check") + r"$$m \le L$$")
+    assert len(given(link)) == 2
+
+
+def test_a_bare_function_is_taken_at_the_letters_that_define_it(read):
+    start = directives("scalar a, b, c", "function L", r"given \forall a, b: L(a, b) = ab", "check")
+    bare = read(start + r"$$\frac{\partial L}{\partial a} = \partial_b L$$")
+    assert goals(bare) == goals(read(start + r"$$\partial_a L(a, b) = \partial_b L(a, b)$$"))
+    with pytest.raises(cv.StatementError, match="with its argument"):
+        read(start + r"$$\frac{\partial L}{\partial c} = 0$$")
+
+
+def test_all_refusals_come_at_once(read):
+    displays = [r"a \approx b", "a = b", "a = 1/2b", r"a = \unknown_1"]
+    with pytest.raises(cv.StatementError) as error:
+        read(SCALARS + "".join(f"{CHECK}$${each}$$\n" for each in displays))
+    assert re.findall(r"^paper\.tex:(\d+)", str(error.value), re.MULTILINE) == ["3", "7", "9"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<!-- covarify: check -->\n\\\\[ a &lt; b\\_1 \\\\]",
+        "<!--- covarify: check --->\n```{math}\n:label: one\na < b_1\n```",
+        "!!! note\n\n    <!-- covarify: check -->\n    $$a < b_1$$",
+    ],
+)
+def test_markdown_dialects(read, text):
+    links = read(f"<!-- covarify: scalar a, b_1 -->\n\n{text}\n\n$$1 = 2$$", "notes.md")
+    assert goals(links) == ["a < b_1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("% covarify: given 1 > 2\n", "in Markdown, write"),
+        ("<!-- covarify: check -->\n\n    $$1 = 2$$\n", "indented"),
+        ("<!-- covarify: check -->\n$$\n% covarify: given 1 > 2\n1 = 2$$", "inside a formula"),
+    ],
+)
+def test_markdown_loses_nothing(read, text, cause):
+    with pytest.raises(cv.StatementError, match=cause):
+        read(f"{text}\n<!-- covarify: check -->\n$$1 = 1$$", "notes.md")
+
+
+def test_any_document_gives_links_or_a_statement_error(read):
+    listed = r"""
+        $ $$ \[ \] \( { } [ ] # #1 % \ & \\ = a \p \p{a} \def\p \def\p#1 \let\p \newif <!-- ``` >
+        \newcommand \newenvironment{own} \begin \end \begin{own} \end{own} \input \verb $$a=b$$
+        \begin{align} \end{align} \begin{proof} \end{proof} \iffalse \ifx \else \fi \label \left\{
+        \global \usepackage \endinput \DeclarePairedDelimiterX \text{
+    """
+    pieces = [*listed.split(), SCALARS, CHECK, PLAIN, "\n\n", "    ", "<!-- covarify: check -->"]
+    pieces += [directives("given"), directives("given a > 0"), "<!-- covarify: scalar a, b -->"]
+    rng, accepted = random.Random(1), 0
+    for _ in range(300 * EFFORT):
+        name = rng.choice(["paper.tex", "paper.md"])
+        start = PLAIN if name == "paper.tex" else "<!-- covarify: check -->\n$$1 = 1$$\n"
+        text = start + "".join(rng.choices(pieces, k=rng.randrange(12)))
+        try:
+            accepted += bool(read(text, name))
+        except cv.StatementError as error:
+            assert re.match(r"paper\.\w+:\d+: ", str(error)), text
+    assert accepted > 100

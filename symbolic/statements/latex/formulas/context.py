@@ -1,0 +1,32 @@
+"""What a formula is read against."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ....kernel.terms import FUNCTIONS, VARIABLES, Term, inputs_of, subterms
+from .names import Names
+
+
+def point_of(application: Term) -> tuple[Term, ...]:
+    return inputs_of(application) if application.operator == "mapping" else application.arguments
+
+
+@dataclass
+class Context:
+    """Where names are open, reading adds to them."""
+
+    names: Names
+    measures: dict[str, str]  # Which variables each named measure is of, and the reverse.
+    hypotheses: Sequence[Term] = ()
+
+    @cached_property
+    def definite(self) -> set[Term]:
+        return {x.arguments[0] for x in self.hypotheses if x.operator == "positive_definite"}
+
+    def own_inputs(self, function: str) -> tuple[Term, ...] | None:
+        """The variables in which the hypotheses define the function, if they agree on those."""
+        sides = (x.arguments[0] for x in subterms(*self.hypotheses) if x.operator == "equal")
+        points = {point_of(x) for x in sides if x.operator in FUNCTIONS and x.data[0] == function}
+        points = {point for point in points if all(x.operator in VARIABLES for x in point)}
+        return points.pop() if len(points) == 1 else None
