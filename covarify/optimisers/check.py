@@ -210,11 +210,14 @@ def steps_of(outcome: Recurrence, layer: bool, points: Array, gradients: Array) 
 
 def _compare(ours: Array, theirs: Array, given: dict[str, Any], tolerance: float) -> None:
     """Where the rule is undefined, it says nothing about the code."""
+    largest = 0.0
     for count, (own, real) in enumerate(zip(ours, theirs.reshape(ours.shape), strict=True), 1):
         defined = np.isfinite(own)
         own, real = own[defined], real[defined]
         errors = np.nan_to_num(np.abs(own - real), nan=np.inf)
-        if errors.max(initial=0) > tolerance * np.abs(own).max(initial=0) + 1e-14:
+        # A step may be small by cancellation, and have the rounding error of the earlier ones.
+        largest = max(largest / 4, np.abs(own).max(initial=0))
+        if errors.max(initial=0) > tolerance * largest + 1e-14:
             worst = errors.argmax()
             numbers = [f"{k}={v}" for k, v in given.items() if isinstance(v, float | tuple)]
             raise Mismatch(

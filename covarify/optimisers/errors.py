@@ -15,7 +15,14 @@ from ..symbolic.statements.errors import StatementError
 _OURS = tuple(os.path.dirname(os.path.realpath(x)) + os.sep for x in (__file__, rules.__file__))
 _PLUMBING = tuple(
     os.sep + os.path.join(*parts) + os.sep
-    for parts in (("jax",), ("jaxlib",), ("numpy",), ("torch", "utils"), ("torch", "_dynamo"))
+    for parts in (
+        ("jax",),
+        ("jaxlib",),
+        ("numpy",),
+        ("sympy",),
+        ("torch", "utils"),
+        ("torch", "_dynamo"),
+    )
 )
 _INSTALLED = (f"{os.sep}site-packages{os.sep}", f"{os.sep}dist-packages{os.sep}")
 RANDOMNESS = "it draws random numbers, but a rule must be deterministic"

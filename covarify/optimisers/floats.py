@@ -47,6 +47,9 @@ def _readings(size: float, digits: int, largest: int) -> Iterator[tuple[Term, fl
     """Each with its value, and its rounding error in units of the float's precision."""
     decimal = f"{size:.{digits - 1}e}"
     yield exact(decimal), float(decimal), 2 * size
+    if digits > 6 and float(f"{size:.14e}") != size:
+        # Nobody typed these digits, and a difference such as 1 - 0.999 magnifies their error.
+        yield exact(short := f"{size:.7e}"), float(short), 2**12 * size
     if size < 1 and (complement := round(Fraction(size), digits - 2)):
         yield exact(complement), float(complement), 0.5
     scale = Fraction(10) ** min(0, math.floor(math.log10(size)) + 1)

@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 import math
+import os
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -54,7 +55,10 @@ def read(factory: Any, layer: bool, given: Mapping[str, Any]) -> TracedRule:
     if not isinstance(layer, bool):
         raise TypeError(f"layer must be True or False, not {layer!r}")
     check_names(factory, given)
-    keywords = Keywords(_float_defaults(factory) | dict(given))
+    defaults = _float_defaults(factory)
+    # With b1=0, JAX would take a power of integers, bit by bit.
+    whole = {x: float(given[x]) for x in defaults if type(given.get(x)) is int and given[x] < 2**53}
+    keywords = Keywords(defaults | dict(given) | whole)
     with jax.enable_x64(True):
         try:
             outcomes = _checked(_Tracer(factory, keywords, layer, follows_numbers=True))
@@ -109,6 +113,11 @@ def _reason(error: Exception) -> str:
     if isinstance(error, Unreadable):
         return str(error)
     text = str(error).strip().partition("\n")[0]
+    if "sympy" in text or any(f"{os.sep}sympy{os.sep}" in name for name, _ in frames_of(error)):
+        return (
+            "a SymPy object reached the code other than as a keyword. Write from_optax(lambda "
+            "rate: ..., rate=alpha), and a schedule as a SymPy Lambda"
+        )
     needs = (jax.errors.JAXTypeError, jax.errors.InconclusiveDimensionOperation)
     if isinstance(error, needs) or "_DimExpr" in text:
         return _NEEDS_A_NUMBER

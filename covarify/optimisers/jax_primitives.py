@@ -94,7 +94,8 @@ def _entrywise_operation(equation: Any) -> Callable[..., Term] | None:
 
 def results(equation: Any, operands: list[Value]) -> list[Value]:
     name = equation.primitive.name
-    if name in _IDENTITIES:
+    is_one_piece = name in ("split", "concatenate") and len(operands) == len(equation.outvars) == 1
+    if name in _IDENTITIES or is_one_piece:
         return operands
     if operation := _entrywise_operation(equation):
         return [values.entrywise(operation, *operands)]
@@ -104,6 +105,8 @@ def results(equation: Any, operands: list[Value]) -> list[Value]:
         return [from_cells(x) for x in _ON_CELLS[name](equation.params, *map(cells_of, operands))]
     if name.startswith(("random_", "threefry", "rng_")):
         raise Unreadable(RANDOMNESS)
+    if name in _ON_TRUTHS or name.startswith("shift_"):
+        raise Unreadable("it works on an integer's bits. For a power, write the base as a float")
     raise Unreadable("it has no counterpart in covarify's terms")
 
 
@@ -247,8 +250,15 @@ def _split(options: Any, cells: Any) -> Any:
     return np.split(cells, np.cumsum(options["sizes"])[:-1], options["axis"])
 
 
+def _running(operation: Callable[[Term, Term], Term], options: Any, cells: Any) -> Any:
+    flip = partial(np.flip, axis=options["axis"] if options["reverse"] else ())
+    return [flip(np.frompyfunc(operation, 2, 1).accumulate(flip(cells), options["axis"]))]
+
+
 _ON_CELLS: dict[str, Callable[..., Any]] = {"split": _split}
 _ON_CELLS["concatenate"] = lambda options, *parts: [np.concatenate(parts, options["dimension"])]
 _ON_CELLS["stack"] = lambda options, *parts: [np.stack(parts, options["axis"])]
 _ON_CELLS["unstack"] = lambda options, cells: list(np.moveaxis(cells, options["axis"], 0))
+_ON_CELLS["cumsum"] = partial(_running, scalars.add)
+_ON_CELLS["cumprod"] = partial(_running, scalars.multiply)
 _ON_CELLS["rev"] = lambda options, cells: [np.flip(cells, options["dimensions"])]

@@ -106,6 +106,7 @@ def test_a_counter_is_no_state_unless_it_stops():
         (1e-8, 1, 10**8),
         (1 - 0.9, 1, 10),
         (1 - 0.99999, 1, 10**5),
+        (2 / (1 - 0.9999) - 1, 19999, 1),
         (0.1 * 3, 3, 10),
         (-1 / 0.999, -1000, 999),
         (np.float32(0.999), 999, 1000),
@@ -119,6 +120,6 @@ def test_a_float_is_the_fraction_that_was_meant(value, above, below):
 
 def test_irrational_floats_are_named_or_refused():
     assert (literal(np.pi), literal(2**0.5), literal(1.0)) == (PI, number(2) ** HALF, ONE)
-    for value in (0.9**0.3, np.float32(0.9**0.3), np.inf):
+    for value in (0.9**0.3, 1 + 1e-13, np.float32(0.9**0.3), np.inf):
         with pytest.raises(Unreadable):
             literal(value)

@@ -74,6 +74,11 @@ def test_a_chain_has_the_decimals_that_were_typed(optax):
     assert cv.same_rule(cv.Rule.from_optax(chain, rate=a), typed, steps=2).status == "proved"
 
 
+def test_an_integer_may_stand_for_a_float(optax):
+    rule = cv.Rule.from_optax(optax.adam, learning_rate=a, b1=0)
+    assert [state.data for state in rule.outcomes[0].states] == ["nu′"]
+
+
 def test_a_late_change_of_rate_is_kept(optax):
     def late(rate):
         return optax.sgd(optax.piecewise_constant_schedule(rate, {100_000: 0.1}))
@@ -126,6 +131,7 @@ def test_a_declared_sign_settles_a_branch(stateless):
         (lambda g, p, c: g if c > 1 else p, "branches on whether a > 1"),
         (lambda g, p, c: g * math.sqrt(c), "needs the value"),
         (lambda g, p, c: g * {77: 2}.get(g.shape[0], 1), "looks a size up"),
+        (lambda g, p, c: b * g, "other than as a keyword"),
         (lambda g, p, c: g.sort(0), "operation sort"),
         (lambda g, p, c: g.astype("bfloat16"), "bfloat16"),
         (lambda g, p, c: g * 0.9**0.3, "rounded before"),
