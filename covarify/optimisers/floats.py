@@ -47,7 +47,7 @@ def _readings(size: float, digits: int, largest: int) -> Iterator[tuple[Term, fl
     """Each with its value, and its rounding error in units of the float's precision."""
     decimal = f"{size:.{digits - 1}e}"
     yield exact(decimal), float(decimal), 2 * size
-    if digits > 6 and float(f"{size:.14e}") != size:
+    if digits > 6 and float(f"{size:.13e}") != size:
         # Nobody typed these digits, and a difference such as 1 - 0.999 magnifies their error.
         yield exact(short := f"{size:.7e}"), float(short), 2**12 * size
     if size < 1 and (complement := round(Fraction(size), digits - 2)):
