@@ -141,7 +141,7 @@ def _try(
     for draw in range(_DRAWS):
         fix = _drawn(keywords, random, is_wide=draw >= _DRAWS // 2)
         given = keywords.filled(
-            lambda constant: _function(fix(constant.term))(0),  # noqa: B023 (called at once)
+            lambda constant: value_of(fix(constant.term)),  # noqa: B023 (called at once)
             lambda schedule: TrialSchedule(_function(fix(schedule.term))),  # noqa: B023
         )
         ours = steps_of(changed(outcome, fix), layer, *points)
@@ -192,6 +192,11 @@ def _function(term: Term) -> Callable[[Any], float]:
         return lambda count: int(term.data.p) / int(term.data.q)
     compiled = _compiled([COUNTER], [term])
     return lambda count: float(compiled(np.float64(count))[0])
+
+
+def value_of(term: Term) -> float:
+    """Of a scalar that has no variables."""
+    return _function(term)(0)
 
 
 def steps_of(outcome: Recurrence, layer: bool, points: Array, gradients: Array) -> Array:

@@ -35,6 +35,7 @@ from .jax_values import (
 from .jaxpr_reader import MARK, JaxprReader
 from .keywords import Constant, Keywords, Schedule, check_names, name_of
 from .purity import unchanging
+from .real_code import RealCode
 from .traced_rule import OWN_NAMES, TracedRule, gradient, parameters, recurrence
 
 _NEEDS_A_NUMBER = (
@@ -70,7 +71,8 @@ def read(factory: Any, layer: bool, given: Mapping[str, Any]) -> TracedRule:
                 raise second if _NEEDS_A_NUMBER in str(error) else error from None
     shown = ", ".join(f"{name}={_shown(value)}" for name, value in given.items())
     source = f"{name_of(factory)}({shown}), with optax {optax.__version__}"
-    return TracedRule(outcomes, keywords.originals, layer, source)
+    real = RealCode(keywords, partial(run, factory))
+    return TracedRule(outcomes, keywords.originals, layer, source, real)
 
 
 def _shown(value: Any) -> str:
@@ -125,8 +127,12 @@ def _reason(error: Exception) -> str:
 
 
 def run(factory: Any, trial: Trial) -> list[Any]:
-    """The real code's steps. JAX must be in double precision."""
+    """The real code's steps, in double precision."""
+    with jax.enable_x64(True):
+        return _steps(factory, trial)
 
+
+def _steps(factory: Any, trial: Trial) -> list[Any]:
     def traceable(value: Any) -> Any:
         if not isinstance(value, TrialSchedule):
             return value

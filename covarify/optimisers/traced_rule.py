@@ -88,6 +88,7 @@ class TracedRule(_TermRule):
     originals: Mapping[Term | str, Any]
     layer: bool
     source: str  # The call that was read, and the library's version.
+    run: Callable[..., list[Any]] | None  # The `RealCode`, which a pickled rule has lost.
 
     def __init__(
         self,
@@ -95,6 +96,7 @@ class TracedRule(_TermRule):
         originals: Mapping[Term | str, Any],
         layer: bool,
         source: str,
+        run: Callable[..., list[Any]] | None = None,
     ) -> None:
         alike: dict[Recurrence, list[Term]] = {}
         for outcome in outcomes:
@@ -104,6 +106,10 @@ class TracedRule(_TermRule):
             for outcome, sizes in alike.items()
         )
         vars(self).update(outcomes=merged, originals=dict(originals), layer=layer, source=source)
+        vars(self)["run"] = run
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"run": None}
 
     def __repr__(self) -> str:
         return f"<rule read from {self.source}>"

@@ -1,6 +1,7 @@
 """Each reading here has also passed the check against the real code, or it would have raised."""
 
 import math
+import pickle
 import random
 
 import numpy as np
@@ -164,6 +165,13 @@ def test_a_python_variable_that_changes_is_refused(stateless):
 def test_the_check_finds_what_tracing_cannot_see(stateless):
     with pytest.raises(cv.StatementError, match="misread"):
         stateless(lambda g, p, c: c * g if isinstance(c, float) else g, c=a)
+
+
+def test_the_real_code_is_run_at_chosen_values(optax):
+    rule = cv.Rule.from_optax(optax.sgd, learning_rate=cv.function("lr"), momentum=b / 2)
+    steps = rule.run({"lr": lambda t: t + 0.1, "b": 1.0}, [[[0]], [[0]]], [[[1]], [[2]]])
+    assert np.allclose(np.ravel(steps), [-0.1, -1.1 * 2.5], rtol=1e-12, atol=0)
+    assert str(pickle.loads(pickle.dumps(rule))) == str(rule)
 
 
 def test_bad_calls(optax):

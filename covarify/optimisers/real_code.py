@@ -1,0 +1,41 @@
+"""The library's own optimiser, at values that the caller chooses, such as a counterexample's."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..numeric.arrays import Array
+from ..symbolic.kernel.terms import Term, fold, rebuild
+from .check import Trial, TrialSchedule, value_of
+from .floats import exact
+from .keywords import Keywords, Schedule
+
+
+@dataclass(frozen=True)
+class RealCode:
+    keywords: Keywords
+    run: Callable[[Trial], Sequence[Any]]
+
+    def __call__(
+        self, constants: Mapping[str, Any], parameters: Sequence[Any], gradients: Sequence[Any]
+    ) -> list[Array]:
+        """Its steps. By name, `constants` has floats, and a callable for each function."""
+        given = {key: constants[each.name] for key, each in self.keywords.originals.items()}
+
+        def visit(term: Term, parts: list[Term]) -> Term:
+            if term.operator == "apply":
+                return exact(float(given[term.data[0]](*map(value_of, parts))))
+            return exact(float(given[term])) if term in given else rebuild(term, parts)
+
+        def scheduled(schedule: Schedule, count: Any) -> float:
+            return value_of(fold(schedule.at(exact(float(count))), visit))
+
+        keywords = self.keywords.filled(
+            lambda constant: value_of(fold(constant.term, visit)),
+            lambda schedule: TrialSchedule(partial(scheduled, schedule)),
+        )
+        trial = Trial(keywords, np.array(parameters, float), np.array(gradients, float))
+        return [np.array(step, float) for step in self.run(trial)]
