@@ -1,1 +1,1 @@
-"""Papers as claims. Read `declarations`, then `paper`."""
+"""Papers as claims. Read `declarations`, `paper`, and then `links`."""

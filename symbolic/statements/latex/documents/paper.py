@@ -1,29 +1,22 @@
 """A paper's directives and displays, as the claims that they make."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
-from ....kernel.terms import MEANS, Term, subterms
-from ....kernel.variables import free_variables
-from ....notation.plain import show
 from ...errors import StatementError
-from ...from_sympy import Reader
-from ...statement import Reading, assemble
-from ...text.exponents import unstated
-from ..formulas.assembly import completed, names_in, restrict_measures
+from ...statement import Reading
+from ..formulas.assembly import names_in
 from ..formulas.context import Context
 from ..formulas.formula import Formula, read_formulas
-from ..formulas.names import WHOLE, Names, Undeclared
+from ..formulas.names import Names, Undeclared
 from ..formulas.properties import with_words_marked
-from ..formulas.ties import refuse_a_definition_at_one_point, refuse_tied_names
 from ..source.atoms import Atoms
 from ..source.events import Boundary, Directive, Display
 from ..source.files import scanner_of
 from ..source.tokens import Place, Token
 from .declarations import declared
+from .links import Hypothesis, bearing_on, reading_of
 from .undeclared import UndeclaredNames
 
 MOST_CLAIMS, MOST_REFUSALS = 10_000, 20
@@ -40,19 +33,10 @@ class Link:
 
 
 @dataclass(frozen=True)
-class _Hypothesis:
-    formula: Formula
-
-    @cached_property
-    def names(self) -> set[str]:
-        return names_in(self.formula.term)
-
-
-@dataclass(frozen=True)
 class _Scope:
     names: Names
     measures: dict[str, str]
-    hypotheses: tuple[_Hypothesis, ...] = ()
+    hypotheses: tuple[Hypothesis, ...] = ()
 
 
 def read_paper(file: Path, name: str) -> list[Link]:
@@ -140,7 +124,7 @@ class _Paper:
         return []
 
     def _assume(self, formulas: Iterable[Formula]) -> None:
-        hypotheses = (*self._scope.hypotheses, *map(_Hypothesis, formulas))
+        hypotheses = (*self._scope.hypotheses, *map(Hypothesis, formulas))
         self._scope = replace(self._scope, hypotheses=hypotheses)
 
     def _display(self, display: Display) -> None:
@@ -154,9 +138,9 @@ class _Paper:
             display.place.refuse(f"a paper can have {MOST_CLAIMS:,} claims. Split it")
         expected = "refuted" if display.asker.rest else "proved"
         for goal in formulas:
-            hypotheses = _bearing_on(goal.term, self._scope.hypotheses)
+            hypotheses = bearing_on(goal.term, self._scope.hypotheses)
             try:
-                reading = _reading(goal, hypotheses, self._scope.names)
+                reading = reading_of(goal, hypotheses, self._scope.names)
             except StatementError as error:
                 return self.refuse(error)
             self.links.append(Link(reading, goal.place, expected, _label(goal, display.labels)))
@@ -169,56 +153,3 @@ def _label(goal: Formula, labels: list[Token]) -> str | None:
     )
     found = next(later, labels[-1] if labels else None)
     return found.text if found else None
-
-
-def _bearing_on(goal: Term, hypotheses: Iterable[_Hypothesis]) -> list[Formula]:
-    """Those that share a name or a size with the goal, or with another that does."""
-    names, rest = names_in(goal), list(hypotheses)
-    kept: set[int] = set()
-    while found := [
-        at for at, x in enumerate(rest) if at not in kept and (x.names & names or not x.names)
-    ]:
-        kept.update(found)
-        names.update(*(rest[at].names for at in found))
-    return [rest[at].formula for at in sorted(kept)]
-
-
-def _refuse_a_term_named_apart(goal: Formula, used: set[str], names: Names) -> None:
-    """A declared x_0 would be unrelated to the term x_0 of a sequence x."""
-    wholes = {name for name, each in names.declared.items() if each.kind in WHOLE}
-    for name in sorted(used):
-        stem, _, index = name.partition("_")
-        sequence = names.declared.get(stem)
-        is_a_step = all(x.isdecimal() or x in wholes for x in re.split("[-+]", index.strip("{}")))
-        if stem in used and sequence and sequence.kind == "sequence" and is_a_step:
-            goal.place.refuse(
-                f"{name} is declared as a name, so it would be no term of the sequence {stem}. "
-                "Remove that declaration"
-            )
-
-
-def _reading(goal: Formula, hypotheses: list[Formula], names: Names) -> Reading:
-    reader = Reader()
-    formulas = completed([goal, *hypotheses], names, reader)
-    first, *given = (formula.term for formula in formulas)
-    refuse_tied_names(formulas, given, names)
-    refuse_a_definition_at_one_point(formulas[0], formulas[1:])
-    _refuse_a_term_named_apart(goal, names_in(first, *given), names)
-    restrict_measures(formulas, names, reader.symbols)
-    # What holds for each value of a random variable is now said of its measure.
-    averaged = {
-        x for term in subterms(first, *given) if term.operator in MEANS for x in term.arguments[1:]
-    }
-    averaged = averaged.intersection(names.of_kind("random")).difference(free_variables(first))
-    given = [term for term in given if not averaged or averaged.isdisjoint(free_variables(term))]
-    reader.notes += dict.fromkeys(note for formula in formulas for note in formula.notes)
-    try:
-        reading = assemble(reader, first, given)
-    except StatementError as error:
-        goal.place.refuse(re.sub(r"\s+", " ", str(error)))
-    for formula in formulas[1:]:
-        if part := unstated(formula.term, reading.statement):
-            formula.place.refuse(
-                f"{show(part, 40)} is in a matrix's power, so declare it as an integer"
-            )
-    return reading

@@ -13,11 +13,11 @@ def slot(like: Term, place: int = 0) -> Term:
 
 def stand_in(value: Term) -> Term:
     """A variable to differentiate in, in place of that value of a function or a sequence."""
-    return _like(value, f"{value.data[0]}°")
+    return _like(value, f"ξ_{value.data[0]}′")
 
 
 def is_a_stand_in(name: Term) -> bool:
-    return str(name.data).endswith("°")
+    return bool(name.data.startswith("ξ_") and name.data.endswith("′"))
 
 
 def _like(like: Term, name: str) -> Term:

@@ -148,6 +148,17 @@ def refuse_a_definition_at_one_point(goal: Formula, hypotheses: Sequence[Formula
                 )
 
 
+def lone_indices(goal: Term, hypotheses: Sequence[Term], names: Names) -> list[str]:
+    """Those that a hypothesis has at one value, where the goal does not ask about that value."""
+    wanted = set(names.of_kind("integer")).difference(free_variables(goal))
+    found = []
+    for hypothesis in hypotheses:
+        indexed = (x for x in subterms(hypothesis) if x.operator in (*FUNCTIONS, "element"))
+        inside = set(free_variables(*indexed))
+        found += [x.data for x in free_variables(hypothesis) if x in wanted and x in inside]
+    return list(dict.fromkeys(found))
+
+
 def _needs_more(term: Term, value: Term) -> bool:
     if term.operator in DERIVATIVES:
         return term.arguments[1] in point_of(value) and value in subterms(term)

@@ -2,28 +2,28 @@
 
 from collections.abc import Sequence
 
-from .atoms import Atom, Atoms, has_relation, without_gaps
-from .commands import LAYOUTS
+from .atoms import Atom, Atoms, has_relation, split, without_gaps
+from .commands import ARROWS, LAYOUTS, RELATIONS
 from .tokens import MOST_TOKENS, Place
 
 
-def arranged(name: str, atoms: Atoms, place: Place, is_braced: bool) -> Sequence[Atom]:
-    """`is_braced` says that a lone { stands before it, as it does before cases."""
+def arranged(
+    name: str, atoms: Atoms, place: Place, before: Sequence[Atom], is_braced: bool
+) -> Sequence[Atom]:
+    """`is_braced` says that a lone { stood between it and the atoms before it."""
     name = name.rstrip("*")
     if name.startswith("multline"):
         return _indented(atoms)
-    is_cases = "cases" in name or (is_braced and (name == "array" or name in LAYOUTS))
-    rows = [_pieces(row, "&") for row in _pieces(atoms, "\\\\") if row]
-    if is_cases and not any(has_relation(row[0]) or _starts_related(row) for row in rows):
-        return [_grid("cases", [[x for x in row if x] for row in rows], place)]
-    if (name in LAYOUTS or name == "array" or is_cases) and has_relation(atoms):
+    rows = [row for row in _pieces(atoms, "\\\\") if row]
+    cells = [_pieces(row, "&") for row in rows]
+    is_cases = "cases" in name or (is_braced and name in ("array", *LAYOUTS))
+    stands_alone = not before or before[-1].is_sign(*ARROWS)
+    if is_cases and not (stands_alone and all(len(split(x, *RELATIONS)) == 2 for x in rows)):
+        return [_grid("cases", [[cell for cell in row if cell] for row in cells], place)]
+    if (is_cases or name in ("array", *LAYOUTS)) and has_relation(atoms):
         end = Atom("gap", "\\\\", place)
         return [end, *atoms, end]
-    return atoms if name in LAYOUTS else [_grid(name, rows, place)]
-
-
-def _starts_related(row: list[Atoms]) -> bool:
-    return bool(row[1:]) and has_relation(row[1][:1])
+    return atoms if name in LAYOUTS else [_grid(name, cells, place)]
 
 
 def _indented(atoms: Atoms) -> list[Atom]:

@@ -14,6 +14,7 @@ from .tokens import Place, Stream, Text, Token
 MOST_BYTES = 20_000_000
 KINDS = ("scalar", "integer", "vector", "matrix", "function", "sequence", "random")
 WORDS = (*KINDS, "given", "check", "reset")
+_LONE_FORMULA = re.compile(r"\s*\$(?=[^$\n]*(?:[=<>]|\\[lg]e))[^$\n]+\$[., \t]*\n[ \t]*\n")
 _LIKE_A_DIRECTIVE = re.compile(r"\s*([A-Za-z]{6,10})\s*([:：]?)\s*([A-Za-z]*)(.*)", re.DOTALL)
 
 
@@ -38,6 +39,14 @@ class Directive:
             f"no display follows this `{self.word}`. Put it just before \\[, $$, or an "
             "environment such as equation or align"
         )
+
+    def refuse_an_inline_formula(self, text: str, end: int) -> None:
+        """One that is a paragraph of its own, just after this, was meant as the display."""
+        if self.awaits_a_display and _LONE_FORMULA.match(text, end):
+            self.place.refuse(
+                f"the formula after this `{self.word}` is inline, so it would be passed over. "
+                "Make it a display, with $$"
+            )
 
     def refuse_unknown_display(self, place: Place) -> None:
         """A later display must not be taken for the one that was meant."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ....notation.escape import INVISIBLE
 from ...errors import StatementError
-from . import commands, joining, spacing
+from . import commands, joining, spacing, words
 from .atoms import Atom, Atoms, has_relation, spelled, without_gaps
 from .commands import BARS, CLOSERS, DROPPING, FONTS, LARGE, SIGNS, SIZES
 from .environments import arranged
@@ -14,9 +14,6 @@ from .macros import DEFINERS, PREFIXES, Expander, Macros, definitions, environme
 from .tokens import MOST_TOKENS, Stream, Token
 
 MOST_NESTING = 50
-_WORD = re.compile(r"[A-Za-z](?:[A-Za-z0-9]|\\?_)+")
-_WORDS_AND_A_FORMULA = re.compile(r"\s*(and|or|if|when|for)\s*\$[^$]*\$[\s.,;]*")
-_LIKE_A_FONT = ("mathrm", "mathit")  # A run of letters in one of these is one word.
 _INEXACT = re.compile(r"[dDcC+]|\+[cC]|\\mathcal\{[DL]\}|const\.?|law|dist")
 _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ₀₁₂₃₄₅₆₇₈₉", "0123456789-⊤0123456789", strict=True))
 
@@ -195,7 +192,7 @@ class Layout:
         is_braced = bool(row) and row[-1].is_sign("\\{") and self._takes_no_bracket()
         if is_braced:
             row.pop()
-        return arranged(name, atoms, token.place, is_braced)
+        return arranged(name, atoms, token.place, without_gaps(row[-3:]), is_braced)
 
     def _takes_no_bracket(self) -> bool:
         """`\\right.`, which closes a lone brace."""
@@ -240,23 +237,12 @@ class Layout:
         if command.text == "\\operatorname":
             self._stream.takes("*")
         tokens = self._stream.argument(command)
-        spaces = (" " * token.is_spaced + token.text for token in tokens)
-        text = re.sub(r"\\[ ,;:]|~", " ", "".join(spaces))
+        if (said := words.before_a_formula(command, tokens, self._is_in_cases)) is not None:
+            self._stream.push(said[1])
+            return (said[0],)
+        if (prose := words.as_words(command, tokens)) is not None:
+            return prose
         style = FONTS.get(command.text, "mathrm")
-        is_text = command.text.startswith("\\text") or command.text in commands.TEXTS
-        if style in _LIKE_A_FONT and text.strip() in ("and", "or", "not"):
-            return (Atom("sign", text.strip(), command.place),)
-        if style in _LIKE_A_FONT and _WORD.fullmatch(text.strip()) and "_" not in text[:2]:
-            return (Atom("word", text.strip().replace("\\", ""), command.place),)
-        said = _WORDS_AND_A_FORMULA.fullmatch(text) if is_text else None
-        if said and (self._is_in_cases or said[1] in SIGNS):
-            at = next(at for at, token in enumerate(tokens) if "$" in token.text)
-            self._stream.push([token for token in tokens[at:] if token.text != "$"])
-            return (Atom("sign" if said[1] in SIGNS else "word", said[1], command.place),)
-        if is_text and not re.fullmatch(r"\s*(?:\w+|\\[A-Za-z]+)\s*", text):
-            if text.strip() in (",", ".", ";"):
-                return (Atom("sign", text.strip(), command.place),)
-            return (Atom("text", " ".join(text.split()), command.place),) if text.strip() else ()
         self._stream.push([command._replace(text="{"), *tokens, command._replace(text="}")])
         is_weaker = style == "mathit" or (font, style) == ("mathbf", "mathrm")
         atoms = self._argument(command, font if is_weaker and font else style)

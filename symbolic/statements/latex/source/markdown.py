@@ -50,6 +50,8 @@ class MarkdownScanner:
                     if directive := directive_in(text, here, self._macros):
                         if waiting and directive.awaits_a_display:
                             waiting.refuse_unanswered()
+                        after = self._starts[min(here.line, len(self._starts) - 1)]
+                        directive.refuse_an_inline_formula(self._text, after)
                         waiting = directive if directive.awaits_a_display else waiting
                         yield directive
             elif waiting and opener == _INDENTED:

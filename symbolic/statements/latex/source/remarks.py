@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from .atoms import Atom, has_relation, spelled
 from .commands import RELATIONS
 
-_REASON = re.compile(r"[(\[]|(?:by|since|because|using|from|as|via|due)\b", re.IGNORECASE)
+_REASON = re.compile(
+    r"[(\[]|(?:by|since|because|using|from|as|via|due|lemma|theorem|corollary|assumption)\b",
+    re.IGNORECASE,
+)
 _CONDITION = re.compile(
     r"\W*(?:(?:but|only|and) )?(?:if|iff|when|whenever|where|provided|unless|except|assuming|for"
     r"|with|given|subject|s\.t|or|and|as long)\b",

@@ -91,6 +91,8 @@ class TexScanner:
         if directive := directive_in(token.text.lstrip("%"), token.place, self._macros):
             if self._scopes.is_in_a_display or self._is_in_an_unchecked_display():
                 self._stream.on_comment(token)
+            if source := self._stream.source:
+                directive.refuse_an_inline_formula(source.text, source.position)
             if directive.awaits_a_display:
                 if self._waiting:
                     self._waiting[0].refuse_unanswered()

@@ -255,6 +255,7 @@ def test_no_later_display_is_taken_for_the_next(read, display):
         (f"\\[ a = 1 \\\\\n{CHECK} a = b \\] $$1 = 1$$", "inside a formula"),
         (f"\\def\\p{{a}}\\def\\swap{{\\def\\p{{b}}}}\\swap\n{CHECK}$$\\p = 1$$", "another command"),
         (f"{directives('given')}$$a = b \\text{{ only if $a > 0$}}$$", "passed over"),
+        (f"{CHECK}$a = b$.\n\n$$1 = 1$$", "is inline"),
         ("{" * 300, "over 255 groups"),
         (directives("given a > 0,"), "ends with a comma"),
     ],
@@ -306,6 +307,14 @@ def test_a_bare_function_is_taken_at_the_letters_that_define_it(read):
         read(start + r"$$\frac{\partial L}{\partial c} = 0$$")
 
 
+@pytest.mark.parametrize(("display", "count"), [(r"\sum_{k=1}^9 w_k > 0", 1), ("w_k^2 > 0", 0)])
+def test_a_hypothesis_on_one_index_is_noted(read, display, count):
+    [link] = read(
+        directives("sequence w", "integer k", "given w_k > 0", "check") + f"$${display}$$"
+    )
+    assert sum("for one k only" in note for note in link.reading.notes) == count
+
+
 def test_all_refusals_come_at_once(read):
     displays = [r"a \approx b", "a = b", "a = 1/2b", r"a = \unknown_1"]
     with pytest.raises(cv.StatementError) as error:
@@ -329,6 +338,7 @@ def test_markdown_dialects(read, text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("<!-- covarify: check -->\n$1 = 2$\n\n$$1 = 1$$", "is inline"),
         ("% covarify: given 1 > 2\n", "in Markdown, write"),
         ("<!-- covarify: check -->\n\n    $$1 = 2$$\n", "indented"),
         ("<!-- covarify: check -->\n$$\n% covarify: given 1 > 2\n1 = 2$$", "inside a formula"),
