@@ -119,7 +119,7 @@ def opening_context(
     statement: Statement, samples: Samples, budget: Budget, setting: Setting
 ) -> Context:
     facts = [assume(fact) for fact in granted(statement)]
-    context = _knowing(statement, facts, samples, budget, setting)
+    context = knowing(statement, facts, samples, budget, setting)
     stated = [meaning(statement.goal).value, *(step.formula for step in facts)]
     shown = add_lemmas(context, setting.lemmas, stated)
     if not setting.after_lemmas:
@@ -127,7 +127,7 @@ def opening_context(
     spent = {x.formula for step in shown for x in ordered(step) if x.rule == "assume"}
     spent &= {x for x in map(assumed, statement.hypotheses) if has_indices(x)}
     kept = [step for step in facts if step.formula not in spent]
-    return _knowing(statement, [*kept, *shown], samples, budget, setting)
+    return knowing(statement, [*kept, *shown], samples, budget, setting)
 
 
 def _opening_flow(
@@ -137,7 +137,7 @@ def _opening_flow(
     facts = [part for fact in granted(statement) for part in parts(assume(fact))]
     equations = equations_in(facts)
     others = [step for step in facts if all(step is not each.step for each in equations)]
-    context = _knowing(statement, others, samples, budget, setting)
+    context = knowing(statement, others, samples, budget, setting)
     stated = [meaning(statement.goal).value, *(step.formula for step in others)]
     return context, opened(context, equations, stated, setting.lemmas, effort, _add_instances)
 
@@ -147,7 +147,7 @@ def _add_instances(context: Context, stated: Sequence[Term]) -> None:
     derivatives.add_facts(context, stated, prove_goal)
 
 
-def _knowing(
+def knowing(
     statement: Statement, steps: list[Step], samples: Samples, budget: Budget, setting: Setting
 ) -> Context:
     facts, sizes = [step.formula for step in steps], dimensions(*statement.formulas)

@@ -119,5 +119,11 @@ def prove_statement(
     return issue(finding)
 
 
+def run_job(job: str, request: Any, timeout: float) -> tuple[list[Any], str | None]:
+    """Another of the jobs in `rounds`: its reports, and why it was cut short, if it was."""
+    seconds = arguments.seconds(timeout)
+    return _WORKER.run(job, request, seconds, seconds=seconds)
+
+
 def _read_witness(stored: tuple[list[Any], list[Any]] | None) -> Witness | None:
     return None if stored is None else read_witness(stored[1], read_table(stored[0]))

@@ -86,6 +86,21 @@ def decide(request: dict[str, Any], seconds: float) -> Iterator[Report]:
                 return
 
 
+def induct(process: Any, seconds: float) -> Iterator[Report]:
+    """The job for a claim about every step. Most workers never need its modules."""
+    from .recurrences import search
+
+    for report in search.induct(process, max(1, seconds / _USUAL_SECONDS)):
+        yield {**report, "remarks": []}
+
+
+def look_for_a_difference(process: Any, seconds: float) -> Iterator[Report]:
+    from .recurrences.differences import first_difference
+
+    if step := first_difference(process):
+        yield {"step": step, "remarks": []}
+
+
 class _RefutedMeanwhile(Exception):
     """Ends an attempt at a proof. Its argument is the report."""
 

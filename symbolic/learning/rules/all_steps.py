@@ -6,17 +6,21 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ...kernel.errors import InvalidCertificate, Rejected
-from ...kernel.terms import TRUE, Statement, Term, all_of, equal
+from ...kernel.terms import ONE, TRUE, Statement, Term, all_of, dimensions, equal, make
+from ...notation.plain import show
+from ...prover.prove import prove_statement, run_job
 from ...prover.recurrences import scaffold
 from ...prover.recurrences.process import Process
 from ...statements.from_sympy import Reader
 from ...statements.statement import Reading, assemble, read_formula
 from ...statements.symbols import Symbols
-from ...verdicts.scope import listed, scope
+from ...verdicts.scope import scope
 from ...verdicts.verdict import Finding, Status, Verdict, finding_of, issue
 from .recurrence import Recurrence, quantities, recurrences_of
 from .rule import is_taken, require_kind, symbolic_point, with_our_sizes
 from .symbolic_steps import refuse_binders, stated_at
+
+_WIDTH = 200
 
 
 class OneStep(NamedTuple):
@@ -57,7 +61,8 @@ def by_induction(
 ) -> Verdict:
     """The verdict on all steps. `prove` is asked for the base and the step, in plain variables."""
     process = with_assumptions(reader, process)
-    lemmas: list[Finding | None] = []
+    lemmas: list[Any] = []
+    notes: list[str] = []
     for name, statement in (("base", process.base(invariant)), ("step", process.step(invariant))):
         if statement.goal is TRUE:
             lemmas.append(None)
@@ -66,33 +71,61 @@ def by_induction(
         if finding.status is not Status.PROVED or finding.certificate is None:
             reason = f"the {name} of the induction was not proved"
             return undecided(process, reason, *finding.notes, steps=finding.steps)
-        lemmas.append(finding)
-    return concluded(reader, process, invariant, *lemmas)
+        lemmas.append(finding.certificate)
+        notes += finding.notes
+    return _concluded(reader, process, invariant, lemmas, finding.steps, notes)
 
 
-def concluded(
+def by_search(reader: Reader, process: Process, timeout: float) -> Verdict:
+    """The same, with an invariant that is searched for. `process` has its assumptions."""
+    # The hypotheses of one step can be repeated, so this finds out whether any are vacuous.
+    sizes = [make("zero", size, ONE) for size in dimensions(*process.roots)]
+    trivial = Statement(all_of(equal(x, x) for x in sizes), process.given, process.assumptions)
+    notes = (
+        finding_of(prove_statement(Reading(trivial, {}), timeout)).notes if process.given else ()
+    )
+    reports, stopped = run_job("induct", process, timeout)
+    report = reports[-1] if reports else {"invariant": []}
+    if "lemmas" in report:
+        return _concluded(
+            reader, process, report["invariant"], report["lemmas"], report["steps"], notes
+        )
+    sequences = scaffold.Sequences(process)
+
+    def shown(formula: Term) -> str:
+        return show(sequences.at(formula, sequences.index), _WIDTH)
+
+    reason = stopped or "no invariant was found that makes the steps equal"
+    if "need" in report:
+        reason = f"the steps need {shown(report['need'])}, which was not proved. Add to `given`"
+    lines = ["What was tried:", "  - For a counterexample: small exact values, step by step."]
+    lines += [
+        "  - For a proof: induction on the step" + (", with:" if report["invariant"] else ".")
+    ]
+    lines += [f"      {shown(each)}" for each in report["invariant"]]
+    return undecided(process, reason, *notes, steps=lines)
+
+
+def _concluded(
     reader: Reader,
     process: Process,
     invariant: Sequence[Term],
-    base: Finding | None,
-    step: Finding | None,
+    lemmas: Sequence[Any],
+    steps: Sequence[str],
+    notes: Sequence[str],
 ) -> Verdict:
-    """From proofs of the base, unless that is empty, and of the step."""
-    assert step is not None
+    """From the certificates of the base, unless that is empty, and of the step."""
     sequences = scaffold.Sequences(process)
     try:
-        certificate = scaffold.certificate(
-            sequences, invariant, base.certificate if base else None, step.certificate
-        )
+        certificate = scaffold.certificate(sequences, invariant, *lemmas)
     except (Rejected, InvalidCertificate) as error:
         return undecided(process, f"the kernel did not accept the induction: {error}")
     at_any_step = [sequences.at(each, sequences.index) for each in invariant]
     lines = ["No step depends on an earlier one."] if not process.states else []
     if invariant:
         lines = [f"By induction on the step, from 0 to {sequences.last.data}, this holds:"]
-        lines += [f"  {listed([each])}" for each in at_any_step]
-    lines += ["At any one step:", *step.steps]
-    notes = (*reader.notes, *(note for each in (base, step) if each for note in each.notes))
+        lines += [f"  {show(each, _WIDTH)}" for each in at_any_step]
+    lines += ["At any one step:", *steps]
     finding = Finding(
         sequences.statement,
         Status.PROVED,
@@ -100,7 +133,7 @@ def concluded(
         trust="certificate",
         certificate=certificate,
         steps=tuple(lines),
-        notes=tuple(dict.fromkeys(notes)),
+        notes=tuple(dict.fromkeys([*reader.notes, *notes])),
         originals=reader.symbols.originals,
     )
     return issue(finding)

@@ -6,13 +6,14 @@ from typing import Any
 
 import sympy
 
+from ...kernel.meaning import meaning
 from ...kernel.terms import TRUE, Term, make, number, replace, subterms
 from ...prover.recurrences.process import COUNTER as COUNTER
 from ...statements.errors import StatementError
 from ...statements.from_sympy import Reader
 from ...statements.to_sympy import to_sympy
-from .rule import LayerAt, as_rule, take_step, with_our_sizes
-from .symbolic_state import leaves, refusing_branches, stand_in
+from .rule import LayerAt, Rule, as_rule, take_step, with_our_sizes
+from .symbolic_state import copied, leaves, refusing_branches, stand_in
 
 
 @dataclass(frozen=True)
@@ -74,18 +75,47 @@ def recurrences_of(rule: Any, reader: Reader, at: Any) -> list[Recurrence]:
     """
     if is_traced(rule):
         return list(rule.recurrences(reader, at))
-    rule = as_rule(rule)
+    return [_called(as_rule(rule), reader, at)]
+
+
+@dataclass(frozen=True)
+class ByRecurrence:
+    """A SymPy rule whose steps are unrolled as shared terms. As trees they would double in size."""
+
+    rule: Any
+
+    def recurrences(self, reader: Reader, at: Any) -> list[Recurrence]:
+        return recurrences_of(self.rule, reader, at)
+
+
+def _called(rule: Rule, reader: Reader, at: Any) -> Recurrence:
+    """`update` is called twice, and `init` sees symbols of its own: so hidden state shows."""
     symbols = type(at)(*(to_sympy(each, reader.symbols.originals) for each in quantities(at)))
-    start = rule.init(symbols)
+    outset = [stand_in(each) for each in quantities(symbols)]
+    start = rule.init(type(at)(*outset))
     state = stand_in(start)
-    with refusing_branches(state):
-        step, following = take_step(rule, symbols, state)
-    parts = [step, *leaves(state), *leaves(start), *leaves(following, like=start)]
-    parts = with_our_sizes(*parts, layer=isinstance(at, LayerAt))
-    step, *rest = (reader.read(sympy.sympify(each)) for each in parts)
-    count = len(rest) // 3
-    states, first, later = rest[:count], rest[count : 2 * count], rest[2 * count :]
-    if any(old.shape != new.shape for old, new in zip(states, later, strict=True)):
+
+    def read(parts: Sequence[Any]) -> list[Term]:
+        fitted = with_our_sizes(*map(sympy.sympify, parts), layer=isinstance(at, LayerAt))
+        return [reader.read(each) for each in fitted]
+
+    def moved() -> list[Any]:
+        with refusing_branches(state):
+            step, following = take_step(rule, symbols, copied(state))
+        return [step, *leaves(following, like=start)]
+
+    count = len(leaves(state))
+    terms = read([*leaves(state), *leaves(start), *moved(), *moved()])
+    states, first = terms[:count], terms[count : 2 * count]
+    once, again = terms[2 * count : 3 * count + 1], terms[3 * count + 1 :]
+    early = dict(zip(read(outset), quantities(at), strict=True))
+    is_alike = all(meaning(x).value is meaning(y).value for x, y in zip(once, again, strict=True))
+    if not is_alike or not early.keys().isdisjoint(subterms(*once)):
+        raise StatementError(
+            'for steps="all", a rule may depend only on `at` and its state, but this one remembers '
+            "something else. Keep that in the state of a cv.Rule"
+        )
+    if any(old.shape != new.shape for old, new in zip(states, once[1:], strict=True)):
         raise StatementError(
             'for steps="all", each part of the state must keep the shape that `init` gives it. '
             "Start a matrix from ZeroMatrix, not from 0"
@@ -94,5 +124,4 @@ def recurrences_of(rule: Any, reader: Reader, at: Any) -> list[Recurrence]:
         each: make(each.operator, *each.arguments, data=f"s{place}′")
         for place, each in enumerate(states, start=1)
     }
-    later = [replace(each, names) for each in later]
-    return [Recurrence(replace(step, names), (*names.values(),), (*first,), (*later,))]
+    return Recurrence(once[0], (*states,), (*first,), (*once[1:],)).replaced(names | early)

@@ -1,19 +1,38 @@
 """Whether two learning rules take the same steps."""
 
+import dataclasses
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import product
 from typing import Any
 
-from ...kernel.terms import Term, all_of, equal, replace
-from ...prover.prove import prove_statement
+from ...kernel.terms import Term, all_of, conjuncts, equal, make, replace, subterms
+from ...prover.prove import prove_statement, run_job
+from ...prover.recurrences.process import Process
+from ...statements.errors import ContradictoryHypotheses
 from ...statements.statement import assemble
-from ...verdicts.verdict import Verdict
-from .charts import in_own_chart
+from ...verdicts.verdict import Verdict, finding_of, issue, weakest
+from . import all_steps
 from .counterexample_search import refute_sameness
 from .covariance_proofs import only_if_true
-from .symbolic_steps import Values, symbolic_steps
+from .recurrence import ByRecurrence, Recurrence, is_traced, quantities
+from .remarks import with_remarks
+from .rule import LayerAt
+from .symbolic_steps import MOST_STEPS, SymbolicSteps, Values, symbolic_outcomes
 
 
-def same_rule(a: Any, b: Any, steps: int = 1, given: Any = None, timeout: float = 10) -> Verdict:
-    """Whether the first `steps` steps of two rules are equal, for any gradients.
+def same_rule(
+    a: Any,
+    b: Any,
+    steps: int | str = 1,
+    given: Any = None,
+    timeout: float = 10,
+    *,
+    layer: bool = False,
+) -> Verdict:
+    """Whether the first `steps` steps of two rules are equal, or "all", for any gradients.
+
+    With `layer`, they are rules for a layer's m×n weight.
 
     >>> import covarify as cv
     >>> def by_residual(at):
@@ -21,16 +40,98 @@ def same_rule(a: Any, b: Any, steps: int = 1, given: Any = None, timeout: float 
     >>> print(cv.same_rule(by_residual, cv.naturalize(lambda at: -at.gradient)).status)
     proved
     """
-    traced = symbolic_steps([a, b], steps, given)
+    if not isinstance(layer, bool):
+        raise TypeError(f"`layer` must be True or False, not {layer!r}")
+    if isinstance(steps, str) and steps == "all":
+        verdict = _at_all_steps([a, b], given, layer, timeout)
+    else:
+        outcomes = symbolic_outcomes([a, b], steps, given, layer)
+        found = refute_sameness(outcomes, timeout)
+        proofs = (partial(_at_first_steps, each, timeout) for each in outcomes)
+        verdict = _of_all_outcomes(proofs) if found is None else found
+    return with_remarks(verdict, [a, b])
 
-    def equations(values: Values) -> Term:
-        pairs = zip(*traced.steps, strict=True)
-        return all_of(
-            equal(replace(first, values), replace(second, values)) for first, second in pairs
+
+def _of_all_outcomes(proofs: Iterable[Callable[[], Verdict]]) -> Verdict:
+    """Two rules' comparisons of sizes, and the hypotheses, may rule out some outcomes."""
+    verdicts, errors = [], []
+    for proof in proofs:
+        try:
+            verdicts.append(proof())
+        except ContradictoryHypotheses as error:
+            errors.append(error)
+    if not verdicts:
+        raise errors[0]
+    return weakest(verdicts)
+
+
+def _in_one_chart(points: Sequence[Any], roots: Sequence[Term]) -> tuple[Values, list[Term]]:
+    """The gradient as a product, where a factor or N is read too, and what else always holds."""
+    used, values, facts = set(subterms(*roots)), {}, []
+    for at in points:
+        is_layer = isinstance(at, LayerAt)
+        left, right = (
+            (at.output_gradients, at.inputs.T) if is_layer else (at.jacobian.T, at.residual)
         )
+        if left.columns in used:
+            values[at.gradient] = left * right
+        symmetric = () if is_layer else (at.hessian, at.curvature)
+        facts += [make("symmetric", each) for each in symmetric if each in used]
+    return values, facts
 
-    if (refuted := refute_sameness([traced], timeout)) is not None:
-        return refuted
-    values, hypotheses = in_own_chart(traced)
-    reading = assemble(traced.reader, equations(values), hypotheses)
-    return only_if_true(prove_statement(reading, timeout))
+
+def _at_first_steps(traced: SymbolicSteps, timeout: float) -> Verdict:
+    values, facts = _in_one_chart(traced.points, [*traced.roots, *traced.given])
+    goal = all_of(equal(*pair) for pair in zip(*traced.steps, strict=True))
+    given = [*facts, *(replace(each, values) for each in traced.given)]
+    return only_if_true(
+        prove_statement(assemble(traced.reader, replace(goal, values), given), timeout)
+    )
+
+
+def _process(one: all_steps.OneStep, a: Recurrence, b: Recurrence) -> Process:
+    values, facts = _in_one_chart([one.at], [*a.roots, *b.roots, *one.given])
+    a, b = a.renamed("a").replaced(values), b.renamed("b").replaced(values)
+    given = [
+        *conjuncts(all_of([a.sizes, b.sizes])),
+        *facts,
+        *(replace(x, values) for x in one.given),
+    ]
+    used = set(subterms(*a.roots, *b.roots, *given))
+    process = Process(
+        moving=tuple(each for each in quantities(one.at) if each in used),
+        states=a.states + b.states,
+        first=a.first + b.first,
+        following=a.following + b.following,
+        given=tuple(given),
+        goal=equal(a.step, b.step),
+    )
+    return all_steps.with_assumptions(one.reader, process)
+
+
+def _at_all_steps(rules: list[Any], given: Any, layer: bool, timeout: float) -> Verdict:
+    """Floats say how far to look for a difference. Where they show none, a proof comes first."""
+    one = all_steps.read(rules, given, layer)
+    processes = [_process(one, *pair) for pair in product(*one.recurrences)]
+
+    def refuted(steps: int) -> Verdict | None:
+        shared = [each if is_traced(each) else ByRecurrence(each) for each in rules]
+        outcomes = symbolic_outcomes(shared, steps, given, layer, most=steps)
+        return refute_sameness(outcomes, timeout, shortest=True)
+
+    reports = (run_job("look_for_a_difference", each, timeout)[0] for each in processes)
+    seen = min((report["step"] for each in reports for report in each), default=None)
+    if seen and (found := refuted(max(seen, 2))) is not None:
+        return found
+    proofs = (partial(all_steps.by_search, one.reader, each, timeout) for each in processes)
+    verdict = _of_all_outcomes(proofs)
+    if verdict:
+        return verdict
+    has_steps = any(each.states or each.is_counted for each in processes)
+    if (found := refuted(MOST_STEPS if has_steps else 2)) is not None:
+        return found
+    if not seen:
+        return verdict
+    finding = finding_of(verdict)
+    hint = f"in floats the steps seem to differ at step {seen}, but no exact point was confirmed"
+    return issue(dataclasses.replace(finding, notes=(*finding.notes, hint)))

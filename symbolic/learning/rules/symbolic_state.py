@@ -3,7 +3,7 @@
 import numbers
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from types import FrameType
@@ -61,11 +61,19 @@ def leaves(state: Any, like: Any = ...) -> list[Any]:
 
 def stand_in(state: Any) -> Any:
     """A state of the same layout, with a new symbol for each scalar and matrix."""
-    if _is_leaf(state):
-        name = f"state {next(_serial)}"
-        shape = getattr(state, "shape", None)
+
+    def symbol(leaf: Any) -> Any:
+        name, shape = f"state {next(_serial)}", getattr(leaf, "shape", None)
         return _StateMatrix(name, *shape) if shape else sympy.Dummy(name, real=True)
-    parts = {key: stand_in(part) for key, part in _parts(state).items()}
+
+    return copied(state, symbol)
+
+
+def copied(state: Any, change: Callable[[Any], Any] = lambda leaf: leaf) -> Any:
+    """With new lists and dicts, which `update` may write into."""
+    if _is_leaf(state):
+        return change(state)
+    parts = {key: copied(part, change) for key, part in _parts(state).items()}
     if isinstance(state, dict) or state is None:
         return None if state is None else parts
     if hasattr(state, "_make"):  # A named tuple.

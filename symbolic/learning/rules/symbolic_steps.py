@@ -63,10 +63,10 @@ def symbolic_steps(rules: Sequence[Any], steps: int, given: Any) -> SymbolicStep
 
 
 def symbolic_outcomes(
-    rules: Sequence[Any], steps: int, given: Any, layer: bool = False
+    rules: Sequence[Any], steps: Any, given: Any, layer: bool = False, most: int = MOST_STEPS
 ) -> list[SymbolicSteps]:
     """One for each outcome of the rules' comparisons of sizes, which is among its `given`."""
-    if isinstance(steps, bool) or not isinstance(steps, int) or not 1 <= steps <= MOST_STEPS:
+    if isinstance(steps, bool) or not isinstance(steps, int) or not 1 <= steps <= most:
         raise ValueError(
             f'steps must be a whole number from 1 to {MOST_STEPS}, or "all", not {steps!r}'
         )

@@ -38,6 +38,10 @@ class Process:
     def roots(self) -> tuple[Term, ...]:
         return (self.goal, *self.given, *self.first, *self.following)
 
+    @property
+    def is_counted(self) -> bool:
+        return COUNTER in free_variables(*self.roots)
+
     def varies(self, term: Term) -> bool:
         return not {*self.moving, *self.states, COUNTER}.isdisjoint(free_variables(term))
 

@@ -160,7 +160,7 @@ class _Induction:
         pairs = self._pairs(ZERO, lambda k: at(self.process.first[k], ZERO))
         # The base has the first states' values in place, also in its hypotheses.
         stated = [at(assumed(each), ZERO) for each in self.process.given]
-        for formula in (each for each in stated if replace(each, pairs) is not each):
+        for formula in (x for x in stated if replace(x, pairs) is not x):
             known.add(_with_values(_required(formula, known), pairs, known))
         known = self._with_lemma(1, known, ZERO) if self.laws[1:] else known
         return _from_values(self.holds(ZERO), pairs, known)

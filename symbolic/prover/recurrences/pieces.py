@@ -1,0 +1,206 @@
+"""Small proofs on variables, which the kernel then takes at terms of any size.
+
+Each is a "for all" whose guard is the facts that it uses. So no large term is multiplied out.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from ...kernel.errors import Rejected
+from ...kernel.index_form import IndexForm
+from ...kernel.logic import negate
+from ...kernel.meaning import meaning
+from ...kernel.normal_form import Algebra
+from ...kernel.scopes import abstract, delta, instantiate
+from ...kernel.terms import (
+    ONE,
+    SCOPES,
+    TRUE,
+    ZERO,
+    Statement,
+    Term,
+    all_of,
+    dimensions,
+    fold,
+    make,
+    product,
+    rebuild,
+    replace,
+    total,
+)
+from ..attempt import Setting, knowing, within
+from ..base.effort import Budget, Effort
+from ..base.samples import Samples
+from ..base.steps import Step, assume, axiom, combine, restate
+from ..refute.plain import Refuter
+from .matching import generalised
+
+Prove = Callable[[Term, list[Step]], Step | None]
+_MOST_EXPANSION = 2_000_000
+_AT_A_GLANCE, _DRAWING, _IN_EARNEST = 1_500, 2_500, 60_000
+
+
+def outermost(roots: Iterable[Term], is_wanted: Callable[[Term], bool]) -> list[Term]:
+    """The wanted subterms that have no bound variable, and are not only inside other such."""
+    found: dict[Term, None] = {}
+
+    def children(term: Term) -> Sequence[Term]:
+        if term.loose or term.sort == "f" or not is_wanted(term):
+            return term.arguments
+        found[term] = None
+        return ()
+
+    seen: dict[Term, None] = {}
+    for root in roots:
+        fold(root, lambda *_: None, seen, children)
+    return list(found)
+
+
+def stand_ins(terms: Iterable[Term], letter: str) -> dict[Term, Term]:
+    return {
+        term: make(
+            "matrix_variable" if term.shape else "variable",
+            *term.shape or (),
+            data=f"{letter}{place}″",
+        )
+        for place, term in enumerate(terms, start=1)
+    }
+
+
+def is_entrywise(term: Term) -> bool:
+    """Whether an entry of it needs only one entry of each argument."""
+    if term.operator == "multiply":
+        matrices = [each for each in term.arguments if each.shape]
+        return all(each.rows is ONE for each in matrices[1:])
+    if term.shape:
+        return term.operator in ("add", "transpose", "table", "zero", "identity", "matrix_variable")
+    is_plain = term.operator not in SCOPES and not any(each.shape for each in term.arguments)
+    return is_plain or term.operator == "element"
+
+
+def by_entries(root: Term) -> Term:
+    """The same scalar or formula, with the entries of entrywise matrices written out."""
+
+    def written_out(matrix: Term, i: Term, j: Term) -> Term:
+        operator, parts = matrix.operator, matrix.arguments
+        if operator == "table":
+            return instantiate(parts[0], i, j)
+        if operator == "add":
+            return total(make("element", each, i, j) for each in parts)
+        if operator == "transpose":
+            return make("element", parts[0], j, i)
+        if operator == "multiply":
+            places = ((ZERO if x.shape and x.rows is ONE else i, x) for x in parts)
+            return product(
+                make("element", x, row, ZERO if x.columns is ONE else j) if x.shape else x
+                for row, x in places
+            )
+        return ZERO if operator == "zero" else delta(i, j)
+
+    def opens(term: Term) -> bool:
+        matrix = term.arguments[0] if term.operator == "element" else None
+        return matrix is not None and is_entrywise(matrix) and matrix.operator != "matrix_variable"
+
+    def children(term: Term) -> Sequence[Term]:
+        if opens(term):
+            return [written_out(*term.arguments)]
+        return () if term.shape or term.operator in SCOPES else term.arguments
+
+    def visit(term: Term, parts: list[Term]) -> Term:
+        return parts[0] if opens(term) else rebuild(term, parts) if parts else term
+
+    return fold(root, visit, children=children)
+
+
+def by_algebra(equation: Term, facts: list[Step]) -> Step | None:
+    """By multiplying out, as matrices or by their entries."""
+    difference = equation.arguments[0] - equation.arguments[1]
+    algebra = Algebra((), _MOST_EXPANSION)
+    try:
+        if not algebra.expand(difference):
+            return combine(equation)
+        is_zero = IndexForm(algebra, dimensions(equation)).is_zero(difference)
+    except Rejected:
+        return None
+    return Step(equation, "by_indices", (equation,)) if is_zero else None
+
+
+class Pieces:
+    """Remembers each small statement that was tried, and its proof."""
+
+    def __init__(self, patience: float) -> None:
+        self._patience = patience
+        self._tried: dict[tuple[str, Term], Step | None] = {}
+
+    def on_variables(
+        self, goal: Term, facts: Sequence[Step], names: dict[Term, Term], prove: Prove, method: str
+    ) -> Step | None:
+        """The goal, from a proof in which a variable stands for each of some terms."""
+        values = {name: term for term, name in names.items()} or {make("variable", data="″"): ZERO}
+        body, guard = (replace(x, names) for x in (goal, all_of(each.formula for each in facts)))
+        statements: list[Term] = []
+        for place, name in enumerate(values):
+            inside = statements[-1] if place else body
+            statements.append(make("always", abstract(inside, name), abstract(guard, name)))
+            guard = TRUE
+        key = method, statements[-1]
+        if key not in self._tried:
+            formulas = list(dict.fromkeys(replace(each.formula, names) for each in facts))
+            supposed = assume(instantiate(statements[0].arguments[1], next(iter(values))))
+            step = prove(body, [restate(each, supposed) for each in formulas])
+            for statement, name in zip(statements, values, strict=True):
+                step = generalised(statement, name, step) if step else None
+            self._tried[key] = step
+        if not (step := self._tried[key]):
+            return None
+        for place, value in reversed(list(enumerate(values.values()))):
+            step = axiom("instance", step.formula, value, using=[step, *([] if place else facts)])
+        return step
+
+    def at_an_entry(
+        self, goal: Term, facts: Sequence[Step], ranges: Sequence[Step], chosen: Callable[..., bool]
+    ) -> Step | None:
+        """A scalar formula about entries, as one about numbers. `ranges` place the indices."""
+        limits = [
+            term
+            for _, above, below in (each.formula.arguments for each in ranges)
+            for term in (*above.arguments, below.arguments[0])
+        ]
+
+        def rewritten(step: Step, formula: Term) -> Step:
+            if step.formula is formula:
+                return step
+            return Step(formula, "by_indices", (formula, *limits), (step, *ranges))
+
+        plain = by_entries(goal)
+        known = [rewritten(each, by_entries(each.formula)) for each in facts]
+        known = [each for each in known if chosen(each.formula, plain)]
+        roots = [plain, *(each.formula for each in known)]
+        names = stand_ins(outermost(roots, lambda x: x.operator == "element"), "x")
+        step = self.on_variables(plain, known, names, self.by_search, "search")
+        return rewritten(step, goal) if step else None
+
+    def by_search(self, goal: Term, facts: list[Step]) -> Step | None:
+        """By the general prover, less Z3, which leaves no certificate."""
+        statement, budget = Statement(goal, tuple(each.formula for each in facts)), Budget()
+
+        def search(units: float, effort: Effort, samples: Samples) -> Step | None:
+            context = partial(knowing, statement, facts, samples, budget, Setting())
+            budget.units = units
+            with budget.share(1):
+                return within(context(), goal, effort)
+            return None
+
+        try:
+            if step := search(_AT_A_GLANCE, Effort.ALGEBRA, Samples()):
+                return step
+            samples, budget.units = Samples(), _DRAWING
+            with budget.share(1):
+                refuter = Refuter(statement, budget)
+                fails = all_of([meaning(goal).defined, negate(goal)])
+                if refuter.instance(fails, Effort.ALGEBRA) is not None:
+                    return None
+                samples = refuter.samples()
+            return search(_IN_EARNEST * self._patience, Effort.SQUARES, samples)
+        except (Rejected, RecursionError):
+            return None

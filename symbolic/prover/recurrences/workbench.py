@@ -1,0 +1,317 @@
+"""Proofs about large terms, in small pieces. The runs say which parts are equal, and their signs.
+
+A piece treats some parts as variables, and has to get by on what is known of them. If it cannot,
+those parts are opened and it is tried again.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from ...kernel.logic import negate
+from ...kernel.scopes import between, instantiate, last
+from ...kernel.terms import (
+    FALSE,
+    ONE,
+    VARIABLES,
+    ZERO,
+    Term,
+    conjuncts,
+    equal,
+    make,
+    replace,
+    subterms,
+    variable,
+)
+from ...kernel.theories.tables import entries_agree
+from ..base.steps import Step, assume, axiom, cases, combine, parts, restate
+from ..structured.ranges import closed
+from .bounds import definiteness, signs
+from .pieces import Pieces, by_algebra, by_entries, is_entrywise, outermost, stand_ins
+from .process import Process
+from .runs import Runs, core
+
+_MOST_OPENINGS = 3
+
+
+class Place(NamedTuple):
+    """Where a goal stands: the ranges of the open indices, and the cases that are supposed."""
+
+    ranges: tuple[Step, ...] = ()
+    supposed: tuple[Step, ...] = ()
+
+    def indices(self, low: Term, high: Term) -> Iterator[tuple[Term, list[Step]]]:
+        if low is high is ZERO:
+            yield ZERO, [Step(between(ZERO, low, high), "enclose", (between(ZERO, low, high),))]
+        for step in self.ranges:
+            index = step.formula.arguments[0].arguments[0]
+            if step.formula is between(index, low, high):
+                yield index, [step]
+
+
+ANYWHERE = Place()
+
+
+def _is_scalar(formula: Term) -> bool:
+    if formula.operator in ("and", "or", "not"):
+        return all(map(_is_scalar, formula.arguments))
+    return all(each.sort == "s" for each in formula.arguments)
+
+
+def _instances(fact: Step, place: Place) -> Iterator[Step]:
+    """What a fact says about numbers, at the open indices."""
+    formula = fact.formula
+    if _is_scalar(formula):
+        yield fact
+    elif formula.operator == "each":
+        for index, inside in place.indices(*formula.arguments[1:]):
+            for part in parts(axiom("instance", formula, index, using=[fact, *inside])):
+                yield from _instances(part, place)
+    elif formula.operator == "equal":
+        axes = (
+            [i for i, _ in place.indices(ZERO, last(x))] for x in formula.arguments[0].shape or ()
+        )
+        for indices in product(*axes):
+            entries = (make("element", side, *indices) for side in formula.arguments)
+            yield axiom("congruence", *entries, using=[fact])
+
+
+def _subjects(relation: Term) -> Iterator[Term]:
+    return (x.arguments[0] if x.operator == "element" else x for x in relation.arguments)
+
+
+def _variables(term: Term) -> set[Term]:
+    return {each for each in subterms(term) if each.operator in VARIABLES}
+
+
+class Workbench:
+    """`given` are the hypotheses. What is shown anywhere is kept, for the goals that follow."""
+
+    def __init__(
+        self, process: Process, given: Sequence[Term], pieces: Pieces, runs: Runs | None
+    ) -> None:
+        self.pieces, self.runs = pieces, runs
+        self.facts = {part.formula: part for each in given for part in parts(assume(each))}
+        self.given, self.failed = set(self.facts), set[Term]()
+        self.changing = {*process.moving, *process.states}
+        following = core(process.following)
+        self.landmarks = {x for x in following if any(part.shape for part in subterms(x))}
+
+    def show(self, goal: Term, place: Place = ANYWHERE) -> Step | None:
+        if goal in self.facts or goal in self.failed:
+            return self.facts.get(goal)
+        if place != ANYWHERE:
+            return self._show(goal, place)
+        self.failed.add(goal)  # Until it is shown, so that it is never its own lemma.
+        if step := self._show(goal, place):
+            self.failed.remove(goal)
+            self.facts[goal] = step
+        return step
+
+    def _show(self, goal: Term, place: Place) -> Step | None:
+        if goal.operator == "and":
+            steps = []
+            for part in conjuncts(goal):
+                if not (step := self.show(part, place)):
+                    return None
+                steps.append(step)
+            return restate(goal, *steps)
+        if goal.operator == "each":
+            return self._for_each(goal, place)
+        if goal.operator == "equal":
+            return self._equation(goal, place)
+        if _is_scalar(goal):
+            return self._at_an_entry(goal, place) or self._as_matrices(goal, place)
+        if goal.operator == "or":
+            return self._either(goal, place)
+        return self._as_matrices(goal, place)
+
+    def _for_each(self, goal: Term, place: Place) -> Step | None:
+        body, low, high = goal.arguments
+        index = ZERO if low is high is ZERO else variable(f"i{len(place.ranges) + 1}″")
+        if index is not ZERO:
+            place = place._replace(ranges=(*place.ranges, assume(between(index, low, high))))
+        step = self.show(instantiate(body, index), place)
+        return closed(goal, index, step) if step else None
+
+    def _either(self, goal: Term, place: Place) -> Step | None:
+        """A guard, and what a branch needs."""
+        guards = [each for each in goal.arguments if _is_scalar(each)]
+        denials = (part for each in guards for part in parts(assume(negate(each))))
+        inside = place._replace(supposed=(*place.supposed, *denials))
+        others = (each for each in goal.arguments if each not in guards)
+        if not (step := next(filter(None, (self.show(each, inside) for each in others)), None)):
+            return None
+        for guard in guards:
+            branches = [restate(goal, assume(guard)), restate(goal, step)]
+            step = cases(goal, axiom("excluded_middle", guard), branches)
+        return restate(goal, step)
+
+    def _equation(self, goal: Term, place: Place) -> Step | None:
+        left, right = goal.arguments
+        if known := self.facts.get(equal(right, left)):
+            names = stand_ins([left, right], "X")
+            return self.pieces.on_variables(goal, [known], names, _flipped, "flip")
+        if place == ANYWHERE and (merged := self._merged(left, right)):
+            plainer = replace(goal, merged)
+            if step := self.facts.get(plainer) or self._same_parts(plainer):
+                equations = [self.facts[equal(*pair)] for pair in merged.items()]
+                sides = [side for pair in merged.items() for side in pair]
+                return axiom("substitution", goal, *sides, using=[*equations, step])
+        return self._same_parts(goal, place)
+
+    def _merged(self, left: Term, right: Term) -> dict[Term, Term]:
+        """The outermost parts of the right side that are proved equal to parts of the left."""
+        runs, on_the_left = self.runs, dict.fromkeys(subterms(left))
+        if not runs:
+            return {}
+        options = [x for x in on_the_left if not x.loose and x.sort != "f" and self._is_part(x)]
+        options += [each.T for each in options if each.shape and each.operator != "transpose"]
+        merged = {}
+
+        def has_a_twin(term: Term) -> bool:
+            if term in on_the_left:
+                return True
+            if not self._is_part(term) or term is right or runs.are_equal(term, left):
+                return False
+            twin = next((each for each in options if runs.are_equal(term, each)), None)
+            if twin and self.show(equal(term, twin)):
+                merged[term] = twin
+            return term in merged
+
+        outermost([right], has_a_twin)
+        return merged
+
+    def _is_part(self, term: Term) -> bool:
+        return bool(term.shape) or term in self.changing or not is_entrywise(term)
+
+    def _same_parts(self, goal: Term, place: Place = ANYWHERE) -> Step | None:
+        """An equation whose sides have no more parts to merge."""
+        left, right = goal.arguments
+        if left is right:
+            return self.pieces.on_variables(goal, [], stand_ins([left], "X"), by_algebra, "ring")
+        common = {x for x in set(subterms(left)) & set(subterms(right)) if self._is_part(x)}
+        for cuts in self._openings(goal, common, frozenset()):
+            if step := self.pieces.on_variables(goal, [], stand_ins(cuts, "X"), by_algebra, "ring"):
+                return step
+        if not left.shape:
+            return self._at_an_entry(goal, place) or self._as_matrices(goal, place)
+        if step := self.show(entries_agree(left, right), place):
+            return axiom("equal_entries", left, right, using=[step])
+        return self._as_matrices(goal, place)
+
+    def _openings(self, goal: Term, soft: set[Term], hard: frozenset[Term]) -> Iterator[list[Term]]:
+        """The parts to treat as variables: the `hard` ones, and ever fewer of the `soft`."""
+        soft = {each for each in soft if each.operator not in (*VARIABLES, "zero", "identity")}
+        soft = {each for each in soft - hard if not self.changing.isdisjoint(subterms(each))}
+        for _ in range(_MOST_OPENINGS):
+            cuts = outermost([goal], (soft | hard).__contains__)
+            yield cuts
+            if soft.isdisjoint(cuts):
+                return
+            soft.difference_update(cuts)
+        if hard or len(subterms(goal)) < 150:
+            yield outermost([goal], hard.__contains__)
+
+    def _learn_signs(self, cuts: Sequence[Term]) -> None:
+        for cut in cuts:
+            if self.runs and not any(each.data.endswith("″") for each in _variables(cut)):
+                any(self.show(each) for each in signs(self.runs, cut))
+
+    def _at_an_entry(self, goal: Term, place: Place) -> Step | None:
+        terms = subterms(goal, *self.facts)
+        hard = frozenset(x for x in terms if x.sort != "f" and not x.loose and not is_entrywise(x))
+        for cuts in self._openings(goal, self.landmarks, hard):
+            if goal.operator != "equal" and any({*_subjects(goal)} == {x, ZERO} for x in cuts):
+                continue  # Nothing but its sign is asked, so it has to be opened.
+            self._learn_signs(cuts)
+            known = [x for fact in list(self.facts.values()) for x in _instances(fact, place)]
+            if step := self._from_entries(goal, [*known, *place.supposed], place, {*cuts, *hard}):
+                return step
+        return None
+
+    def _from_entries(
+        self, goal: Term, known: list[Step], place: Place, cuts: set[Term]
+    ) -> Step | None:
+        stated = [x for formula in self.given for x in _instances(self.facts[formula], place)]
+        given = {each.formula for each in (*stated, *place.supposed)}
+        facts = self._relevant(goal, known, cuts, given)
+        roots = [goal, *(each.formula for each in facts)]
+        names = stand_ins(outermost(roots, cuts.__contains__), "X")
+        # Of what was shown before, only that about the goal's own parts is worth its cost.
+        kept = {by_entries(replace(each, names)) for each in given}
+
+        def chosen(fact: Term, plain: Term) -> bool:
+            if fact in kept or fact.operator == "equal":
+                return True
+            if len([x for x in _variables(fact) if x.data.startswith("X")]) > 1:
+                return fact.operator != "or"
+            return set(fact.arguments) - {ZERO, ONE} <= set(subterms(plain))
+
+        def prove(body: Term, steps: list[Step]) -> Step | None:
+            count = len(place.ranges)
+            return self.pieces.at_an_entry(body, steps[count:], steps[:count], chosen)
+
+        return self.pieces.on_variables(goal, [*place.ranges, *facts], names, prove, "entry")
+
+    def _relevant(
+        self, goal: Term, known: Sequence[Step], cuts: set[Term], given: set[Term]
+    ) -> list[Step]:
+        """The facts about the goal's unknowns, and the hypotheses that lead on from them."""
+
+        def unknowns(formula: Term) -> set[Term]:
+            found = outermost([formula], lambda x: x in cuts or x.operator in VARIABLES)
+            return {x for x in found if x.operator != "variable" or not x.data.endswith("″")}
+
+        indices = {x for x in _variables(goal) if x.data.endswith("″")}
+        about = {
+            each: unknowns(each.formula)
+            for each in known
+            if all(side not in indices for side in each.formula.arguments)
+            if each.formula.operator != "or" or self.facts.keys().isdisjoint(each.formula.arguments)
+        }
+        reached, data = unknowns(goal), self.changing | cuts
+        for _ in range(2):
+            for step, own in about.items():
+                is_link = step.formula in given or step.formula.operator == "equal"
+                if is_link and not reached.isdisjoint(own & data or own):
+                    is_one_state = len(own & data) == 1 and step.formula.operator == "equal"
+                    if step.formula in given or is_one_state or own & data <= reached:
+                        reached = reached | own
+        facts = {x.formula: x for x, own in about.items() if own and own <= reached}
+        return [step for formula, step in facts.items() if formula is not FALSE]
+
+    def _as_matrices(self, goal: Term, place: Place) -> Step | None:
+        """By the general prover, on the products and inverses at the top of the goal."""
+        terms = subterms(goal)
+        if all(map(is_entrywise, (x for x in terms if x.sort != "f"))) and _is_scalar(goal):
+            return None
+        top = outermost([goal], lambda x: not is_entrywise(x))
+        soft = {x for x in subterms(*top) if x.shape and not x.loose and x.operator in _BULKY}
+        soft |= {x for x in terms if x in self.landmarks or (x.shape and x.operator == "table")}
+        for cuts in self._openings(goal, soft - {*top}, frozenset()):
+            if len(subterms(replace(goal, stand_ins(cuts, "X")))) > 60:
+                break
+            self._learn_signs([each for each in cuts if each not in goal.arguments])
+            for cut in cuts:
+                any(map(self.show, definiteness(self.runs, cut) if self.runs else ()))
+            known = [*self.facts.values(), *place.supposed]
+            facts = self._relevant(goal, known, set(cuts), self.given)
+            facts = [*place.ranges, *(x for x in facts if self._is_worth_stating(x, cuts))]
+            names = stand_ins(cuts, "X")
+            if step := self.pieces.on_variables(
+                goal, facts, names, self.pieces.by_search, "search"
+            ):
+                return step
+        return None
+
+    def _is_worth_stating(self, fact: Step, cuts: list[Term]) -> bool:
+        size = len(subterms(replace(fact.formula, stand_ins(cuts, "X"))))
+        return fact.formula in self.given or size <= 15
+
+
+_BULKY = ("add", "table")
+
+
+def _flipped(goal: Term, facts: list[Step]) -> Step:
+    return combine(goal, (facts[0], -ONE))
