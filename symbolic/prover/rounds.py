@@ -209,13 +209,12 @@ class _Decision:
             yield {"status": "undecided", "steps": self.remarks}
             return
         yield proved
-        for effort in (Effort.ALGEBRA, Effort.LINEAR, Effort.SQUARES) * bool(self.statement.given):
-            if report := self._contradict(effort):
-                yield report
-                return
-            if self.refuter.has_instance:
-                yield {**proved, "instance": _stored(self._instance(TRUE, effort))}
-                return
+        # A contradiction is sought last: to multiply these hypotheses out may cost much.
+        efforts = (Effort.ALGEBRA, Effort.LINEAR, Effort.SQUARES) if self.statement.given else ()
+        if instance := next(filter(None, (self._instance(TRUE, each) for each in efforts)), None):
+            yield {**proved, "instance": _stored(instance)}
+        elif report := next(filter(None, map(self._contradict, efforts)), None):
+            yield report
 
     def _instance(self, target: Term, effort: Effort) -> Witness | None:
         # One that takes a quantified search long is seldom found at all, and a proof waits for it.

@@ -1,13 +1,14 @@
 """A rule's quantities in two charts, for a class of map or for a layer's pair of classes."""
 
+import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from ...kernel.meaning import meaning
 from ...kernel.scopes import each, last
 from ...kernel.terms import (
     ONE,
     ZERO,
+    Statement,
     Term,
     equal,
     greater,
@@ -15,29 +16,30 @@ from ...kernel.terms import (
     product,
     replace,
     subterms,
-    unequal,
     variable,
 )
 from ...prover.transport.kinds import Kinds
 from ...prover.transport.plan import Kind, Motion, Motions, Quantity
+from ...verdicts.scope import scope
 from . import layer_charts
 from .map_classes import MapClass, Pair
 from .symbolic_steps import SymbolicSteps, Values, defined, matrix_variable
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Charts:
     """`in_f` and `in_g` give each quantity in terms of g's, and of the map."""
 
     in_f: Values
     in_g: Values
     given: list[Term]  # What is known of the map and of the quantities, and the user's hypotheses.
-    evident: list[Term]  # That no size is 0.
+    sizes: list[Term]
     # For each step: what stands left and right of f's step in the claim, and left of both sides.
     factors: list[tuple[Term | None, Term | None, Term | None]]
     # What acts on each axis. None if that is not one invertible matrix for all the steps.
     motions: tuple[Motion, ...] | None
     powers: dict[Term, Kind]  # The quantities that the map only multiplies.
+    fixed: tuple[Term, ...]  # The parts of the map that are the same at every step.
 
     def claim(self, step_f: Term, step_g: Term, count: int = 0) -> Term:
         """That the two steps change the model alike."""
@@ -47,7 +49,27 @@ class Charts:
 
     def hypotheses(self, *in_g: Term) -> list[Term]:
         """With the assumption that these terms are defined."""
-        return [x for x in (*self.given, *defined(*in_g)) if x not in self.evident]
+        return [x for x in (*self.given, *defined(*in_g)) if not self._is_evident(x)]
+
+    def _is_evident(self, formula: Term) -> bool:
+        """Such as that n·m is not 0, or that 9/10 ≥ 0 or t is an integer."""
+        if formula.operator == "or":
+            return any(map(self._is_evident, formula.arguments))
+        if formula.operator not in ("unequal", "greater", "greater_equal"):
+            return False
+        left, right = formula.arguments
+        return right is ZERO and all(
+            x in self.sizes
+            or x.operator in ("add", "multiply")
+            or (x.operator == "number" and x.data > 0)
+            for x in subterms(left)
+        )
+
+    def scope(self, statement: Statement) -> str:
+        """A mean over n entries does not tie n down, so what g's step needs is not spelled out."""
+        stated = tuple(each for each in statement.hypotheses if each in self.given)
+        whole, brief = scope(statement), scope(dataclasses.replace(statement, hypotheses=stated))
+        return whole if brief == whole else f"{brief}; wherever g's step is defined"
 
     @property
     def quantities(self) -> dict[Term, Quantity]:
@@ -69,12 +91,12 @@ class Charts:
 
 
 def charts_of(
-    traced: SymbolicSteps, maps: MapClass | Pair, on: str, factored: bool = True
+    traced: SymbolicSteps, maps: MapClass | Pair, on: str, by_induction: bool = False
 ) -> Charts:
-    """Unless `factored`, a gradient whose factors nothing reads stays one free matrix."""
+    """For an induction, `traced` has one point, which stands for any step."""
     if isinstance(maps, Pair):
         return _of_a_layer(traced, maps)
-    return _of_a_map(traced, maps, on, factored or on == "batch" or traced.reads_examples)
+    return _of_a_map(traced, maps, on, by_induction)
 
 
 def in_own_chart(traced: SymbolicSteps, factored: bool = True) -> tuple[Values, list[Term]]:
@@ -107,14 +129,16 @@ def _motion(matrix: Term, kind: MapClass, by_entries: bool) -> Motion:
     return Motion(matrix, "orthogonal" if kind.predicate == "orthogonal" else "linear")
 
 
-def _of_a_map(traced: SymbolicSteps, kind: MapClass, on: str, factored: bool) -> Charts:
+def _of_a_map(traced: SymbolicSteps, kind: MapClass, on: str, by_induction: bool) -> Charts:
+    # Every gradient is some Jᵀr, so an induction need not follow J and r if nothing reads them.
+    factored = not by_induction or on == "batch" or traced.reads_examples
     in_g, given = in_own_chart(traced, factored)
     size, by_entries = traced.parameters, _has_entries(traced)
     size_f = variable("n_f") if kind.name == "submersion" else size
     in_f: Values = {size: size_f}
     facts: list[Term] = []
     powers: dict[Term, Kind] = {}
-    jacobians = []
+    jacobians, offset = [], matrix_variable("b′", size, ONE)
     for at in traced.points:
         suffix = at.theta.data.removeprefix("θ")
         p = matrix_variable("∇ψ" + suffix * (not kind.is_affine), size, size_f)
@@ -129,8 +153,11 @@ def _of_a_map(traced: SymbolicSteps, kind: MapClass, on: str, factored: bool) ->
             hessian += drift
             facts.append(make("symmetric", drift))
         theta = matrix_variable(f"θ_f{suffix}", size_f, ONE)
-        if kind.fixes_origin:
-            theta = (p.T if kind.predicate == "orthogonal" else make("inverse", p)) * at.theta
+        # At one step θ_f may as well be free. Over several, the offset must stay the same.
+        if kind.fixes_origin or (kind.is_affine and (by_induction or traced.points[1:])):
+            inverse = p.T if kind.predicate == "orthogonal" else make("inverse", p)
+            theta = at.theta if kind.fixes_origin else at.theta - offset
+            theta = inverse * theta if kind.predicate else theta
         in_f |= {at.jacobian: at.jacobian * p, at.hessian: hessian, at.theta: theta}
         in_f[at.gradient] = p.T * at.jacobian.T * at.residual if factored else p.T * at.gradient
         powers |= {at.jacobian: (0, 1), at.gradient: (1, 0)}
@@ -143,10 +170,11 @@ def _of_a_map(traced: SymbolicSteps, kind: MapClass, on: str, factored: bool) ->
         in_f,
         in_g,
         [*facts, *given],
-        [unequal(each, 0) for each in (size, traced.outputs)],
+        [size, traced.outputs],
         [(p, None, at.jacobian if on == "batch" else None) for p, at in pairs],
         motions if size_f is size and len(set(jacobians)) == 1 else None,
         powers,
+        (jacobians[0], offset) if kind.is_affine else (),
     )
 
 
@@ -168,8 +196,9 @@ def _of_a_layer(traced: SymbolicSteps, pair: Pair) -> Charts:
         in_f,
         in_g,
         [*change.facts, *(replace(each, in_g) for each in traced.given)],
-        [unequal(size, 0) for size in (*sizes, traced.outputs)],
+        [*sizes, traced.outputs],
         [(p, q and q.T, None)] * len(traced.points),
         tuple(_motion(matrix, kind, by_entries) for matrix, kind in sides if matrix),
         powers,
+        tuple(filter(None, (p, q))),
     )

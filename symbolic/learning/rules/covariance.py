@@ -1,8 +1,9 @@
 """Whether a learning rule takes the same step in every chart."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
+from ...statements.errors import ContradictoryHypotheses
 from ...verdicts.verdict import Status, Verdict, finding_of, weakest
 from ..reparameterization import Reparameterization
 from . import all_steps, map_classes
@@ -13,6 +14,7 @@ from .maps import Given, class_of
 from .remarks import with_remarks
 from .symbolic_steps import symbolic_outcomes
 
+Result = TypeVar("Result")
 # For `steps="all"`: the steps in which a counterexample is sought before a proof, and after it.
 _EARLY_STEPS, _LATE_STEPS = 2, 8
 
@@ -104,10 +106,26 @@ def _decide(
     claims = claims_under(kind or widest)
     # With more parameters, f's chart may have another outcome of a comparison of sizes than g's.
     is_covered = kind is not None and (kind != widest or len(claims) == 1)
-    proofs = [claim.by_parts(timeout) if is_covered else None for claim in claims]
-    if not all(proofs) and not isinstance(maps, Given) and (refuted := refute()) is not None:
+    proofs = _where_possible(claims, lambda x: x.by_parts(timeout) if is_covered else None)
+    may_fail = not all(proofs.values()) and not isinstance(maps, Given)
+    if may_fail and (refuted := refute()) is not None:
         return refuted
-    return weakest(
-        proof or (claim.by_search(timeout) if is_covered else claim.undecided())
-        for claim, proof in zip(claims, proofs, strict=True)
+    verdicts = _where_possible(
+        proofs, lambda x: proofs[x] or (x.by_search(timeout) if is_covered else x.undecided())
     )
+    return weakest(verdicts.values())
+
+
+def _where_possible(
+    claims: Iterable[Claim], attempt: Callable[[Claim], Result]
+) -> dict[Claim, Result]:
+    """The hypotheses may rule out some outcomes of a comparison of sizes, but not all of them."""
+    results, errors = {}, []
+    for claim in claims:
+        try:
+            results[claim] = attempt(claim)
+        except ContradictoryHypotheses as error:
+            errors.append(error)
+    if not results:
+        raise errors[0]
+    return results

@@ -4,16 +4,17 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Protocol
 
-from ...kernel.meaning import meaning
-from ...kernel.terms import ZERO, Term, all_of, conjuncts, dimensions, equal, replace
+from ...kernel.meaning import Witness, meaning
+from ...kernel.terms import ZERO, Statement, Term, all_of, conjuncts, dimensions, equal, replace
 from ...kernel.variables import free_variables
 from ...prover.prove import prove_statement
 from ...prover.recurrences.process import COUNTER, Process
+from ...prover.recurrences.vacuity import first_impossible_step
 from ...prover.transport.plan import UNCHANGED, Kind, Motions, Plan, Quantity, Target
 from ...statements.statement import Reading, assemble
 from ...verdicts.verdict import Finding, Status, Verdict, finding_of, issue
 from . import all_steps
-from .charts import charts_of
+from .charts import Charts, charts_of
 from .map_classes import MapClass, Pair
 from .recurrence import Recurrence, quantities
 from .rule import OUTPUTS, PARAMETERS
@@ -46,6 +47,8 @@ def only_if_true(verdict: Verdict) -> Verdict:
 class FirstSteps:
     """The steps, written out one by one."""
 
+    _steps = ""  # What the scope says of them.
+
     def __init__(self, traced: SymbolicSteps, maps: MapClass | Pair, on: str) -> None:
         charts = self._charts = charts_of(traced, maps, on)
         self._targets = [
@@ -66,10 +69,17 @@ class FirstSteps:
         if charts.motions is None or not all(fits):
             return None
         plan = Plan(charts.motions, charts.quantities, tuple(self._targets))
-        return prove_statement(self._reading, timeout, plan=plan) or None
+        return self._scoped(prove_statement(self._reading, timeout, plan=plan)) or None
 
     def by_search(self, timeout: float) -> Verdict:
-        return only_if_true(prove_statement(self._reading, timeout))
+        return self._scoped(only_if_true(prove_statement(self._reading, timeout)))
+
+    def _scoped(self, verdict: Verdict) -> Verdict:
+        finding = finding_of(verdict)
+        if finding.status is Status.UNDECIDED:
+            return verdict
+        scope = self._steps + self._charts.scope(finding.statement)
+        return issue(dataclasses.replace(finding, scope=scope))
 
     def undecided(self) -> Verdict:
         statement = self._reading.statement
@@ -84,11 +94,10 @@ class EveryStep:
     ) -> None:
         self._reader, self._rule = step.reader, rule
         roots = [*rule.roots, *rule.states]
-        charts = self._charts = charts_of(_as_steps(step, rule, roots), maps, on, factored=False)
+        charts = self._charts = charts_of(_as_steps(step, rule, roots), maps, on, True)
         f, g = rule.renamed("f").replaced(charts.in_f), rule.renamed("g").replaced(charts.in_g)
         values = [*charts.in_f.values(), *charts.in_g.values(), *quantities(step.at)]
-        is_affine = isinstance(maps, Pair) or maps.is_affine
-        fixed = free_variables(*(x.matrix for x in charts.motions or ())) if is_affine else []
+        fixed = free_variables(*charts.fixed)
         self._process = Process(
             tuple(x for x in free_variables(*values) if x not in (*fixed, *dimensions(*values))),
             (*f.states, *g.states),
@@ -97,7 +106,8 @@ class EveryStep:
             tuple(charts.hypotheses(g.step, *g.following, *g.first)),
             charts.claim(f.step, g.step),
         )
-        self._kinds = self._kinds_of_states(is_affine)
+        self._is_affine, self._theta = isinstance(maps, Pair) or maps.is_affine, step.at.theta
+        self._kinds = self._kinds_of_states(charts)
         self._motions = Motions(*charts.motions or ())
         self._states = {
             own: Quantity(in_f, in_g, tuple(self._kinds[own]))
@@ -109,10 +119,9 @@ class EveryStep:
         in_f, in_g, _ = self._states[state]
         return equal(in_f, self._motions.moved(in_g, kind))
 
-    def _kinds_of_states(self, is_affine: bool) -> dict[Term, Sequence[Kind]]:
+    def _kinds_of_states(self, charts: Charts) -> dict[Term, Sequence[Kind]]:
         """The laws that the first states have, and that each step keeps."""
-        charts, rule = self._charts, self._rule
-        kinds = charts.kinds()
+        rule, is_affine, kinds = self._rule, self._is_affine, charts.kinds()
         found: dict[Term, Sequence[Kind]] = {
             # A curved map has another Jacobian at each step, which no state can follow.
             state: [x for x in kinds.of(meaning(first).value) if is_affine or x == UNCHANGED]
@@ -148,16 +157,47 @@ class EveryStep:
         kinds = self._charts.kinds(self._kinds).of(meaning(step).value)
         if plan is None or self._charts.kind_of(step) not in kinds:
             return None
-        return self._by_induction(timeout, plan) or None
+        return self._by_induction(self._invariant, timeout, plan) or None
 
     def by_search(self, timeout: float) -> Verdict:
-        return self._by_induction(timeout, None)
+        return self._by_induction(self._with_offsets() or self._invariant, timeout, None)
 
-    def _by_induction(self, timeout: float, plan: Plan | None) -> Verdict:
+    def _with_offsets(self) -> list[Term] | None:
+        """Under θ ↦ Pθ + b, a state that starts at θ is guessed to be a point, as an average is."""
+        charts, theta = self._charts, self._theta
+        if not self._is_affine or theta in charts.powers:
+            return None
+        linear = dataclasses.replace(charts, powers={**charts.powers, theta: (-1, 0)})
+        kinds, laws = self._kinds_of_states(linear), []
+        for state, first in zip(self._rule.states, self._rule.first, strict=True):
+            in_f, in_g, _ = self._states[state]
+            as_a_point = (
+                equal(in_f, replace(charts.in_f[theta], {theta: in_g})) if first is theta else None
+            )
+            laws += [as_a_point] if as_a_point else [self._law(state, x) for x in kinds[state]]
+        return laws
+
+    def _by_induction(self, invariant: list[Term], timeout: float, plan: Plan | None) -> Verdict:
+        points: list[Witness | None] = []
+
         def prove(reading: Reading) -> Verdict:
-            return prove_statement(reading, timeout, plan=plan)
+            verdict = prove_statement(reading, timeout, plan=plan)
+            points.append(finding_of(verdict).instance)
+            return verdict
 
-        return all_steps.by_induction(self._reader, self._process, self._invariant, prove)
+        process = all_steps.with_assumptions(self._reader, self._process)
+        verdict = all_steps.by_induction(self._reader, process, invariant, prove)
+        if not verdict:
+            return verdict
+        finding = finding_of(verdict)
+        if points[0] and (count := first_impossible_step(process, points[0])):
+            note = f"no run that meets the hypotheses at step {count} was found, so none may exist"
+            finding = dataclasses.replace(finding, notes=(*finding.notes, note))
+        whole = all_of([process.goal, *(equal(x, x) for x in (*process.first, *process.following))])
+        one_step = Statement(whole, process.given, process.assumptions)
+        return issue(
+            dataclasses.replace(finding, scope=f"all steps; {self._charts.scope(one_step)}")
+        )
 
     def undecided(self) -> Verdict:
         process = all_steps.with_assumptions(self._reader, self._process)
@@ -167,19 +207,7 @@ class EveryStep:
 class AnyStep(FirstSteps):
     """A rule with no state and no counter takes every step by the same formula."""
 
-    def by_parts(self, timeout: float) -> Verdict | None:
-        verdict = super().by_parts(timeout)
-        return verdict and _of_all_steps(verdict)
-
-    def by_search(self, timeout: float) -> Verdict:
-        return _of_all_steps(super().by_search(timeout))
-
-
-def _of_all_steps(verdict: Verdict) -> Verdict:
-    finding = finding_of(verdict)
-    if finding.status is Status.UNDECIDED:
-        return verdict
-    return issue(dataclasses.replace(finding, scope=f"all steps; {finding.scope}"))
+    _steps = "all steps; "
 
 
 def claims_of_all_steps(step: all_steps.OneStep, maps: MapClass | Pair, on: str) -> list[Claim]:

@@ -30,6 +30,7 @@ class Entries:
 
     def __init__(self, motions: Motions, facts: Facts, schemas: Schemas) -> None:
         self._motions, self._facts, self._schemas = motions, facts, schemas
+        self._inverses: dict[Term, Step] = {}
 
     def for_all(
         self, goal: Term, size: Term, moves: bool, depth: int, prove: Callable[[Index, Term], Step]
@@ -76,7 +77,7 @@ class Entries:
         end = product([*scales, element(letter, *(x.image for x in place))])
 
         def prove(law: Term) -> Step:
-            inverses = [x for x in subterms(law) if x.operator == "inverse"]
+            inverses = [x.rows for x in subterms(law) if x.operator == "inverse"]
             return rewritten(law, [*map(self._by_reciprocals, inverses)], reindex)
 
         def reindex(law: Term) -> Step:
@@ -103,15 +104,23 @@ class Entries:
 
     def is_positive(self, index: Index) -> Step:
         """That the index's scale is."""
-        signs = each(
-            lambda i: greater(self.scale(index._replace(own=i)), 0), ZERO, last(index.size)
-        )
-        return at_index(self._facts.shown(signs), index.own)
+        return at_index(self._signs(index.size), index.own)
 
-    def _by_reciprocals(self, inverse: Term) -> Step:
-        size = inverse.rows
-        reciprocals = table(lambda i, j: element(self._scales(size), i, j) ** -1, size, ONE)
-        return self._facts.shown(equal(inverse, diagonal_matrix(reciprocals)))
+    def _signs(self, size: Term) -> Step:
+        scales = self._scales(size)
+        return self._facts.shown(
+            each(lambda i: greater(element(scales, i, ZERO), 0), ZERO, last(size))
+        )
+
+    def _by_reciprocals(self, size: Term) -> Step:
+        """diag(s)⁻¹ = diag(1/s)."""
+        if size not in self._inverses:
+            matrix, scales = self._motions.of[size].matrix, self._scales(size)
+            reciprocals = table(lambda i, j: element(scales, i, j) ** -1, size, ONE)
+            law = equal(make("inverse", matrix), diagonal_matrix(reciprocals))
+            definite = self._facts.shown(make("positive_definite", matrix))
+            self._inverses[size] = self._facts.from_only(law, self._signs(size), definite)
+        return self._inverses[size]
 
 
 def _inside(index: Term, size: Term) -> Step:

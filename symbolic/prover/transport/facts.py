@@ -46,8 +46,11 @@ class Facts:
             return step
         if len(subterms(formula)) > _MOST_PARTS:
             raise NoLaw
-        self._known[formula] = _prove(self._with_small_facts, formula, Effort.LINEAR)
-        return self._known[formula]
+        step = None
+        if not any(x.shape for x in subterms(formula)):
+            step = within(self._with_scalar_facts, formula, Effort.LINEAR)
+        step = step or _prove(self._with_small_facts, formula, Effort.LINEAR)
+        return self._known.setdefault(formula, restate(formula, step))
 
     def by_algebra(self, law: Term, premise: Term = TRUE) -> Step:
         """A law of letters, from the premise and the properties of the motions alone."""
@@ -56,13 +59,18 @@ class Facts:
             context.add(assume(premise))
         return _prove(context, law, Effort.SQUARES)
 
-    def of_numbers(self, law: Term, premise: Term) -> Step:
-        return _prove(self._knowing([assume(premise)]), law, Effort.SQUARES)
+    def from_only(self, goal: Term, *steps: Step) -> Step:
+        return _prove(self._knowing([*steps]), goal, Effort.SQUARES)
 
     @cached_property
     def _with_motions(self) -> Context:
         matrices = [(motion.matrix,) for motion in self._motions.of.values()]
         return self._knowing([y for x, y in self._known.items() if x.arguments in matrices])
+
+    @cached_property
+    def _with_scalar_facts(self) -> Context:
+        is_scalar = {x: not any(part.shape for part in subterms(x)) for x in self._known}
+        return self._knowing([step for x, step in self._known.items() if is_scalar[x]])
 
     @cached_property
     def _with_small_facts(self) -> Context:

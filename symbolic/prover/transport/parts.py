@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from ...kernel.index_form import sides_of_delta
+from ...kernel.normal_form import Algebra
 from ...kernel.scopes import delta, instantiate, last, table
 from ...kernel.terms import (
     ONE,
@@ -64,12 +65,16 @@ def entry(matrix: Term, row: Term, column: Term) -> Term:
     return replace(body, {same: element(eye(matrix.rows), row, column)})
 
 
+def _is_whole_axis(size: Term, low: Term, high: Term) -> bool:
+    return low is ZERO and not high.loose and not Algebra().expand(high - last(size))
+
+
 def without_sums(term: Term) -> Term | None:
     """A sum over one or two whole axes, as the trace of a product with a table of ones."""
     sizes, body = dimensions(term), term
     shape: list[Term] = []
     while body.operator == "series" and not body.shape and len(shape) < 2:
-        size = next((x for x in sizes if body.arguments[1:] == (ZERO, last(x))), None)
+        size = next((x for x in sizes if _is_whole_axis(x, *body.arguments[1:])), None)
         if size is None:
             return None
         shape, body = [*shape, size], body.arguments[0]

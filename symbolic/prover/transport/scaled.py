@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...kernel.meaning import meaning
 from ...kernel.scopes import for_each, last
 from ...kernel.terms import ZERO, Term, all_of, conjuncts, replace, subterms
-from ..base.steps import Step, restate
+from ..base.steps import Step, assume, restate
 from .entries import Index, at_images
 from .indexed import Indexed
 from .schemas import NoLaw, at_index, letters, weakened
@@ -35,7 +35,11 @@ def rescaled(
     if not scaled or any(x.shape for x in subterms(replace(goal, names))):
         raise NoLaw
     return laws.schemas.instance(
-        replace(goal, names), values, lambda x: laws.facts.of_numbers(x, premise), premise, using
+        replace(goal, names),
+        values,
+        lambda x: laws.facts.from_only(x, assume(premise)),
+        premise,
+        using,
     )
 
 

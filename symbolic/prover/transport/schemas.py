@@ -6,7 +6,7 @@ A law is proved once, of letters, and becomes a "for all". Each use of it is an 
 from collections.abc import Callable, Sequence
 
 from ...kernel.scopes import abstract, between, instantiate
-from ...kernel.terms import SCOPES, TRUE, Term, conjuncts, equal, make, replace, variable
+from ...kernel.terms import SCOPES, TRUE, Term, conjuncts, equal, make, replace, subterms, variable
 from ..base.steps import Step, assume, axiom, cases, combine, restate
 
 
@@ -60,6 +60,9 @@ class Schemas:
     def left_side(self, term: Term, laws: Sequence[Step]) -> Step:
         """That the term is what the laws make of it, even if their left sides occur in that."""
         result = replace(term, dict(map(sides, laws)))
+        changed = {sides(law)[0] for law in laws if not is_trivial(law)}
+        if changed.isdisjoint(subterms(result)):
+            return rewritten(equal(term, result), laws, lambda _: self.same(result))
         [letter] = letters([term])
         return self.instance(
             equal(term, letter),
