@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...kernel.scopes import instantiate, last
+from ...kernel.scopes import between, instantiate, last
 from ...kernel.terms import ZERO, Term, is_property, make, subterms
 from ..base.steps import Step, assume, axiom, cases, restate
 from .entries import Index
@@ -24,6 +24,9 @@ class Domains:
         laws = self._laws
         if laws.in_f(formula) is known.formula:
             return known
+        for inside in (between(index.own, ZERO, last(index.size)) for index in place):
+            if formula in inside.arguments:  # An entry's own domain, where a choice guards it.
+                return restate(formula, assume(inside))
         if place and not {index.own for index in place}.isdisjoint(subterms(formula)):
             return self._by_parts(formula, known, place)
         if formula not in self._closed:

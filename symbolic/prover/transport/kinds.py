@@ -5,8 +5,9 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from ...kernel.terms import Term, fold
+from .in_words import in_words
 from .indexed import Indexed
-from .parts import entry, operands, place_in, without_sums
+from .parts import entry, operands, place_in
 from .plan import UNCHANGED, Kind, Motions
 
 _MOST_CHOICES = 400
@@ -38,12 +39,9 @@ class Kinds:
         found: Reasons = {}
         if all(UNCHANGED in each for each in below):
             found[UNCHANGED] = Reason("same", tuple((x, UNCHANGED) for x in operands(term)))
-        if term.operator == "table":
-            reasons = self._of_table(term)
-        elif term.operator == "series" and not found and (other := without_sums(term)):
-            reasons = ((kind, Reason("sum", ((other, kind),))) for kind in self.of(other))
-        else:
-            reasons = self._by_algebra(term)
+        reasons = [*(self._of_table if term.operator == "table" else self._by_algebra)(term)]
+        if term.operator in ("table", "series") and (other := in_words(term)):
+            reasons += [(kind, Reason("words", ((other, kind),))) for kind in self.of(other)]
         for kind, reason in reasons:
             sizes = zip(kind, term.shape or (), strict=False)
             if all(power in self.motions.powers(size) for power, size in sizes):

@@ -1,6 +1,6 @@
 """The proof of each part's law, from the laws of its operands."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ...kernel.meaning import domain, meaning
@@ -9,12 +9,15 @@ from ...kernel.theories.tables import element, entries_agree
 from ..base.steps import Step, axiom
 from .entries import FIRST, Entries, Index, at_images
 from .facts import Facts
+from .in_words import in_words
 from .indexed import Indexed
 from .kinds import Kinds, Reason
-from .parts import entry, operands, with_operands, without_sums
-from .plan import Kind, Motions, Plan
+from .parts import entry, operands, with_operands
+from .plan import UNCHANGED, Kind, Motions, Plan
 from .scaled import rescaled
 from .schemas import NoLaw, Schemas, letters, linked, rewritten, sides
+
+Chart = Callable[[Term], Term]
 
 
 class Laws:
@@ -56,9 +59,12 @@ class Laws:
             return self.facts.stated(law) or self.facts.by_algebra(law)
         if method == "same":
             return rewritten(law, below, lambda x: self.schemas.same(x.arguments[0]))
-        if method == "sum":
-            start, end = self._as_a_trace(term, self.in_f), self._as_a_trace(term, self.in_g)
-            return linked(start, *below, self.schemas.flipped(end))
+        if method == "words":
+            start, end = self._in_words(term, self.in_f), self._in_words(term, self.in_g)
+            end = self.schemas.flipped(end)
+            if kind != UNCHANGED:
+                end = axiom("congruence", sides(below[0])[1], law.arguments[1], using=[end])
+            return linked(start, *below, end)
         if method == "entries":
             return self._of_table(term, kind, dict(using))
         return self._by_algebra(term, kind, using, below)
@@ -94,12 +100,16 @@ class Laws:
         is_square = matrix.rows is matrix.columns
         return all_of(make("invertible" if is_square else name, matrix) for name in ranks)
 
-    def _as_a_trace(self, term: Term, chart: Any) -> Step:
-        parts = [x for x in operands(term) if x.shape or x not in _limits(term)]
+    def _in_words(self, term: Term, chart: Chart) -> Step:
+        parts = [x for x in operands(term) if x not in _limits(term)]
         names = dict(zip(parts, letters(parts), strict=True))
         plain = with_operands(term, lambda x: names.get(x, x))
-        law = equal(plain, without_sums(plain) or plain)
-        return self.schemas.instance(law, [*map(chart, parts)], lambda x: self.entries.alike(x, []))
+
+        def prove(law: Term) -> Step:
+            return self.facts.from_only(law) if term.shape else self.entries.alike(law, [])
+
+        law = equal(plain, in_words(plain) or plain)
+        return self.schemas.instance(law, [*map(chart, parts)], prove)
 
     def _of_table(self, term: Term, kind: Kind, chosen: Mapping[Term, Kind]) -> Step:
         own, other = self.in_f(term), self.in_g(term)
@@ -131,7 +141,7 @@ class Laws:
         agree = self.entries.for_all(entries_agree(own, moved), term.rows, bool(kind[0]), 0, along)
         return axiom("equal_entries", own, moved, using=[agree])
 
-    def _opened(self, term: Term, chart: Any, indices: list[Term], place: list[Index]) -> Step:
+    def _opened(self, term: Term, chart: Chart, indices: list[Term], place: list[Index]) -> Step:
         """An entry of the table, in one chart, is its formula."""
         parts = operands(term)
         plain = with_operands(term, dict(zip(parts, letters(parts), strict=True)).__getitem__)

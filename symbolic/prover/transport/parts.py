@@ -2,23 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from ...kernel.index_form import sides_of_delta
-from ...kernel.normal_form import Algebra
-from ...kernel.scopes import delta, instantiate, last, table
-from ...kernel.terms import (
-    ONE,
-    VARIABLES,
-    ZERO,
-    Term,
-    dimensions,
-    fold,
-    product,
-    rebuild,
-    replace,
-    variable,
-)
-from ...kernel.theories.matrices import eye, trace
-from ...kernel.theories.tables import element, ones
+from ...kernel.scopes import delta, instantiate
+from ...kernel.terms import ONE, VARIABLES, ZERO, Term, fold, product, rebuild, replace, variable
+from ...kernel.theories.matrices import eye
+from ...kernel.theories.tables import element
 
 ROW, COLUMN = variable("#row"), variable("#column")
 
@@ -63,23 +50,3 @@ def entry(matrix: Term, row: Term, column: Term) -> Term:
     if body.operator == "multiply" and same in body.arguments:
         body = product(x if x is same else replace(x, {row: column}) for x in body.arguments)
     return replace(body, {same: element(eye(matrix.rows), row, column)})
-
-
-def _is_whole_axis(size: Term, low: Term, high: Term) -> bool:
-    return low is ZERO and not high.loose and not Algebra().expand(high - last(size))
-
-
-def without_sums(term: Term) -> Term | None:
-    """A sum over one or two whole axes, as the trace of a product with a table of ones."""
-    sizes, body = dimensions(term), term
-    shape: list[Term] = []
-    while body.operator == "series" and not body.shape and len(shape) < 2:
-        size = next((x for x in sizes if _is_whole_axis(x, *body.arguments[1:])), None)
-        if size is None:
-            return None
-        shape, body = [*shape, size], body.arguments[0]
-    if not shape or sides_of_delta(body):
-        return None
-    rows, columns = [*shape, ONE][:2]
-    summands = table(lambda *place: instantiate(body, *place[: len(shape)]), rows, columns)
-    return trace(ones(columns, rows) * summands)
