@@ -11,6 +11,7 @@ from .counterexample_search import refute_covariance
 from .covariance_proofs import Claim, FirstSteps, claims_of_all_steps
 from .map_classes import MapClass, Pair
 from .maps import Given, class_of
+from .recurrence import ByRecurrence, is_traced
 from .remarks import with_remarks
 from .symbolic_steps import symbolic_outcomes
 
@@ -78,7 +79,8 @@ def _of_all_steps(
     has_memory = any(each.has_memory for each in step.recurrences[0])
 
     def refute(count: int) -> Verdict | None:
-        outcomes = symbolic_outcomes([rule], count, given, layer=isinstance(maps, Pair))
+        shared = rule if is_traced(rule) else ByRecurrence(rule)
+        outcomes = symbolic_outcomes([shared], count, given, layer=isinstance(maps, Pair))
         return refute_covariance(outcomes, maps, on, timeout, shortest=True)
 
     verdict = _decide(
