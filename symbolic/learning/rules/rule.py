@@ -176,6 +176,24 @@ class Rule:
 
         return read(factory, layer, keywords)
 
+    @staticmethod
+    def from_torch(optimiser: Any, /, *, layer: bool = False, **keywords: Any) -> "Rule":
+        """The rule that the `step` of `optimiser(parameters, **keywords)` computes.
+
+        `optimiser` is a subclass of `torch.optim.Optimizer`. The rest is as in `from_optax`, and a
+        schedule is written to `param_groups` before each step.
+
+        >>> import covarify as cv, sympy, torch  # doctest: +SKIP
+        >>> alpha = sympy.Symbol("alpha", positive=True)  # doctest: +SKIP
+        >>> print(cv.Rule.from_torch(torch.optim.SGD, lr=alpha))  # doctest: +SKIP
+        """
+        from covarify.optimisers.errors import library
+
+        library("torch")
+        from covarify.optimisers.from_torch import read
+
+        return read(optimiser, layer, keywords)
+
 
 def as_rule(rule: Any) -> Rule:
     if isinstance(rule, Rule):

@@ -1,0 +1,50 @@
+"""`Rule.from_torch`: an optimiser's `step` is run on tensors that hold terms, and then checked.
+
+Read `torch_steps` first. `torch_instance` is one optimiser, `torch_state` what it remembers, and
+`torch_watch` how its code comes to meet the stand-ins of `torch_numbers` and `torch_tensors`.
+"""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import torch
+
+from ..symbolic.statements.errors import StatementError
+from .branches import for_each_outcome
+from .check import check
+from .keywords import Keywords, check_names, name_of
+from .torch_instance import Code
+from .torch_run import run
+from .torch_steps import Tracer, failure
+from .traced_rule import TracedRule
+
+
+def read(factory: Any, layer: bool, given: Mapping[str, Any]) -> TracedRule:
+    if isinstance(factory, torch.optim.Optimizer):
+        raise TypeError(
+            "cv.Rule.from_torch needs the optimiser's class, not an instance, whose constants are "
+            f"already fixed. Write from_torch({type(factory).__name__}, lr=alpha)"
+        )
+    if not callable(factory):
+        raise TypeError(
+            f"cv.Rule.from_torch needs a class, such as torch.optim.Adam, not {factory!r}"
+        )
+    if not isinstance(layer, bool):
+        raise TypeError(f"layer must be True or False, not {layer!r}")
+    check_names(factory, given, [])
+    keywords = Keywords(given)
+    # PyTorch imports much on first use, which must not happen among the stand-ins.
+    torch.optim.SGD([torch.zeros(1)]).step()
+    code = Code(factory, keywords, layer)
+    try:
+        outcomes = for_each_outcome(Tracer(code).trace, keywords.originals)
+        real = partial(run, factory, code.routes)
+        check(outcomes, keywords, layer, real)
+    except StatementError:
+        raise
+    except Exception as error:
+        raise failure(error) from error
+    shown = ", ".join(f"{name}={getattr(x, '__name__', repr(x))}" for name, x in given.items())
+    source = f"{name_of(factory)}({shown}), with torch {torch.__version__}"
+    return TracedRule(outcomes, keywords.originals, layer, source)
