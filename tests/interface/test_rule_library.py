@@ -6,13 +6,16 @@ import numpy as np
 import pytest
 import sympy
 from numpy.linalg import solve
+from scipy.linalg import fractional_matrix_power
 
 import covarify as cv
+from covarify.symbolic.learning.rules.rule import LayerAt, SharingQuantity, as_rule
 
 ALPHA, BETA, BETA1, BETA2, EPSILON, DAMPING, DELTA = 0.1, 0.7, 0.8, 0.95, 0.01, 0.3, 0.02
 CONSTANTS = {"alpha": ALPHA, "beta": BETA, "beta1": BETA1, "beta2": BETA2}
 CONSTANTS |= {"epsilon": EPSILON, "damping": DAMPING, "delta": DELTA}
 X, Y = np.array([-1.0, 0.5, 1.0, 2.0]), np.array([0.3, 1.0, 2.5, 3.0])
+FOR_A_LAYER = ["kfac", "shampoo", "muon"]
 
 
 def textbook(name, steps):
@@ -45,7 +48,7 @@ def textbook(name, steps):
     return np.array(path)
 
 
-@pytest.mark.parametrize("name", cv.rules.__all__)
+@pytest.mark.parametrize("name", [x for x in cv.rules.__all__ if x not in FOR_A_LAYER])
 def test_the_rule_takes_its_textbook_steps(name):
     x, a, b = sympy.symbols("x a b", real=True)
     core = cv.Model(a * sympy.exp(b * x), [x], [a, b]).compile()
@@ -56,6 +59,39 @@ def test_the_rule_takes_its_textbook_steps(name):
     }
     path = core.run(rule, expected[0], X[:, None], Y, 3, constants=documented)
     np.testing.assert_allclose(path, expected, rtol=1e-8)
+
+
+def second_layer_step(name, before, inputs, errors):
+    """Each by another route than the library's: a Kronecker product, a Schur form, or the SVD."""
+    gradient = errors @ inputs.T
+    if name == "kfac":
+        fisher = np.kron(errors @ errors.T, inputs @ inputs.T) / inputs.shape[1]
+        return -ALPHA * solve(fisher, gradient.ravel()).reshape(gradient.shape)
+    if name == "shampoo":
+        left, right = (
+            fractional_matrix_power(EPSILON * np.eye(len(a)) + a @ a.T + b @ b.T, -1 / 4)
+            for a, b in [(before, gradient), (before.T, gradient.T)]
+        )
+        return -ALPHA * left @ gradient @ right
+    u, values, v = np.linalg.svd(BETA * before + gradient, full_matrices=False)
+    values /= np.linalg.norm(values) + EPSILON
+    for _ in range(5):
+        values = 3.4445 * values - 4.775 * values**3 + 2.0315 * values**5
+    return -ALPHA * u * values @ v
+
+
+@pytest.mark.parametrize("name", FOR_A_LAYER)
+def test_a_layers_rule_takes_its_textbook_step(name):
+    shapes = {"W": (2, 3), "A": (3, 4), "D": (2, 4), "G": (2, 3), "B": (2, 3)}
+    W, A, D, G, B = (SharingQuantity(letter, *shape) for letter, shape in shapes.items())
+    rule, first = as_rule(getattr(cv.rules, name)), LayerAt(W, A, D, B)
+    step, _ = rule.update(LayerAt(W, A, D, G), rule.update(first, rule.init(first))[1])
+    constants = {each: CONSTANTS[each.name] for each in step.free_symbols if each.name in CONSTANTS}
+    random = np.random.default_rng(0)
+    inputs, errors, before = (random.normal(size=shapes[letter]) for letter in "ADB")
+    compiled = cv.lambdify([A, D, G, B, *constants], step)
+    found = compiled(inputs, errors, errors @ inputs.T, before, *constants.values())
+    np.testing.assert_allclose(found, second_layer_step(name, before, inputs, errors), rtol=1e-8)
 
 
 @pytest.mark.parametrize("name", cv.rules.__all__)

@@ -1,6 +1,6 @@
 import pytest
 
-from covarify.runner.covariance_table import PLACES, row
+from covarify.runner.covariance_table import LAYER_CELLS, PLACES, layer_row, row
 from covarify.symbolic.learning.rules.map_classes import BY_NAME
 
 RULES = """
@@ -17,10 +17,29 @@ def plain(point):
 natural = cv.naturalize(plain, _metric)
 late = cv.Rule(lambda at, last: (last, -at.gradient), lambda at: ZeroMatrix(*at.theta.shape))
 """
+BOTH_KINDS = """
+from sympy import Piecewise, S
+
+def relative(at):
+    return -at.gradient * at.weight.T * at.weight
+
+def plain(at):
+    return -at.gradient
+
+def _branching(at, count):
+    return -at.gradient if count < 5 else -at.theta.applyfunc(abs), count + 1
+
+def _turning(at, count):
+    late = Piecewise((1, count > 2), (0, True))
+    return late * at.gradient.applyfunc(abs) - at.gradient, count + 1
+
+branching = cv.Rule(_branching, lambda at: S.Zero)
+turning = cv.Rule(_turning, lambda at: S.Zero)
+"""
 
 
-def table(run):
-    lines = run.stdout.split("\n\n")[0].splitlines()[1:]
+def table(run, place=0, headings=1):
+    lines = run.stdout.split("\n\n")[place].splitlines()[headings:]
     return {name: " ".join(cells) for name, *cells in map(str.split, lines)}
 
 
@@ -47,6 +66,31 @@ def test_a_proof_settles_smaller_classes_only():
     statuses = row(lambda under, on: "proved" if under == "linear" else "undecided", ("batch",))
     proved = {under for (under, _), status in statuses.items() if status == "proved"}
     assert proved == {"permutation", "orthogonal", "scaling", "linear"}
+
+
+def test_one_side_of_a_layer_says_nothing_of_the_other():
+    statuses = layer_row(lambda left, right: "proved" if left == "identity" else "refuted")
+    assert [statuses[cell] for cell in LAYER_CELLS] == ["refuted"] * 4 + ["proved"] * 4
+
+
+def test_each_kind_of_rule_has_its_own_table(project):
+    project.write("mine.py", BOTH_KINDS)
+    run = project.covarify("rules", "mine.py", "-k", "relative or plain", "-j1")
+    assert run.returncode == 0, run.stderr
+    assert table(run) == {"plain": "yes yes yes no no no no no"}
+    assert table(run, 1, headings=2) == {"relative": "yes yes no no yes yes yes yes"}
+    run = project.covarify("rules", "mine.py", "-k", "plain", "--layer", "--steps=2")
+    assert table(run, headings=2) == {"plain": "yes yes no no yes yes no no"}
+    assert "and the first 2 steps" in run.stdout
+
+
+def test_yes_means_every_step(project):
+    project.write("mine.py", BOTH_KINDS)
+    run = project.covarify("rules", "mine.py", "-k", "ing", "--on=everywhere", "-j1")
+    assert table(run) == {
+        "branching": "first first first no no no no no",
+        "turning": "yes yes no no no no no no",
+    }
 
 
 def test_the_rules_of_a_file(project):

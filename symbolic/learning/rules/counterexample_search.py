@@ -17,6 +17,7 @@ from ...kernel.terms import ONE, Term, all_of, conjuncts, equal, replace, subter
 from ...kernel.variables import free_variables, functions
 from ...prover.prove import prove_statement
 from ...statements.statement import assemble
+from ...verdicts import witness_values
 from ...verdicts.verdict import Status, Verdict, finding_of, issue
 from .constants import Constants, truth
 from .layouts import Drawn, LayerLayout, Layout, Point, VectorLayout
@@ -120,6 +121,8 @@ class _Search:
         numbers = {abs(term.data) for term in terms if term.operator == "number"}
         extremes = [each for each in sorted(numbers) if each and not 1 / _SCALES[1] < each < 10]
         self.scales = [*_SCALES, *(each * 2 for each in extremes[-2:]), *extremes[:2]]
+        stated = (term.data for term in subterms(*trace.given) if term.operator == "number")
+        self.scales += [each for each in stated if each > 0 and each != 1]
 
     def _prepared(self, bodies: dict[Term | str, Term]) -> Iterator[_Step]:
         for given, pair in zip(self.given, self.compared, strict=True):
@@ -235,13 +238,13 @@ class _Search:
         """The refutation at this point, if the kernel agrees. A candidate is accepted only here."""
         count, (in_f, in_g) = len(candidate.visits), self._charts(layout)
         pairs = [(replace(a, in_f), replace(b, in_g)) for a, b in self.compared[:count]]
-        goal = all_of(self._equation(layout, index, *pair) for index, pair in enumerate(pairs))
+        equations = [self._equation(layout, index, *pair) for index, pair in enumerate(pairs)]
         given = [replace(each, in_g) for step in self.given[:count] for each in step]
         point = {key: value for visit in candidate.visits for key, value in visit.point.items()}
         if self.is_covariance:
             needs = defined(*(step for _, step in pairs))
             given = [*layout.of_the_map(point), *given, *filter(free_variables, needs)]
-        reading = assemble(self.trace.reader, goal, given)
+        reading = assemble(self.trace.reader, all_of(equations), given)
         values = {
             replace(key, in_g) if isinstance(key, Term) else key: value
             for key, value in candidate.constants.items()
@@ -257,9 +260,12 @@ class _Search:
             if example is None:
                 return None
             finding = dataclasses.replace(finding, example=example)
-        if len(self.compared) > 1:
+        if self.shortest or count > 1:
             note = f"the steps first differ at step {candidate.step}"
-            finding = dataclasses.replace(finding, notes=(*finding.notes, note))
+            sides = finding.sides or tuple(
+                witness_values.sides(equations[candidate.step - 1], hint)
+            )
+            finding = dataclasses.replace(finding, sides=sides, notes=(*finding.notes, note))
         return issue(finding)
 
 

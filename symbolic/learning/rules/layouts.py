@@ -58,6 +58,8 @@ class VectorLayout:
         for at in trace.points:
             suffix = at.theta.data.removeprefix("θ")
             frame = Frame(*(matrix_variable(x + suffix, *shape) for x, shape in shapes.items()))
+            if isinstance(under, MapClass) and under.is_affine:  # One Jacobian serves all steps.
+                frame = frame._replace(map_jacobian=matrix_variable("∇ψ", size, size_f))
             p, jacobian = frame.map_jacobian, frame.jacobian
             gradient = jacobian.T * frame.residual if self.factored else frame.gradient
             shared = {at.residual: frame.residual, at.curvature: make("identity", count)}
