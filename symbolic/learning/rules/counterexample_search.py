@@ -251,7 +251,8 @@ class _Search:
         }
         values.update((key, literal_term(value) or ONE) for key, value in point.items())
         formulas = reading.statement.formulas
-        hint = {key: values[key] for key in (*free_variables(*formulas), *functions(*formulas))}
+        keys: list[Term | str] = [*free_variables(*formulas), *functions(*formulas)]
+        hint = {key: values[key] for key in keys}
         finding = finding_of(prove_statement(reading, self.timeout, hint))
         if finding.status is not Status.REFUTED or finding.witness != hint:
             return None

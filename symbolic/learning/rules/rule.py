@@ -114,6 +114,7 @@ class LayerAt:
 def symbolic_point(suffix: str = "", layer: bool = False) -> Any:
     """An `At` or a `LayerAt` with a symbol for each quantity, so that SymPy cancels nothing."""
     outputs, n, m = OUTPUTS, PARAMETERS, ROWS
+    shapes: dict[str, tuple[Any, Any]]
     if layer:
         shapes = {"W": (m, n), "A": (n, outputs), "Δ": (m, outputs), "∇L": (m, n)}
     else:
