@@ -15,6 +15,7 @@ from ...symbolic.learning.rules.rule import (
     OUTPUTS,
     PARAMETERS,
     At,
+    OtherKind,
     Quantity,
     as_rule,
     is_taken,
@@ -168,10 +169,15 @@ class Run:
 def _written(rule: Any, reader: NumericReader, at: At) -> tuple[list[Recurrence], set[Any]]:
     """A rule in SymPy as a recurrence, and the symbols in it that are not states."""
     rule = as_rule(rule)
-    initial = rule.init(at)
     symbols: list[Any] = []
-    state = _stand_ins(initial, symbols)
-    step, following = take_step(rule, at, state)
+    try:
+        initial = rule.init(at)
+        state = _stand_ins(initial, symbols)
+        step, following = take_step(rule, at, state)
+    except OtherKind:
+        raise StatementError(
+            "a model has a column of parameters, so it cannot run a layer's rule"
+        ) from None
     parts = with_our_sizes(step, *_parts(initial, state), *_parts(following, state))
     states, (step, *rest) = (tuple(map(reader.read, each)) for each in (symbols, parts))
     recurrence = Recurrence(step, states, (*rest[: len(states)],), (*rest[len(states) :],))

@@ -94,6 +94,12 @@ def test_a_layers_rule_takes_its_textbook_step(name):
     np.testing.assert_allclose(found, second_layer_step(name, before, inputs, errors), rtol=1e-8)
 
 
+def test_a_model_does_not_run_a_layers_rule():
+    x, a = sympy.symbols("x a", real=True)
+    with pytest.raises(cv.StatementError, match="cannot run a layer's rule"):
+        cv.Model(a * x, [x], [a]).compile().run(cv.rules.kfac, [1.0], X[:, None], Y, 1)
+
+
 @pytest.mark.parametrize("name", cv.rules.__all__)
 def test_the_rule_has_an_example_of_its_own(name):
     assert f"cv.rules.{name}," in getattr(cv.rules, name).__doc__
