@@ -4,6 +4,7 @@ What cannot be read becomes a stand-in, which is an error only if the step depen
 metric that is only logged, or the branch that a constant rules out, does no harm.
 """
 
+import contextlib
 import os
 from collections.abc import Callable
 from typing import Any
@@ -133,16 +134,14 @@ class JaxprReader:
 
     def _float(self, value: float) -> Term:
         """One that single precision holds exactly may have been rounded to it."""
-        try:
-            return literal(value)
-        except Unreadable:
-            with np.errstate(over="ignore"):
-                single = np.float32(value)
-            if float(single) != value:
-                raise
-        term = literal(single)
-        self.is_single = True
-        return term
+        with np.errstate(over="ignore"):
+            single = np.float32(value)
+        is_typed = float(f"{value:.11e}") == value or (value.is_integer() and abs(value) <= 2**53)
+        if float(single) == value and not is_typed:
+            with contextlib.suppress(Unreadable):
+                term, self.is_single = literal(single), True
+                return term
+        return literal(value)
 
     def _results(self, equation: Any, inputs: list[Value]) -> list[Value]:
         name, options = equation.primitive.name, equation.params
