@@ -57,11 +57,6 @@ class SymbolicSteps:
         return term in subterms(*self.roots, *self.given)
 
 
-def symbolic_steps(rules: Sequence[Any], steps: int, given: Any) -> SymbolicSteps:
-    [only] = symbolic_outcomes(rules, steps, given)
-    return only
-
-
 def symbolic_outcomes(
     rules: Sequence[Any], steps: Any, given: Any, layer: bool = False, most: int = MOST_STEPS
 ) -> list[SymbolicSteps]:

@@ -3,11 +3,11 @@ import sympy
 
 import covarify as cv
 from covarify.symbolic.learning.rules.recurrence import quantities, recurrences_of
-from covarify.symbolic.learning.rules.symbolic_steps import symbolic_steps
+from covarify.symbolic.learning.rules.symbolic_steps import symbolic_outcomes
 
 
 def read(rule):
-    traced = symbolic_steps([], 1, None)
+    [traced] = symbolic_outcomes([], 1, None)
     [recurrence] = recurrences_of(rule, traced.reader, traced.points[0])
     return recurrence, traced.points[0]
 
