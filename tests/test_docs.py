@@ -144,7 +144,8 @@ def test_every_block_runs(page, tmp_path, monkeypatch, extra):
     try:
         for token in tokens(page):
             if token.type == "fence":
-                for name in re.findall(r"^(?:>>> )?import (optax|torch)\b", token.content, re.M):
+                imports = re.findall(r"^(?:>>> )?import .*", token.content, re.MULTILINE)
+                for name in re.findall(r"\b(?:optax|torch)\b", " ".join(imports)):
                     extra(name)
                 run_block(token.info, token.content, namespace)
     finally:
