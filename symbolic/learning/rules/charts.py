@@ -19,7 +19,7 @@ from ...kernel.terms import (
     variable,
 )
 from ...prover.transport.kinds import Kinds
-from ...prover.transport.plan import Kind, Motion, Motions, Quantity
+from ...prover.transport.plan import POINT, Kind, Motion, Motions, Quantity
 from ...verdicts.scope import scope
 from . import layer_charts
 from .map_classes import MapClass, Pair
@@ -37,8 +37,8 @@ class Charts:
     # For each step: what stands left and right of f's step in the claim, and left of both sides.
     factors: list[tuple[Term | None, Term | None, Term | None]]
     # What acts on each axis. None if that is not one invertible matrix for all the steps.
-    motions: tuple[Motion, ...] | None
-    powers: dict[Term, Kind]  # The quantities that the map only multiplies.
+    motions: Motions | None
+    powers: dict[Term, Kind]  # For the quantities that have a law.
     fixed: tuple[Term, ...]  # The parts of the map that are the same at every step.
 
     def claim(self, step_f: Term, step_g: Term, count: int = 0) -> Term:
@@ -73,8 +73,8 @@ class Charts:
 
     @property
     def quantities(self) -> dict[Term, Quantity]:
-        motions = Motions(*self.motions or ())
-        kinds = {x: (motions.kind(x, *powers),) for x, powers in self.powers.items()}
+        kind = (self.motions or Motions()).kind
+        kinds = {x: (POINT if k == POINT else kind(x, *k),) for x, k in self.powers.items()}
         return {
             x: Quantity(in_f, self.in_g.get(x, x), kinds.get(x, ()))
             for x, in_f in self.in_f.items()
@@ -83,11 +83,11 @@ class Charts:
 
     def kinds(self, states: dict[Term, Sequence[Kind]] | None = None) -> Kinds:
         known = {x: each.kinds for x, each in self.quantities.items()}
-        return Kinds(Motions(*self.motions or ()), {**known, **(states or {})})
+        return Kinds(self.motions or Motions(), {**known, **(states or {})})
 
     def kind_of(self, step: Term) -> Kind:
         """The law that makes a step covariant."""
-        return Motions(*self.motions or ()).kind(step, -1, -1)
+        return (self.motions or Motions()).kind(step, -1, -1)
 
 
 def charts_of(
@@ -158,13 +158,14 @@ def _of_a_map(traced: SymbolicSteps, kind: MapClass, on: str, by_induction: bool
             inverse = p.T if kind.predicate == "orthogonal" else make("inverse", p)
             theta = at.theta if kind.fixes_origin else at.theta - offset
             theta = inverse * theta if kind.predicate else theta
+            powers[at.theta] = (-1, 0) if kind.fixes_origin else POINT
         in_f |= {at.jacobian: at.jacobian * p, at.hessian: hessian, at.theta: theta}
         in_f[at.gradient] = p.T * at.jacobian.T * at.residual if factored else p.T * at.gradient
         powers |= {at.jacobian: (0, 1), at.gradient: (1, 0)}
         powers |= {at.hessian: (1, 1)} if kind.is_affine else {}
-        powers |= {at.theta: (-1, 0)} if kind.fixes_origin else {}
         jacobians.append(p)
-    motions = (_motion(jacobians[0], kind, by_entries),) if kind.predicate else ()
+    acting = [_motion(jacobians[0], kind, by_entries)] if kind.predicate else []
+    motions = Motions(*acting, offset=offset if POINT in powers.values() else None)
     pairs = zip(jacobians, traced.points, strict=True)
     return Charts(
         in_f,
@@ -198,7 +199,7 @@ def _of_a_layer(traced: SymbolicSteps, pair: Pair) -> Charts:
         [*change.facts, *(replace(each, in_g) for each in traced.given)],
         [*sizes, traced.outputs],
         [(p, q and q.T, None)] * len(traced.points),
-        tuple(_motion(matrix, kind, by_entries) for matrix, kind in sides if matrix),
+        Motions(*(_motion(matrix, kind, by_entries) for matrix, kind in sides if matrix)),
         powers,
         tuple(filter(None, (p, q))),
     )

@@ -14,7 +14,7 @@ from ...prover.transport.plan import UNCHANGED, Kind, Motions, Plan, Quantity, T
 from ...statements.statement import Reading, assemble
 from ...verdicts.verdict import Finding, Status, Verdict, finding_of, issue
 from . import all_steps
-from .charts import Charts, charts_of
+from .charts import charts_of
 from .map_classes import MapClass, Pair
 from .recurrence import Recurrence, quantities
 from .rule import OUTPUTS, PARAMETERS
@@ -106,9 +106,8 @@ class EveryStep:
             tuple(charts.hypotheses(g.step, *g.following, *g.first)),
             charts.claim(f.step, g.step),
         )
-        self._is_affine, self._theta = isinstance(maps, Pair) or maps.is_affine, step.at.theta
-        self._kinds = self._kinds_of_states(charts)
-        self._motions = Motions(*charts.motions or ())
+        self._kinds = self._kinds_of_states(isinstance(maps, Pair) or maps.is_affine)
+        self._motions = charts.motions or Motions()
         self._states = {
             own: Quantity(in_f, in_g, tuple(self._kinds[own]))
             for own, in_f, in_g in zip(rule.states, f.states, g.states, strict=True)
@@ -119,9 +118,9 @@ class EveryStep:
         in_f, in_g, _ = self._states[state]
         return equal(in_f, self._motions.moved(in_g, kind))
 
-    def _kinds_of_states(self, charts: Charts) -> dict[Term, Sequence[Kind]]:
+    def _kinds_of_states(self, is_affine: bool) -> dict[Term, Sequence[Kind]]:
         """The laws that the first states have, and that each step keeps."""
-        rule, is_affine, kinds = self._rule, self._is_affine, charts.kinds()
+        charts, rule, kinds = self._charts, self._rule, self._charts.kinds()
         found: dict[Term, Sequence[Kind]] = {
             # A curved map has another Jacobian at each step, which no state can follow.
             state: [x for x in kinds.of(meaning(first).value) if is_affine or x == UNCHANGED]
@@ -157,27 +156,12 @@ class EveryStep:
         kinds = self._charts.kinds(self._kinds).of(meaning(step).value)
         if plan is None or self._charts.kind_of(step) not in kinds:
             return None
-        return self._by_induction(self._invariant, timeout, plan) or None
+        return self._by_induction(timeout, plan) or None
 
     def by_search(self, timeout: float) -> Verdict:
-        return self._by_induction(self._with_offsets() or self._invariant, timeout, None)
+        return self._by_induction(timeout, None)
 
-    def _with_offsets(self) -> list[Term] | None:
-        """Under θ ↦ Pθ + b, a state that starts at θ is guessed to be a point, as an average is."""
-        charts, theta = self._charts, self._theta
-        if not self._is_affine or theta in charts.powers:
-            return None
-        linear = dataclasses.replace(charts, powers={**charts.powers, theta: (-1, 0)})
-        kinds, laws = self._kinds_of_states(linear), []
-        for state, first in zip(self._rule.states, self._rule.first, strict=True):
-            in_f, in_g, _ = self._states[state]
-            as_a_point = (
-                equal(in_f, replace(charts.in_f[theta], {theta: in_g})) if first is theta else None
-            )
-            laws += [as_a_point] if as_a_point else [self._law(state, x) for x in kinds[state]]
-        return laws
-
-    def _by_induction(self, invariant: list[Term], timeout: float, plan: Plan | None) -> Verdict:
+    def _by_induction(self, timeout: float, plan: Plan | None) -> Verdict:
         points: list[Witness | None] = []
 
         def prove(reading: Reading) -> Verdict:
@@ -186,7 +170,7 @@ class EveryStep:
             return verdict
 
         process = all_steps.with_assumptions(self._reader, self._process)
-        verdict = all_steps.by_induction(self._reader, process, invariant, prove)
+        verdict = all_steps.by_induction(self._reader, process, self._invariant, prove)
         if not verdict:
             return verdict
         finding = finding_of(verdict)

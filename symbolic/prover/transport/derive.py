@@ -22,7 +22,8 @@ class Derivation(NamedTuple):
 
 
 def derive(statement: Statement, plan: Plan, budget: Budget) -> Derivation | None:
-    motions = Motions(*(x._replace(matrix=meaning(x.matrix).value) for x in plan.motions))
+    cores = (x._replace(matrix=meaning(x.matrix).value) for x in plan.motions.of.values())
+    motions = Motions(*cores, offset=plan.motions.offset)
     facts = Facts(statement, motions, budget)
     laws, claim = Laws(plan, motions, facts), meaning(statement.goal)
     domains = Domains(laws)

@@ -8,7 +8,8 @@ from ...kernel.terms import Term, fold
 from .in_words import in_words
 from .indexed import Indexed
 from .parts import entry, operands, place_in
-from .plan import UNCHANGED, Kind, Motions
+from .plan import POINT, UNCHANGED, Kind, Motions
+from .points import combination
 
 _MOST_CHOICES = 400
 _OF_SIMILAR_MATRICES = ("power", "whole_power", "expm", "matrix_root", "trace", "determinant")
@@ -42,18 +43,23 @@ class Kinds:
         reasons = [*(self._of_table if term.operator == "table" else self._by_algebra)(term)]
         if term.operator in ("table", "series") and (other := in_words(term)):
             reasons += [(kind, Reason("words", ((other, kind),))) for kind in self.of(other)]
+        if not found and not reasons and (pair := combination(term, self.of, self.motions)):
+            reasons = [(pair[0], Reason("points", tuple(pair[1].items())))]
         for kind, reason in reasons:
             sizes = zip(kind, term.shape or (), strict=False)
             if all(power in self.motions.powers(size) for power, size in sizes):
                 found.setdefault(kind, reason)
         return found
 
+    def _linear(self, term: Term) -> list[Kind]:
+        return [kind for kind in self.of(term) if kind != POINT]
+
     def _by_algebra(self, term: Term) -> Iterator[tuple[Kind, Reason]]:
         arguments = () if term.operator in ("zero", "identity") else term.arguments
-        if any(x.loose or x.sort == "f" or not self.of(x) for x in arguments):
+        if any(x.loose or x.sort == "f" or not self._linear(x) for x in arguments):
             return
         matrices = [x for x in arguments if x.shape]
-        for kind, chosen in self._rule(term, [[*self.of(x)] for x in matrices]):
+        for kind, chosen in self._rule(term, [*map(self._linear, matrices)]):
             each = iter(chosen)
             using = tuple((x, next(each) if x.shape else UNCHANGED) for x in arguments)
             yield kind, Reason("algebra", using)
@@ -108,5 +114,5 @@ class Kinds:
 
     def choices(self, body: Indexed) -> Iterator[dict[Term, Kind]]:
         """Each way to take one law for each closed part."""
-        ways = product(*(self.of(x) for x in body.closed))
+        ways = product(*map(self._linear, body.closed))
         return (dict(zip(body.closed, way, strict=True)) for way in islice(ways, _MOST_CHOICES))

@@ -6,14 +6,14 @@ from typing import Any
 from ...kernel.meaning import domain, meaning
 from ...kernel.terms import TRUE, ZERO, Term, all_of, equal, fold, make, rebuild, replace
 from ...kernel.theories.tables import element, entries_agree
-from ..base.steps import Step, axiom
+from ..base.steps import Step, axiom, combine
 from .entries import FIRST, Entries, Index, at_images
 from .facts import Facts
 from .in_words import in_words
 from .indexed import Indexed
 from .kinds import Kinds, Reason
 from .parts import entry, operands, with_operands
-from .plan import UNCHANGED, Kind, Motions, Plan
+from .plan import Kind, Motions, Plan
 from .scaled import rescaled
 from .schemas import NoLaw, Schemas, letters, linked, rewritten, sides
 
@@ -62,9 +62,10 @@ class Laws:
         if method == "words":
             start, end = self._in_words(term, self.in_f), self._in_words(term, self.in_g)
             end = self.schemas.flipped(end)
-            if kind != UNCHANGED:
-                end = axiom("congruence", sides(below[0])[1], law.arguments[1], using=[end])
-            return linked(start, *below, end)
+            return linked(start, *below, self.schemas.left_side(sides(below[0])[1], [end]))
+        if method == "points":
+            start = self.schemas.left_side(law.arguments[0], below)
+            return linked(start, self._of_points(term, kind, dict(using)))
         if method == "entries":
             return self._of_table(term, kind, dict(using))
         return self._by_algebra(term, kind, using, below)
@@ -89,6 +90,12 @@ class Laws:
         )
         same = axiom("congruence", self.in_f(term), law.formula.arguments[0], using=below)
         return linked(same, law)
+
+    def _of_points(self, term: Term, kind: Kind, parts: Mapping[Term, Kind]) -> Step:
+        names = dict(zip(parts, letters([*parts]), strict=True))
+        moved = replace(term, {x: self.motions.moved(names[x], own) for x, own in parts.items()})
+        law = equal(moved, self.motions.moved(replace(term, names), kind))
+        return self.schemas.instance(law, [*map(self.in_g, parts)], combine)
 
     def _premise(self, term: Term, kind: Kind) -> Term:
         """What the term's law needs, where its first argument has a law of this kind."""

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from ...kernel.terms import Term, make, product
 
 # The powers (r, c) in a law X_f = M(r)·X_g·M(c)ᵀ. M(1) is Pᵀ, M(−1) is P⁻¹, and M(0) is I.
-Kind = tuple[int, int]
+Kind = tuple[int, ...]
 UNCHANGED: Kind = (0, 0)
+POINT: Kind = ()  # The law of the parameters under a map with an offset: X_f = P⁻¹(X_g − b).
 _MOST_SCALINGS = 4
 
 
@@ -29,7 +30,8 @@ class Motion(NamedTuple):
 class Motions:
     """The motion of each size. An axis of any other size stays as it is."""
 
-    def __init__(self, *motions: Motion) -> None:
+    def __init__(self, *motions: Motion, offset: Term | None = None) -> None:
+        self.offset = offset
         self.of = {motion.matrix.rows: motion for motion in motions}
 
     def nature(self, size: Term) -> str | None:
@@ -58,6 +60,8 @@ class Motions:
 
     def moved(self, term: Term, kind: Kind) -> Term:
         """The right side of the term's law."""
+        if kind == POINT and self.offset:
+            return self.moved(term - self.offset, self.kind(term, -1, 0))
         if kind == UNCHANGED:
             return term
         left, right = self._factors(term.rows, kind[0]), self._factors(term.columns, kind[1])
@@ -91,7 +95,7 @@ class Target(NamedTuple):
 class Plan:
     """A hint for the prover. The kernel checks the proof against the statement alone."""
 
-    motions: tuple[Motion, ...]
+    motions: Motions
     quantities: Mapping[Term, Quantity]
     targets: tuple[Target, ...]
     others: tuple[Term, ...] = ()  # Any further parts of the rule that the goal has.

@@ -101,6 +101,15 @@ def _no_root(at, squares):
     return -HadamardProduct(at.gradient, each(squares, 1 / u)), squares
 
 
+def _towards_an_average(at, average):
+    average = (1 - beta) * average + beta * at.theta
+    return alpha * (average - at.theta) - cv.inv(at.hessian) * at.gradient, average
+
+
+def _by_distance(at, start):
+    return -HadamardProduct(each(at.theta - start, sympy.sqrt(abs(u))), at.gradient), start
+
+
 def _shrinking(at, length):
     direction = cv.inv(at.jacobian.T * at.jacobian) * at.gradient
     length = length + Trace(at.gradient.T * direction)
@@ -129,6 +138,8 @@ def _shrinking(at, length):
         (cv.rules.adam, "translation"),
         (cv.Rule(_newton_with_momentum, zero), "affine"),
         (cv.Rule(_no_root, zero), "scaling"),
+        (cv.Rule(_towards_an_average, lambda at: at.theta), "affine"),
+        (cv.Rule(_by_distance, lambda at: at.theta), "translation"),
         (cv.Rule(_shrinking, lambda at: damping), "diffeomorphism"),
     ],
 )
