@@ -14,6 +14,7 @@ from ..symbolic.statements.errors import StatementError
 from .branches import for_each_outcome
 from .check import check
 from .keywords import Keywords, check_names, name_of
+from .real_code import RealCode
 from .torch_instance import Code
 from .torch_run import run
 from .torch_steps import Tracer, failure
@@ -47,4 +48,4 @@ def read(factory: Any, layer: bool, given: Mapping[str, Any]) -> TracedRule:
         raise failure(error) from error
     shown = ", ".join(f"{name}={getattr(x, '__name__', repr(x))}" for name, x in given.items())
     source = f"{name_of(factory)}({shown}), with torch {torch.__version__}"
-    return TracedRule(outcomes, keywords.originals, layer, source)
+    return TracedRule(outcomes, keywords.originals, layer, source, RealCode(keywords, real))

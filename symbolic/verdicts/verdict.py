@@ -164,7 +164,10 @@ class Verdict:
 
     @property
     def example(self) -> Any:
-        """If a rule's covariance is refuted: a `.model` and a `.map` that show it, else None."""
+        """If a rule's covariance is refuted: a `.model` and a `.map` that show it, else None.
+
+        If a claim about a rule from optax or PyTorch is refuted, `.runs` has the real code's runs.
+        """
         return self._finding.example
 
     def explain(self) -> str:

@@ -10,6 +10,7 @@ import sympy
 from ..models import Model
 from ..reparameterization import Reparameterization
 from .maps import formulas, to_sympy
+from .real_runs import Run
 from .rule import LayerAt
 
 
@@ -41,6 +42,7 @@ class Example:
     inputs: list[list[int]]
     targets: list[Any]
     later: tuple[tuple[list[Any], list[list[int]], list[Any]], ...] = ()
+    runs: tuple[Run, ...] = ()  # If the rule is from code: that code in f's chart, then in g's.
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class LayerExample:
     left: Any
     right: Any
     in_g: tuple[LayerAt, ...]
+    runs: tuple[Run, ...] = ()  # As in `Example`.
 
     @property
     def in_f(self) -> tuple[LayerAt, ...]:

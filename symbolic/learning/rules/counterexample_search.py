@@ -19,6 +19,7 @@ from ...prover.prove import prove_statement
 from ...statements.statement import assemble
 from ...verdicts import witness_values
 from ...verdicts.verdict import Status, Verdict, finding_of, issue
+from . import real_runs
 from .constants import Constants, truth
 from .layouts import Drawn, LayerLayout, Layout, Point, VectorLayout
 from .map_classes import BY_NAME, SIDES, MapClass, Pair
@@ -29,7 +30,7 @@ from .symbolic_steps import SymbolicSteps, Values, defined, matrix_variable
 _WORK = 8_000  # Subterms to evaluate, over all draws, before each layout has had its fewest.
 _FEWEST_DRAWS, _MOST_DRAWS = 3, 20
 _TRIES_AT_A_STEP = 6
-_MOST_UNCONFIRMED = 3
+_MOST_UNCONFIRMED, _MOST_UNSEEN = 3, 12  # By the kernel, and by the real code.
 _LARGEST_SIZE = 8  # Where the hypotheses rule out the usual sizes.
 _BITS = 256
 _SCALES = (fmpq(1), fmpq(10), fmpq(1, 10), fmpq(1000), fmpq(1, 1000))
@@ -44,6 +45,7 @@ class Candidate(NamedTuple):
     visits: list[Drawn]  # One for each step of the statement.
     in_g: list[Any]  # For each of those steps, an `at` of exact values.
     in_f: list[Any]
+    steps: list[Any]  # The values of the two that differ.
 
 
 def refute_covariance(
@@ -68,18 +70,20 @@ def refute_sameness(
 
 def _refute(searches: list["_Search"]) -> Verdict | None:
     """The confirmed point that fails earliest, and of those the first drawn."""
-    random, best, unconfirmed = Random(0), None, 0
+    random, best, unconfirmed, unseen = Random(0), None, 0, 0
     horizon = len(searches[0].trace.points)
     for search, layout, turn, is_wild in _trials(searches):
         with ctx.workprec(_BITS):
             candidate = search.trial(random, layout, turn, is_wild, horizon)
         if candidate is None:
             continue
-        if (verdict := search.confirmed(layout, candidate)) is None:
+        if (runs := search.on_real_code(layout, candidate)) is None:
+            unseen += 1
+        elif (verdict := search.confirmed(layout, candidate, runs)) is None:
             unconfirmed += 1
         else:
             best, horizon = verdict, candidate.step - 1
-        if horizon == 0 or unconfirmed == _MOST_UNCONFIRMED:
+        if horizon == 0 or unconfirmed == _MOST_UNCONFIRMED or unseen == _MOST_UNSEEN:
             break
     return best
 
@@ -199,7 +203,9 @@ class _Search:
         )
         chosen: dict[Term | str, Term] = {**self.constants.bodies[choice]}
         chosen.update(constants.items())
-        return Candidate(first, chosen, chart, visits, in_g, in_f)
+        pairs = zip(self.steps[choice][first - 1].values, known, strict=True)
+        steps = [evaluate(*pair) for pair in pairs]
+        return Candidate(first, chosen, chart, visits, in_g, in_f, steps)
 
     def _charts(self, layout: Layout) -> tuple[Values, Values]:
         """Of the two steps that are compared."""
@@ -222,19 +228,46 @@ class _Search:
         self, layout: Layout, index: int, step: _Step, known: list[Point], point: Point
     ) -> bool:
         values = [evaluate(*each) for each in zip(step.values, known, strict=True)]
+        return evaluate(*self._claim_of(layout, index, values, point)) is False
+
+    def _claim_of(
+        self, layout: Layout, index: int, values: Sequence[Any], point: Point
+    ) -> tuple[Term, Point]:
+        """One step's equation, and the point at which the two steps have these values."""
         theta = self.trace.points[index].theta
-        charts = self._charts(layout)
         names = [
             matrix_variable(f"#{place}", chart[theta].rows, chart[theta].columns)
-            for place, chart in enumerate(charts)
+            for place, chart in enumerate(self._charts(layout))
         ]
-        point = point | dict(zip(names, values, strict=True))
-        return evaluate(self._equation(layout, index, *names), point) is False
+        return self._equation(layout, index, *names), point | dict(zip(names, values, strict=True))
 
     def _equation(self, layout: Layout, index: int, left: Term, right: Term) -> Term:
         return layout.covariant(index, left, right) if self.is_covariance else equal(left, right)
 
-    def confirmed(self, layout: Layout, candidate: Candidate) -> Verdict | None:
+    def on_real_code(self, layout: Layout, candidate: Candidate) -> list[real_runs.Run] | None:
+        """A run of each rule that is from code, or None unless they show the difference too."""
+        originals, count = self.trace.reader.symbols.originals, candidate.step
+        constants = {originals[x].name: y for x, y in candidate.constants.items() if x in originals}
+
+        def gap(steps: Sequence[Any]) -> Any:
+            drawn = candidate.visits[count - 1].point
+            equation, point = self._claim_of(layout, count - 1, steps, drawn)
+            return evaluate(equation.arguments[0] - equation.arguments[1], point)
+
+        runs = []
+        rules = [*self.trace.rules] * (2 if self.is_covariance else 1)
+        for side, (rule, points) in enumerate(zip(rules, (candidate.in_f, candidate.in_g))):  # noqa: B905
+            if real_runs.has_code(rule):
+                run = real_runs.run_of(rule, constants, points[:count])
+                with ctx.workprec(_BITS):
+                    if run is None or not real_runs.shows(run, side, candidate.steps, gap):
+                        return None
+                runs.append(run)
+        return runs
+
+    def confirmed(
+        self, layout: Layout, candidate: Candidate, runs: list[real_runs.Run]
+    ) -> Verdict | None:
         """The refutation at this point, if the kernel agrees. A candidate is accepted only here."""
         count, (in_f, in_g) = len(candidate.visits), self._charts(layout)
         pairs = [(replace(a, in_f), replace(b, in_g)) for a, b in self.compared[:count]]
@@ -267,6 +300,13 @@ class _Search:
                 witness_values.sides(equations[candidate.step - 1], hint)
             )
             finding = dataclasses.replace(finding, sides=sides, notes=(*finding.notes, note))
+        if runs:
+            example = finding.example or real_runs.Difference(())
+            finding = dataclasses.replace(
+                finding,
+                example=dataclasses.replace(example, runs=tuple(runs)),
+                notes=(*finding.notes, *real_runs.notes(runs, self.is_covariance)),
+            )
         return issue(finding)
 
 

@@ -39,6 +39,7 @@ class SymbolicSteps:
     given: list[Term]
     outputs: Term
     parameters: Term
+    rules: Sequence[Any] = ()
 
     @property
     def roots(self) -> list[Term]:
@@ -90,7 +91,8 @@ def symbolic_outcomes(
         taken = [each for each, _ in choice]
         refuse_binders(points, *hypotheses, *(step for each in taken for step in each))
         compared = conjuncts(all_of(each for _, each in choice))
-        outcomes.append(SymbolicSteps(reader, points, taken, [*compared, *hypotheses], *sizes))
+        assumed = [*compared, *hypotheses]
+        outcomes.append(SymbolicSteps(reader, points, taken, assumed, *sizes, rules))
     return outcomes
 
 
