@@ -41,7 +41,8 @@ class Kinds:
         if all(UNCHANGED in each for each in below):
             found[UNCHANGED] = Reason("same", tuple((x, UNCHANGED) for x in operands(term)))
         reasons = [*(self._of_table if term.operator == "table" else self._by_algebra)(term)]
-        if term.operator in ("table", "series") and (other := in_words(term)):
+        if (term.operator == "table" or not reasons) and (wording := in_words(term)):
+            other = wording.of(wording.parts)
             reasons += [(kind, Reason("words", ((other, kind),))) for kind in self.of(other)]
         if not found and not reasons and (pair := combination(term, self.of, self.motions)):
             reasons = [(pair[0], Reason("points", tuple(pair[1].items())))]

@@ -108,15 +108,15 @@ class Laws:
         return all_of(make("invertible" if is_square else name, matrix) for name in ranks)
 
     def _in_words(self, term: Term, chart: Chart) -> Step:
-        parts = [x for x in operands(term) if x not in _limits(term)]
-        names = dict(zip(parts, letters(parts), strict=True))
-        plain = with_operands(term, lambda x: names.get(x, x))
+        if not (wording := in_words(term)):
+            raise NoLaw
 
         def prove(law: Term) -> Step:
-            return self.facts.from_only(law) if term.shape else self.entries.alike(law, [])
+            has_choices = term.operator == "table"
+            return self.facts.from_only(law) if has_choices else self.entries.alike(law, [])
 
-        law = equal(plain, in_words(plain) or plain)
-        return self.schemas.instance(law, [*map(chart, parts)], prove)
+        law = equal(wording.term, wording.words)
+        return self.schemas.instance(law, [*map(chart, wording.parts)], prove)
 
     def _of_table(self, term: Term, kind: Kind, chosen: Mapping[Term, Kind]) -> Step:
         own, other = self.in_f(term), self.in_g(term)
@@ -173,10 +173,3 @@ class Laws:
             same = axiom("congruence", self.in_f(own), end, using=[self.of(matrix, kind)])
             laws.append(linked(same, moved))
         return laws
-
-
-def _limits(term: Term) -> list[Term]:
-    found: list[Term] = []
-    while term.operator == "series":
-        found, term = [*found, *term.arguments[1:]], term.arguments[0]
-    return found

@@ -61,6 +61,17 @@ def rows_normalised(at):
     )
 
 
+def by_row_sums(at):
+    squares = HadamardProduct(at.gradient, at.gradient)
+    sums = squares * sympy.OneMatrix(at.gradient.cols, 1)
+    return DiagMatrix(each(sums, 1 / (u + damping))) * at.gradient
+
+
+def by_all_squares(at):
+    squares = each(at.gradient, u**2 + damping)
+    return at.gradient / Trace(sympy.OneMatrix(*at.gradient.T.shape) * squares)
+
+
 def centred(at):
     columns = at.gradient.cols
     return at.gradient - at.gradient * sympy.OneMatrix(columns, columns) / columns
@@ -128,6 +139,8 @@ def _shrinking(at, length):
         (trusted, ROTATIONS),
         (rows_normalised, ("permutation", "orthogonal")),
         (centred, ("orthogonal", "permutation")),
+        (by_row_sums, ("permutation", "orthogonal")),
+        (by_all_squares, ROTATIONS),
         (mirror, SCALINGS),
         (guarded_reciprocal, ("identity", "scaling")),
         (guarded_reciprocal, PERMUTATIONS),
@@ -156,6 +169,7 @@ def test_a_covariant_rule_is_proved_and_replays(rule, under):
         (factored(cv.pinv), ("identity", "linear")),
         (polar, ("scaling", "identity")),
         (centred, ("identity", "orthogonal")),
+        (by_row_sums, ("orthogonal", "identity")),
         (mirror, ("orthogonal", "identity")),
         (lambda at: at.gradient[0, 0] * at.gradient, "permutation"),
         (cv.rules.adam, "scaling"),
