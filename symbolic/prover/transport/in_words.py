@@ -22,8 +22,8 @@ from ...kernel.terms import (
     total,
 )
 from ...kernel.theories.matrices import trace
-from ...kernel.theories.tables import element, ones
-from .parts import operands, place_in, with_operands
+from ...kernel.theories.tables import diagonal_matrix, element, ones
+from .parts import COLUMN, ROW, operands, place_in, with_operands
 from .schemas import letters
 
 _MOST_WORK = 100_000
@@ -41,8 +41,13 @@ class Wording(NamedTuple):
 
 
 def in_words(term: Term) -> Wording | None:
-    if term.operator in ("table", "series"):
-        opened, word = [term], _as_a_combination if term.operator == "table" else _as_a_trace
+    word: Callable[[Term], Term | None]
+    if term.operator == "table":
+        broadcasts = [each for each in operands(term) if _spread(each)]
+        fillers = [x for each in broadcasts for x in _spread(each) if _is_ones(x)]
+        opened, word = [term, *broadcasts, *fillers], _as_a_combination
+    elif term.operator == "series":
+        opened, word = [term], _as_a_trace
     elif term.operator == "multiply" and (
         pair := next(filter(_sums, pairwise(term.arguments)), None)
     ):
@@ -130,17 +135,35 @@ def _with_gram_diagonals(term: Term) -> Term | None:
     return rebuild(term, [*term.arguments[:place], sums, *term.arguments[place + 2 :]])
 
 
+def _spread(matrix: Term) -> list[Term]:
+    """The column of ones and the row, or the column and the row of ones, in a broadcast."""
+    factors = matrix.arguments if matrix.operator == "multiply" else ()
+    is_outer = len(factors) == 2 and all(x.shape for x in factors) and factors[0].columns is ONE
+    return [*factors] if is_outer and sum(map(_is_ones, factors)) == 1 else []
+
+
+def _without_broadcasts(body: Term) -> Term:
+    values = {}
+    for term in subterms(body):
+        if term.operator == "element" and not term.loose and _spread(term.arguments[0]):
+            (column, row), (i, j) = _spread(term.arguments[0]), term.arguments[1:]
+            values[term] = element(row, ZERO, j) if _is_ones(column) else element(column, i, ZERO)
+    return replace(body, values)
+
+
 def _as_a_combination(matrix: Term) -> Term | None:
-    """A table that is linear in the entries at its own place, such as a choice of two matrices."""
+    """A table that is linear in the entries at its own place, such as a choice of two matrices.
+
+    A weight may depend on the row, or on the column. It then stands in a diagonal matrix.
+    """
     place = place_in(matrix)
-    body = instantiate(matrix.arguments[0], *place)
-    indices, entries = set(place) - {ZERO}, []
+    body, entries = _without_broadcasts(instantiate(matrix.arguments[0], *place)), []
 
     def degree(term: Term, below: list[int | None]) -> int | None:
         if term.operator == "element" and term.arguments[1:] == place and below[0] == 0:
             entries.append(term)
             return 1 if term.arguments[0].shape == matrix.shape else None
-        if term in indices or None in below or (term.loose and any(below)):
+        if None in below or (term.loose and any(below)):
             return None
         if term.operator == "multiply" and below.count(1) == 1:
             return 1
@@ -150,13 +173,25 @@ def _as_a_combination(matrix: Term) -> Term | None:
             return 1
         return None if any(below) else 0
 
-    if not indices or fold(body, degree) != 1:
+    if place == (ZERO, ZERO) or fold(body, degree) != 1:
         return None
-    return total(
-        replace(body, {other: ONE if other is entry else ZERO for other in entries})
-        * entry.arguments[0]
-        for entry in entries
-    )
+    summands = []
+    for entry in entries:
+        weight = replace(body, {other: ONE if other is entry else ZERO for other in entries})
+        operand, inside = entry.arguments[0], subterms(weight)
+        if ROW in inside and COLUMN in inside:
+            return None
+        if COLUMN in inside:
+            summands.append(operand * _diagonal(weight, COLUMN, matrix.columns))
+        else:
+            summands.append(
+                (_diagonal(weight, ROW, matrix.rows) if ROW in inside else weight) * operand
+            )
+    return total(summands)
+
+
+def _diagonal(weight: Term, index: Term, size: Term) -> Term:
+    return diagonal_matrix(table(lambda i, _: replace(weight, {index: i}), size, ONE))
 
 
 def _is_whole_axis(size: Term, low: Term, high: Term) -> bool:

@@ -67,6 +67,11 @@ def by_row_sums(at):
     return DiagMatrix(each(sums, 1 / (u + damping))) * at.gradient
 
 
+def by_a_broadcast(at):
+    lengths = each(DiagonalOf(at.gradient * at.gradient.T), 1 / (u + damping))
+    return HadamardProduct(at.gradient, lengths * sympy.OneMatrix(1, at.gradient.cols))
+
+
 def by_all_squares(at):
     squares = each(at.gradient, u**2 + damping)
     return at.gradient / Trace(sympy.OneMatrix(*at.gradient.T.shape) * squares)
@@ -140,6 +145,7 @@ def _shrinking(at, length):
         (rows_normalised, ("permutation", "orthogonal")),
         (centred, ("orthogonal", "permutation")),
         (by_row_sums, ("permutation", "orthogonal")),
+        (by_a_broadcast, ("permutation", "orthogonal")),
         (by_all_squares, ROTATIONS),
         (mirror, SCALINGS),
         (guarded_reciprocal, ("identity", "scaling")),
