@@ -65,7 +65,7 @@ def in_words(term: Term) -> Wording | None:
         return with_operands(part, lettered) if part in opened else names.get(part, part)
 
     words = word(plain := lettered(term))
-    return words and Wording(parts, plain, words)
+    return Wording(parts, plain, words) if words else None
 
 
 def _limits(term: Term) -> list[Term]:
