@@ -97,7 +97,7 @@ def by_search(reader: Reader, process: Process, timeout: float) -> Verdict:
 
     reason = stopped or "no invariant was found that makes the steps equal"
     if "need" in report:
-        reason = f"the steps need {shown(report['need'])}, which was not proved. Add to `given`"
+        reason = f"to be defined, the steps need {shown(report['need'])}, which was not proved"
     lines = ["What was tried:", "  - For a counterexample: small exact values, step by step."]
     lines += [
         "  - For a proof: induction on the step" + (", with:" if report["invariant"] else ".")

@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 
 from ...kernel.meaning import meaning
-from ...kernel.terms import TRUE, Term, make, number, replace, subterms
+from ...kernel.terms import TRUE, ZERO, Term, make, number, replace, subterms
 from ...prover.recurrences.process import COUNTER as COUNTER
 from ...statements.errors import StatementError
 from ...statements.from_sympy import Reader
@@ -124,4 +124,18 @@ def _called(rule: Rule, reader: Reader, at: Any) -> Recurrence:
         each: make(each.operator, *each.arguments, data=f"s{place}′")
         for place, each in enumerate(states, start=1)
     }
-    return Recurrence(once[0], (*states,), (*first,), (*once[1:],)).replaced(names | early)
+    whole = Recurrence(once[0], (*states,), (*first,), (*once[1:],))
+    return _without_counters(whole.replaced(names | early))
+
+
+def _without_counters(recurrence: Recurrence) -> Recurrence:
+    """A state that starts at a number, and gains 1 at each step, is `COUNTER` plus that number."""
+    rows = list(zip(recurrence.states, recurrence.first, recurrence.following, strict=True))
+    counters = {
+        state: COUNTER if first is ZERO else COUNTER + first
+        for state, first, following in rows
+        if first.operator == "number" and following in (state + 1, 1 + state)
+    }
+    kept = [row for row in rows if row[0] not in counters]
+    states, first, following = (tuple(row[place] for row in kept) for place in range(3))
+    return Recurrence(recurrence.step, states, first, following).replaced(counters)

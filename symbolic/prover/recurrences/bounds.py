@@ -24,6 +24,16 @@ def signs(runs: Runs, term: Term) -> list[Term]:
     return []
 
 
+def ceilings(runs: Runs, term: Term) -> list[Term]:
+    """For a product of rates, which has to stay below 1."""
+    values = runs(term)
+    if term.shape or not runs.is_fixed(term) or not ((values > 0) & (values <= 1)).all():
+        return []
+    return (
+        [greater(ONE, term), at_least(ONE, term)] if (values < 1).all() else [at_least(ONE, term)]
+    )
+
+
 def definiteness(runs: Runs, term: Term) -> list[Term]:
     if not term.shape or term.rows is not term.columns or term.rows is ONE:
         return []
@@ -43,11 +53,7 @@ def bounds(runs: Runs) -> list[list[Term]]:
         watched |= more
     found = []
     for state in (each for each in process.states if each in watched):
-        found += [definiteness(runs, state) or signs(runs, state)]
-        if not state.shape and runs.is_fixed(state) and (runs(state) <= 1).all():
-            found += [
-                [*([greater(ONE, state)] * bool((runs(state) < 1).all())), at_least(ONE, state)]
-            ]
+        found += [definiteness(runs, state) or signs(runs, state), ceilings(runs, state)]
     for inside in dict.fromkeys(frozenset(subterms(each)) for each in partial):
         found += ([each] for each in _squares(runs, inside) if [each] not in found)
     return [each for each in found if each]

@@ -3,7 +3,7 @@
 Each is a "for all" whose guard is the facts that it uses. So no large term is multiplied out.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from ...kernel.errors import Rejected
@@ -20,8 +20,10 @@ from ...kernel.terms import (
     Statement,
     Term,
     all_of,
+    at_least,
     dimensions,
     fold,
+    greater,
     make,
     product,
     rebuild,
@@ -201,6 +203,39 @@ class Pieces:
                 if refuter.instance(fails, Effort.ALGEBRA) is not None:
                     return None
                 samples = refuter.samples()
+            found = (self._first(options, facts, samples) for options in _lemmas(goal))
+            if lemmas := [each for each in found if each]:
+                facts = [*facts, *lemmas]
+                if step := search(_AT_A_GLANCE * 2, Effort.ALGEBRA, samples):
+                    return step
             return search(_IN_EARNEST * self._patience, Effort.SQUARES, samples)
         except (Rejected, RecursionError):
             return None
+
+    def _first(self, options: list[Term], facts: list[Step], samples: Samples) -> Step | None:
+        if any(each.formula in options for each in facts):
+            return None
+        tried = (self.by_search(each, facts) for each in options if not samples.refute(each))
+        return next(filter(None, tried), None)
+
+
+def _lemmas(goal: Term) -> Iterator[list[Term]]:
+    """What a bound on a long product follows from, each with its alternatives."""
+    if goal.operator not in ("greater", "greater_equal", "unequal") or goal.arguments[0].shape:
+        return
+    left, right = goal.arguments
+    if right is ZERO and left.operator in ("multiply", "power"):
+        for factor in outermost([left], lambda x: x.operator not in ("multiply", "power")):
+            if factor.operator == "add" and not factor.shape:
+                yield [greater(factor, 0), greater(ZERO, factor), at_least(factor, 0)]
+    if right is ZERO and left.operator == "add" and left.arguments[:-1] == (ONE,):
+        left, right = left.arguments
+    factors = [each for each in _factors(right) if each is not -ONE]
+    if left is ONE and len(factors) > 2:
+        yield [greater(ONE, product(factors[:-1])), at_least(ONE, product(factors[:-1]))]
+
+
+def _factors(term: Term) -> list[Term]:
+    if term.operator != "multiply":
+        return [term]
+    return [factor for each in term.arguments for factor in _factors(each)]

@@ -47,7 +47,7 @@ def entrywise(formula: Callable[..., Term], *sides: Term) -> Term:
 def relations(runs: Runs) -> list[Term]:
     """A state is a sum of multiples of others, or has a closed form."""
     process, found = runs.process, []
-    fixed = [state for state in process.states if not state.shape and runs.is_fixed(state)]
+    fixed = _fixed(runs)
     for place, state in enumerate(fixed):
         found.append(_closed_form(runs, state, factors(runs, fixed[:place])))
     known = factors(runs, fixed)
@@ -66,7 +66,11 @@ def relations(runs: Runs) -> list[Term]:
     equations = [each for each in found if each]
     late = [each for each in equations if not _agree(runs, each).all()]
     stated = [_from_step_one(each) if each in late else each for each in equations]
-    return [*stated, *(_starts(process) if late or _tests_the_count(process) else [])]
+    return [*stated, *(_starts(process) if late or _tests_the_count(process, fixed) else [])]
+
+
+def _fixed(runs: Runs) -> list[Term]:
+    return [x for x in runs.process.states if not x.shape and runs.is_fixed(x)]
 
 
 def _agree(runs: Runs, equation: Term) -> Array:
@@ -81,9 +85,9 @@ def _from_step_one(equation: Term) -> Term:
     return entrywise(formula, *equation.arguments)
 
 
-def _tests_the_count(process: Process) -> bool:
+def _tests_the_count(process: Process, fixed: Sequence[Term]) -> bool:
     choices = (x for x in subterms(*core(process.roots)) if x.operator == "if")
-    return any(free_variables(each.arguments[0]) == [COUNTER] for each in choices)
+    return any(set(free_variables(x.arguments[0])) <= {COUNTER, *fixed} for x in choices)
 
 
 def _starts(process: Process) -> Iterator[Term]:
@@ -127,9 +131,11 @@ def _combination(
     if not runs(state).any():
         return equal(state, make("zero", *state.shape) if state.shape else ZERO)
     features = [*others, make("ones", *state.shape) if state.shape else ONE]
+    if state.shape and state.rows is state.columns is not ONE:
+        features.append(make("identity", state.rows))
     subsets = (subset for count in (1, 2, 3) for subset in combinations(features, count))
     for subset in islice(subsets, _MOST_SUBSETS):
-        if (coefficients := multiples(runs, state, subset)) is None:
+        if (coefficients := _multiples(runs, state, subset)) is None:
             continue
         monomials = [fitted(each, runs, known) for each in coefficients]
         parts = [(x, feature) for x, feature in zip(monomials, subset, strict=True) if x]
@@ -138,7 +144,14 @@ def _combination(
     return None
 
 
-def multiples(runs: Runs, target: Term, features: Sequence[Term]) -> Array | None:
+def as_a_multiple(runs: Runs, term: Term, other: Term) -> Monomial | None:
+    coefficients = _multiples(runs, term, [other])
+    return (
+        None if coefficients is None else fitted(coefficients[0], runs, factors(runs, _fixed(runs)))
+    )
+
+
+def _multiples(runs: Runs, target: Term, features: Sequence[Term]) -> Array | None:
     """Each feature's coefficient, for each draw and step. NaN where it is not determined."""
     draws, _, steps = runs.points
     goal, *columns = (

@@ -146,7 +146,7 @@ class Runs:
         if not may_hold(given, self.at_rest).all():
             self.at_rest = self.arrays
         self._weights = random.uniform(0.5, 1.5, (*self.points, 8, 8))
-        self._prints: dict[Term, float] = {}
+        self._prints: dict[tuple[Term, bool], float] = {}
 
     def __call__(self, term: Term) -> Array:
         value = self.arrays(term)
@@ -160,18 +160,21 @@ class Runs:
         value = self(term)
         return bool(are_close(value, value[:, :1]).all())
 
-    def are_equal(self, left: Term, right: Term) -> bool:
+    def are_equal(self, left: Term, right: Term, up_to_scale: bool = False) -> bool:
+        """A scale may depend on the constants and the step's number."""
         if left.shape != right.shape:
             return False
-        first, second = self._fingerprint(left), self._fingerprint(right)
+        first, second = (self._fingerprint(each, up_to_scale) for each in (left, right))
         return abs(first - second) <= 1e-7 * (abs(first) + abs(second)) and first != 0
 
-    def _fingerprint(self, term: Term) -> float:
-        if term not in self._prints:
-            value = numpy.tanh(numpy.nan_to_num(self(term)[..., :8, :8]))
+    def _fingerprint(self, term: Term, up_to_scale: bool) -> float:
+        if (term, up_to_scale) not in self._prints:
+            value = self(term)[..., :8, :8]
+            value = value / value.sum(axis=(1, 3, 4), keepdims=True) if up_to_scale else value
+            value = numpy.tanh(numpy.nan_to_num(value))
             weights = self._weights[..., : value.shape[-2], : value.shape[-1]]
-            self._prints[term] = float((weights * value * (value + 3)).sum())
-        return self._prints[term]
+            self._prints[term, up_to_scale] = float((weights * value * (value + 3)).sum())
+        return self._prints[term, up_to_scale]
 
 
 def _scales(random: numpy.random.Generator, points: tuple[int, ...]) -> Array:

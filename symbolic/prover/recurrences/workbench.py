@@ -5,6 +5,7 @@ those parts are opened and it is tried again.
 """
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
@@ -18,20 +19,27 @@ from ...kernel.terms import (
     Term,
     conjuncts,
     equal,
+    greater,
+    is_property,
     make,
     replace,
     subterms,
+    unequal,
     variable,
 )
 from ...kernel.theories.tables import entries_agree
-from ..base.steps import Step, assume, axiom, cases, combine, parts, restate
+from ..base.steps import Step, assume, axiom, cases, combine, nonzero, parts, restate
 from ..structured.ranges import closed
-from .bounds import definiteness, signs
+from .bounds import ceilings, definiteness, signs
+from .monomials import Monomial
 from .pieces import Pieces, by_algebra, by_entries, is_entrywise, outermost, stand_ins
-from .process import Process
+from .process import COUNTER, Process
+from .relations import as_a_multiple
 from .runs import Runs, core
 
 _MOST_OPENINGS = 3
+_MOST_FOR_A_FACT, _MOST_FOR_MATRICES, _MOST_OPENED = 25, 70, 150  # Subterms of one piece.
+_SPECTRAL = ("inverse", "pseudoinverse", "matrix_root", "determinant")
 
 
 class Place(NamedTuple):
@@ -39,6 +47,7 @@ class Place(NamedTuple):
 
     ranges: tuple[Step, ...] = ()
     supposed: tuple[Step, ...] = ()
+    shown: tuple[Step, ...] = ()  # What has been proved here.
 
     def indices(self, low: Term, high: Term) -> Iterator[tuple[Term, list[Step]]]:
         if low is high is ZERO:
@@ -84,6 +93,10 @@ def _variables(term: Term) -> set[Term]:
     return {each for each in subterms(term) if each.operator in VARIABLES}
 
 
+def _indices(term: Term) -> set[Term]:
+    return {each for each in _variables(term) if each.data.endswith("″")}
+
+
 class Workbench:
     """`given` are the hypotheses. What is shown anywhere is kept, for the goals that follow."""
 
@@ -95,18 +108,29 @@ class Workbench:
         self.given, self.failed = set(self.facts), set[Term]()
         self.changing = {*process.moving, *process.states}
         following = core(process.following)
-        self.landmarks = {x for x in following if any(part.shape for part in subterms(x))}
+        self.landmarks = {
+            x for x in following if x.operator == "multiply" or any(y.shape for y in subterms(x))
+        }
 
     def show(self, goal: Term, place: Place = ANYWHERE) -> Step | None:
         if goal in self.facts or goal in self.failed:
             return self.facts.get(goal)
         if place != ANYWHERE:
-            return self._show(goal, place)
+            local = (*place.ranges, *place.supposed, *place.shown)
+            if step := next((x for x in local if goal in conjuncts(x.formula)), None):
+                return restate(goal, step)
+            tested = {x for step in place.supposed for x in step.formula.arguments if x.arguments}
+            is_general = not _indices(goal) and tested.isdisjoint(subterms(goal))
+            is_general = is_general and (not place.supposed or self._seems_true(goal))
+            return (self.show(goal) if is_general else None) or self._show(goal, place)
         self.failed.add(goal)  # Until it is shown, so that it is never its own lemma.
         if step := self._show(goal, place):
             self.failed.remove(goal)
             self.facts[goal] = step
         return step
+
+    def _seems_true(self, goal: Term) -> bool:
+        return self.runs is not None and bool((self.runs(goal) == 1).all())
 
     def _show(self, goal: Term, place: Place) -> Step | None:
         if goal.operator == "and":
@@ -115,15 +139,22 @@ class Workbench:
                 if not (step := self.show(part, place)):
                     return None
                 steps.append(step)
+                if place != ANYWHERE:
+                    place = place._replace(shown=(*place.shown, step))
             return restate(goal, *steps)
         if goal.operator == "each":
             return self._for_each(goal, place)
         if goal.operator == "equal":
             return self._equation(goal, place)
-        if _is_scalar(goal):
-            return self._at_an_entry(goal, place) or self._as_matrices(goal, place)
-        if goal.operator == "or":
-            return self._either(goal, place)
+        if goal.operator == "unequal" and goal.arguments[1] is ZERO and place == ANYWHERE:
+            # Later pieces get more from a sign.
+            positive = greater(goal.arguments[0], 0)
+            if self._seems_true(positive) and (step := self.show(positive)):
+                return nonzero(step)
+        if goal.operator == "or" and (step := self._either(goal, place)):
+            return step
+        if _is_scalar(goal) and (step := self._at_an_entry(goal, place)):
+            return step
         return self._as_matrices(goal, place)
 
     def _for_each(self, goal: Term, place: Place) -> Step | None:
@@ -136,7 +167,9 @@ class Workbench:
 
     def _either(self, goal: Term, place: Place) -> Step | None:
         """A guard, and what a branch needs."""
-        guards = [each for each in goal.arguments if _is_scalar(each)]
+        if known := next((self.facts[x] for x in goal.arguments if x in self.facts), None):
+            return restate(goal, known)
+        guards = [each for each in goal.arguments[:-1] if _is_scalar(each)]
         denials = (part for each in guards for part in parts(assume(negate(each))))
         inside = place._replace(supposed=(*place.supposed, *denials))
         others = (each for each in goal.arguments if each not in guards)
@@ -174,13 +207,33 @@ class Workbench:
                 return True
             if not self._is_part(term) or term is right or runs.are_equal(term, left):
                 return False
-            twin = next((each for each in options if runs.are_equal(term, each)), None)
+            # A clip that never bites looks like what it clips, so the likest in form is taken.
+            size = len(subterms(term))
+            twin = min(
+                (each for each in options if runs.are_equal(term, each)),
+                key=lambda x: (x.operator != term.operator, abs(len(subterms(x)) - size)),
+                default=None,
+            )
+            if not twin and (
+                term in self.landmarks or term in self.changing or not is_entrywise(term)
+            ):
+                twin = self._multiple(runs, term, [each for each in options if each is not left])
             if twin and self.show(equal(term, twin)):
                 merged[term] = twin
             return term in merged
 
         outermost([right], has_a_twin)
         return merged
+
+    def _multiple(self, runs: Runs, term: Term, options: Sequence[Term]) -> Term | None:
+        other = next((x for x in options if runs.are_equal(term, x, up_to_scale=True)), None)
+        if not other or not (monomial := as_a_multiple(runs, term, other)):
+            return None
+        below = {base: -exponent for base, exponent in monomial.exponents.items() if exponent < 0}
+        divisors = Monomial(Fraction(1), below).times({})
+        if not all(self.show(unequal(each, 0)) for each in divisors):
+            return None
+        return make("multiply", *monomial.times(below), *(each**-1 for each in divisors), other)
 
     def _is_part(self, term: Term) -> bool:
         return bool(term.shape) or term in self.changing or not is_entrywise(term)
@@ -194,11 +247,19 @@ class Workbench:
         for cuts in self._openings(goal, common, frozenset()):
             if step := self.pieces.on_variables(goal, [], stand_ins(cuts, "X"), by_algebra, "ring"):
                 return step
-        if not left.shape:
-            return self._at_an_entry(goal, place) or self._as_matrices(goal, place)
-        if step := self.show(entries_agree(left, right), place):
-            return axiom("equal_entries", left, right, using=[step])
-        return self._as_matrices(goal, place)
+        if left.shape and (step := self._by_entries(left, right, place)):
+            return step
+        if not left.shape and ((step := self._at_an_entry(goal, place)) or _indices(goal)):
+            return step
+        return self._as_matrices(goal, place, common) or self._as_matrices(goal, place)
+
+    def _by_entries(self, left: Term, right: Term, place: Place) -> Step | None:
+        """An entry of a product says nothing, unless both sides have that product."""
+        products = (outermost([x], lambda y: not is_entrywise(y)) for x in (left, right))
+        first, second = ({x for x in each if x.shape} for each in products)
+        if first != second or not (step := self.show(entries_agree(left, right), place)):
+            return None
+        return axiom("equal_entries", left, right, using=[step])
 
     def _openings(self, goal: Term, soft: set[Term], hard: frozenset[Term]) -> Iterator[list[Term]]:
         """The parts to treat as variables: the `hard` ones, and ever fewer of the `soft`."""
@@ -210,25 +271,55 @@ class Workbench:
             if soft.isdisjoint(cuts):
                 return
             soft.difference_update(cuts)
-        if hard or len(subterms(goal)) < 150:
+        if hard or len(subterms(goal)) <= _MOST_OPENED:
             yield outermost([goal], hard.__contains__)
 
     def _learn_signs(self, cuts: Sequence[Term]) -> None:
         for cut in cuts:
-            if self.runs and not any(each.data.endswith("″") for each in _variables(cut)):
-                any(self.show(each) for each in signs(self.runs, cut))
+            if self.runs and not _indices(cut):
+                any(map(self.show, signs(self.runs, cut)))
+                any(map(self.show, ceilings(self.runs, cut)))
 
     def _at_an_entry(self, goal: Term, place: Place) -> Step | None:
         terms = subterms(goal, *self.facts)
         hard = frozenset(x for x in terms if x.sort != "f" and not x.loose and not is_entrywise(x))
-        for cuts in self._openings(goal, self.landmarks, hard):
-            if goal.operator != "equal" and any({*_subjects(goal)} == {x, ZERO} for x in cuts):
-                continue  # Nothing but its sign is asked, so it has to be opened.
+        # Where nothing but a bound on one part is asked, that part has to be opened.
+        subjects = {*_subjects(goal)} - {ZERO, ONE}
+        alone = subjects if goal.operator != "equal" and len(subjects) == 1 else set()
+        if not hard.isdisjoint(alone):
+            return None
+        openings = list(self._openings(goal, self.landmarks - alone, hard))
+        if rates := self._rates(goal, place, openings[0]):
+            openings.insert(0, [*openings[0], *rates])
+        for cuts in openings:
             self._learn_signs(cuts)
-            known = [x for fact in list(self.facts.values()) for x in _instances(fact, place)]
+            known = [
+                x for fact in (*self.facts.values(), *place.shown) for x in _instances(fact, place)
+            ]
             if step := self._from_entries(goal, [*known, *place.supposed], place, {*cuts, *hard}):
                 return step
         return None
+
+    def _rates(self, goal: Term, place: Place, cuts: list[Term]) -> list[Term]:
+        """Parts such as 1 − βᵗ and t·βᵗ/(1 − βᵗ), whose bounds may be all that matters."""
+        formulas = goal, *(each.formula for each in place.supposed)
+        roots = [replace(each, stand_ins(cuts, "X")) for each in formulas]
+        summands = {
+            x for term in subterms(*roots) if term.operator == "add" for x in term.arguments
+        }
+
+        def is_a_rate(term: Term) -> bool:
+            inside = subterms(term)
+            if term in goal.arguments or any(x.shape or x in self.changing for x in inside):
+                return False
+            exponents = {x: x.arguments[1] for x in inside if x.operator == "power"}
+            divisors = {x for x, exponent in exponents.items() if exponent is -ONE}
+            if term.operator == "multiply":
+                return term in summands and not divisors.isdisjoint(term.arguments)
+            is_timed = COUNTER in subterms(*exponents.values())
+            return term.operator == "add" and is_timed and not divisors
+
+        return [each for each in outermost(roots, is_a_rate) if not _indices(each)]
 
     def _from_entries(
         self, goal: Term, known: list[Step], place: Place, cuts: set[Term]
@@ -242,10 +333,11 @@ class Workbench:
         kept = {by_entries(replace(each, names)) for each in given}
 
         def chosen(fact: Term, plain: Term) -> bool:
-            if fact in kept or fact.operator == "equal":
+            if fact in kept:
                 return True
-            if len([x for x in _variables(fact) if x.data.startswith("X")]) > 1:
-                return fact.operator != "or"
+            count = len(_variables(fact).intersection(names.values()))
+            if count > (fact.operator != "equal"):
+                return fact.operator != "or" and len(subterms(fact)) <= _MOST_FOR_A_FACT
             return set(fact.arguments) - {ZERO, ONE} <= set(subterms(plain))
 
         def prove(body: Term, steps: list[Step]) -> Step | None:
@@ -263,7 +355,7 @@ class Workbench:
             found = outermost([formula], lambda x: x in cuts or x.operator in VARIABLES)
             return {x for x in found if x.operator != "variable" or not x.data.endswith("″")}
 
-        indices = {x for x in _variables(goal) if x.data.endswith("″")}
+        indices = _indices(goal)
         about = {
             each: unknowns(each.formula)
             for each in known
@@ -281,36 +373,34 @@ class Workbench:
         facts = {x.formula: x for x, own in about.items() if own and own <= reached}
         return [step for formula, step in facts.items() if formula is not FALSE]
 
-    def _as_matrices(self, goal: Term, place: Place) -> Step | None:
+    def _as_matrices(self, goal: Term, place: Place, soft: set[Term] | None = None) -> Step | None:
         """By the general prover, on the products and inverses at the top of the goal."""
         terms = subterms(goal)
-        if all(map(is_entrywise, (x for x in terms if x.sort != "f"))) and _is_scalar(goal):
-            return None
         top = outermost([goal], lambda x: not is_entrywise(x))
-        soft = {x for x in subterms(*top) if x.shape and not x.loose and x.operator in _BULKY}
-        soft |= {x for x in terms if x in self.landmarks or (x.shape and x.operator == "table")}
-        for cuts in self._openings(goal, soft - {*top}, frozenset()):
-            if len(subterms(replace(goal, stand_ins(cuts, "X")))) > 60:
+        if not top and (_is_scalar(goal) or goal.operator == "equal"):
+            return None
+        if soft is None:
+            soft = {x for x in subterms(*top) if x.shape and not x.loose and x.operator == "add"}
+            soft |= {x for x in terms if x in self.landmarks or x.operator == "table"}
+        is_spectral = any(x.operator in _SPECTRAL or is_property(x) for x in terms)
+        for cuts in self._openings(goal, soft - {*goal.arguments}, frozenset()):
+            names = stand_ins(cuts, "X")
+            if len(subterms(replace(goal, names))) > _MOST_FOR_MATRICES:
                 break
-            self._learn_signs([each for each in cuts if each not in goal.arguments])
-            for cut in cuts:
+            self._learn_signs(cuts)
+            for cut in cuts if is_spectral else ():
                 any(map(self.show, definiteness(self.runs, cut) if self.runs else ()))
-            known = [*self.facts.values(), *place.supposed]
+            known = [*self.facts.values(), *place.supposed, *place.shown]
             facts = self._relevant(goal, known, set(cuts), self.given)
             facts = [*place.ranges, *(x for x in facts if self._is_worth_stating(x, cuts))]
-            names = stand_ins(cuts, "X")
-            if step := self.pieces.on_variables(
-                goal, facts, names, self.pieces.by_search, "search"
-            ):
+            search = self.pieces.by_search
+            if step := self.pieces.on_variables(goal, facts, names, search, "search"):
                 return step
         return None
 
     def _is_worth_stating(self, fact: Step, cuts: list[Term]) -> bool:
         size = len(subterms(replace(fact.formula, stand_ins(cuts, "X"))))
-        return fact.formula in self.given or size <= 15
-
-
-_BULKY = ("add", "table")
+        return fact.formula in self.given or size <= _MOST_FOR_A_FACT
 
 
 def _flipped(goal: Term, facts: list[Step]) -> Step:

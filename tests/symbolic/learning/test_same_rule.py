@@ -2,7 +2,7 @@ import json
 
 import pytest
 import sympy
-from sympy import HadamardProduct, Piecewise, ZeroMatrix, sqrt
+from sympy import HadamardProduct, Identity, Piecewise, ZeroMatrix, sqrt
 
 import covarify as cv
 
@@ -86,6 +86,43 @@ def test_a_variance_in_two_forms():
         return HadamardProduct(g, each(v, 1 / (sqrt(u) + epsilon))), beta * m + (1 - beta) * g, v
 
     assert same(by_moments, by_deviations, beta < 1)
+
+
+def test_a_first_step_of_its_own():
+    @rule(1, 0)
+    def started(g, total, t):
+        total = Piecewise((0, sympy.Eq(t, 0)), (beta, True)) * total + g
+        return -alpha * total, total, t + 1
+
+    assert same(started, summed)
+
+
+def test_a_layer_with_norms_and_products():
+    def orthogonalised(expanded):
+        @rule(1)
+        def update(g, m):
+            m = beta * m + g
+            x = m / (cv.norm(m) + epsilon)
+            for _ in range(2):
+                gram = x * x.T
+                x = 3 * x - gram * x if expanded else (3 * Identity(x.rows) - gram) * x
+            return x, m
+
+        return update
+
+    assert same(orthogonalised(True), orthogonalised(False), layer=True)
+
+
+def test_the_norm_of_a_multiple():
+    def normalised(weight):
+        @rule(1)
+        def update(g, m):
+            m = beta * m + weight * g
+            return each(m / (cv.norm(m) + weight * epsilon), sympy.tanh(u)), m
+
+        return update
+
+    assert same(normalised(1), normalised(1 - beta), beta < 1)
 
 
 def doubling_after(count):
