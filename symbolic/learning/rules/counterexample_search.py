@@ -6,6 +6,7 @@ point that is seen to fail.
 
 import dataclasses
 from collections.abc import Iterator, Sequence
+from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
@@ -33,6 +34,7 @@ _TRIES_AT_A_STEP = 6
 _MOST_UNCONFIRMED, _MOST_UNSEEN = 3, 12  # By the kernel, and by the real code.
 _LARGEST_SIZE = 8  # Where the hypotheses rule out the usual sizes.
 _BITS = 256
+_ROUNDING = 1e-13
 _SCALES = (fmpq(1), fmpq(10), fmpq(1, 10), fmpq(1000), fmpq(1, 1000))
 
 
@@ -75,8 +77,8 @@ def _refute(searches: list["_Search"]) -> Verdict | None:
     for search, layout, turn, is_wild in _trials(searches):
         with ctx.workprec(_BITS):
             candidate = search.trial(random, layout, turn, is_wild, horizon)
-        if candidate is None:
-            continue
+            if candidate is None or search.is_below_rounding(layout, candidate):
+                continue
         if (runs := search.on_real_code(layout, candidate)) is None:
             unseen += 1
         elif (verdict := search.confirmed(layout, candidate, runs)) is None:
@@ -244,17 +246,24 @@ class _Search:
     def _equation(self, layout: Layout, index: int, left: Term, right: Term) -> Term:
         return layout.covariant(index, left, right) if self.is_covariance else equal(left, right)
 
+    def _gap(self, layout: Layout, candidate: Candidate, steps: Sequence[Any]) -> Any:
+        """How far the claim is from holding, with these for the two steps that differ."""
+        index = candidate.step - 1
+        equation, point = self._claim_of(layout, index, steps, candidate.visits[index].point)
+        return evaluate(equation.arguments[0] - equation.arguments[1], point)
+
+    def is_below_rounding(self, layout: Layout, candidate: Candidate) -> bool:
+        """Then it is no use to run real code. An `eps` of 10⁻³⁰ makes most points like that."""
+        if not any(map(real_runs.has_code, self.trace.rules)):
+            return False
+        gap = self._gap(layout, candidate, candidate.steps)
+        return real_runs.largest(gap) < _ROUNDING * max(map(real_runs.largest, candidate.steps))
+
     def on_real_code(self, layout: Layout, candidate: Candidate) -> list[real_runs.Run] | None:
         """A run of each rule that is from code, or None unless they show the difference too."""
         originals, count = self.trace.reader.symbols.originals, candidate.step
         constants = {originals[x].name: y for x, y in candidate.constants.items() if x in originals}
-
-        def gap(steps: Sequence[Any]) -> Any:
-            drawn = candidate.visits[count - 1].point
-            equation, point = self._claim_of(layout, count - 1, steps, drawn)
-            return evaluate(equation.arguments[0] - equation.arguments[1], point)
-
-        runs = []
+        gap, runs = partial(self._gap, layout, candidate), []
         rules = [*self.trace.rules] * (2 if self.is_covariance else 1)
         for side, (rule, points) in enumerate(zip(rules, (candidate.in_f, candidate.in_g))):  # noqa: B905
             if real_runs.has_code(rule):

@@ -83,10 +83,14 @@ def shows(run: Run, side: int, steps: Sequence[Any], gap: Callable[[Sequence[Any
         real = fmpq_mat([[*map(_exact, row)] for row in run.steps[-1]])
     except (ValueError, OverflowError):  # It is not finite.
         return False
-    expected = [float(entry) for entry in gap(steps).entries()]
-    found = gap([real if index == side else step for index, step in enumerate(steps)]).entries()
-    error = max(abs(float(x) - y) for x, y in zip(found, expected, strict=True))
-    return error < max(map(abs, expected)) / 4
+    expected = gap(steps)
+    found = gap([real if index == side else step for index, step in enumerate(steps)])
+    pairs = zip(found.entries(), expected.entries(), strict=True)
+    return max(abs(float(x) - float(y)) for x, y in pairs) < largest(expected) / 4
+
+
+def largest(matrix: Any) -> float:
+    return max(abs(float(entry)) for entry in matrix.entries())
 
 
 def notes(runs: Sequence[Run], in_two_charts: bool) -> list[str]:
