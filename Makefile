@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PARALLEL := -n auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: notebooks optimisers proofs papers test test-long lowest lint bench
+.PHONY: comparison notebooks optimisers proofs papers test test-long lowest lint bench
 
 proofs: $(VENV)/.has-package
 	$(BIN)/covarify check
 
 papers: $(VENV)/.has-package
 	$(BIN)/python docs/build_papers.py docs/papers.md
+
+comparison: $(VENV)/.has-optimisers
+	$(BIN)/python docs/build_comparison.py docs/comparison.md
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest $(PARALLEL) -m "not long" --doctest-modules covarify tests
