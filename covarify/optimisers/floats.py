@@ -65,6 +65,6 @@ def _readings(size: float, digits: int, largest: int) -> Iterator[tuple[Term, fl
         for whole in (2, 10):
             yield make("log", number(whole)), math.log(whole), size
         yield make("exp", number(1)), math.e, size
-    if 1e-30 < size < 1e30:
+    if 1e-40 < size < 1e40:
         power = round(math.log2(size))
         yield exact(Fraction(2) ** power), 2.0**power, 0

@@ -39,7 +39,8 @@ def read(factory: Any, layer: bool, given: Mapping[str, Any]) -> TracedRule:
     torch.optim.SGD([torch.zeros(1)]).step()
     code = Code(factory, keywords, layer)
     try:
-        outcomes = for_each_outcome(Tracer(code).trace, keywords.originals)
+        with torch.compiler.set_stance("force_eager"):
+            outcomes = for_each_outcome(Tracer(code).trace, keywords.originals)
         real = partial(run, factory, code.routes)
         check(outcomes, keywords, layer, real)
     except StatementError:

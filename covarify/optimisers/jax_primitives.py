@@ -177,18 +177,12 @@ def _without(array: Array, axes: Any) -> Array:
 
 
 def _largest(options: Any, shape: Shape, value: Value) -> Value:
-    """The spectral norm of a diagonal matrix is its largest entry, if none is negative."""
     if isinstance(value, Table):
         return values.reduced(partial(function, "max"), value, options["axes"])
     array = plain(value)
     if set(options["axes"]).isdisjoint(array.axes):
         return _without(array, options["axes"])
-    if array.axes[1:]:
-        raise Unreadable("the largest entry is read only of a column, not of a matrix")
-    is_signless = array.term.operator == "map" and array.term.arguments[0].operator == "abs"
-    shift = ZERO if is_signless else make("norm", array.term)
-    largest = make("spectral_norm", make("diagonal_matrix", add(array.term, shift)))
-    return Array(subtract(largest, shift), shape)
+    return Array(operations.largest(array.term), shape)
 
 
 def _smallest(options: Any, shape: Shape, value: Value) -> Value:

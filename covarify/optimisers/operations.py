@@ -22,6 +22,7 @@ from ..symbolic.kernel.terms import (
     variable,
 )
 from . import scalars
+from .errors import Unreadable
 from .scalars import MINUS_ONE, TWO, is_partial
 
 ENTRY, ROW, COLUMN = variable("ξ′"), variable("i′"), variable("j′")
@@ -118,6 +119,15 @@ def total(matrix: Term) -> Term:
         if body.operator == "power" and body.arguments[1] is TWO:
             sides = (_mapped(body.arguments[0], operand),) * 2
     return scalars.multiply(factor, make("dot", *sides))
+
+
+def largest(column: Term) -> Term:
+    """The spectral norm of a diagonal matrix is its largest entry, if none is negative."""
+    if column.columns is not ONE:
+        raise Unreadable("the largest entry is read only of a column, not of a matrix")
+    is_signless = column.operator == "map" and column.arguments[0].operator == "abs"
+    shift = ZERO if is_signless else make("norm", column)
+    return subtract(make("spectral_norm", make("diagonal_matrix", add(column, shift))), shift)
 
 
 def entrywise(body: Callable[..., Term], *operands: Term) -> Term:

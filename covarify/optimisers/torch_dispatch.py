@@ -31,8 +31,8 @@ _PROPERTIES: dict[str, Callable[[Any], Any]] = {
     "dtype": lambda tensor: as_tensor(tensor).traced_cell.dtype,
     "data": FUNCTIONS["detach"],
 }
-# PyTorch's own answers, for an empty tensor on the CPU, are right for these.
-_INHERITED = ("device", "layout", "is_leaf", "retains_grad", "is_sparse", "is_cuda", "is_cpu")
+# PyTorch's own answers are right for these.
+_INHERITED = ("layout", "is_leaf", "retains_grad", "is_sparse", "is_cuda")
 
 
 def has_reading(name: str) -> bool:
@@ -44,7 +44,7 @@ def has_reading(name: str) -> bool:
 def call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
     """A name that ends in `_` writes its result to the first argument."""
     if not has_reading(name):
-        if any(word in name for word in _RANDOM):
+        if name.startswith(_RANDOM):
             raise Unreadable(f"it draws random numbers, with torch.{name}")
         hint = ". Leave out fused=True" if "fused" in name else ""
         raise Unreadable(f"the operation {name} has no reading{hint}")
@@ -53,6 +53,8 @@ def call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
     named = {"axis": "dim", "keepdims": "keepdim"}
     keywords = {named.get(k, k): v for k, v in keywords.items() if k not in _WITHOUT_EFFECT}
     target = keywords.pop("out", None)
+    if keywords.pop("inplace", False):
+        target = arguments[0]
     if name.endswith("_") and name not in FUNCTIONS:
         name, target = name[:-1], arguments[0]
     try:
@@ -136,7 +138,7 @@ def _members() -> dict[str, Any]:
             lambda self, gradient: setattr(self, "traced_gradient", gradient),
         ),
         "requires_grad": False,
-        "grad_fn": None,
+        **{"grad_fn": None, "device": torch.device("cpu"), "is_cpu": True},
         "__bool__": lambda self: bool(as_number(self)),
         "__float__": lambda self: float(as_number(self)),
         "__index__": lambda self: as_number(self).__index__(),

@@ -144,6 +144,12 @@ def _clamp(input: Any, min: Any = None, max: Any = None) -> Tensor:
     return result
 
 
+def _softplus(input: Any, beta: Any = 1, threshold: Any = 20) -> Tensor:
+    scaled = entrywise(multiply, beta, input)
+    smooth = _divide(entrywise(partial(function, "softplus"), scaled), beta)
+    return where(_comparison(">")(scaled, threshold), input, smooth)
+
+
 def where(condition: Any, input: Any, other: Any) -> Tensor:
     return entrywise(operations.where, condition, input, other)
 
@@ -171,6 +177,7 @@ ENTRYWISE: dict[str, Callable[..., Tensor]] = {
     "reciprocal": _real(lambda x: power(x, MINUS_ONE)),
     "rsqrt": _real(lambda x: power(power(x, HALF), MINUS_ONE)),
     "sigmoid": _real(partial(function, "sigmoid")),
+    "softplus": _softplus,
     "relu": lambda input: _clamp(input, 0),
     "clamp_min": lambda input, min: _clamp(input, min),
     "clamp_max": lambda input, max: _clamp(input, None, max),

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from ..symbolic.kernel.terms import ONE, make
-from . import arrays, scalars
+from . import arrays, operations, scalars
 from .arrays import Array
 from .errors import Unreadable
 from .torch_entrywise import ENTRYWISE, cast, where
@@ -226,6 +226,8 @@ def _variance(
 def _norm(
     input: Any, p: Any = 2, dim: Any = None, keepdim: bool = False, dtype: Any = None
 ) -> Tensor:
+    if is_infinite(p) and p > 0:
+        return _largest(ENTRYWISE["abs"](input), dim, keepdim)
     if is_infinite(p) or (isinstance(p, str) and p != "fro"):
         raise Unreadable(f"the norm of order {p} has no reading")
     order = as_number(2 if p is None or isinstance(p, str) else p)
@@ -251,13 +253,32 @@ def _all(input: Any, dim: Any = None, keepdim: bool = False) -> Tensor:
     return opposite(_any(opposite(input), dim, keepdim))
 
 
-def _extreme(name: str) -> Callable[..., Tensor]:
+def _largest(input: Any, dim: Any = None, keepdim: bool = False) -> Tensor:
+    over, array = _axes(input, dim), array_of(_plain(input))
+    shape = [ONE if axis in over else size for axis, size in enumerate(array.shape)]
+    if set(over).isdisjoint(array.axes):
+        array = Array(array.term, tuple(shape), array.axes)
+    else:
+        array = Array(operations.largest(array.term), tuple(shape))
+    kept = [size for axis, size in enumerate(shape) if keepdim or axis not in over]
+    return tensor(array.reshaped(kept), _dtype(input))
+
+
+def _smallest(input: Any, dim: Any = None, keepdim: bool = False) -> Tensor:
+    return ENTRYWISE["neg"](_largest(ENTRYWISE["neg"](input), dim, keepdim))
+
+
+def _extreme(name: str, of_all: Callable[[Any], Tensor]) -> Callable[..., Tensor]:
     def call(input: Any, other: Any = None, **keywords: Any) -> Tensor:
-        if keywords or not isinstance(other, torch.Tensor):
-            raise Unreadable(f"the {name} over the entries of a tensor has no reading")
-        return ENTRYWISE[name](input, other)
+        if keywords or isinstance(other, int):
+            raise Unreadable(f"it asks where the {name} is. Write amax or amin")
+        return of_all(input) if other is None else ENTRYWISE[name](input, other)
 
     return call
+
+
+def _normalize(input: Any, p: Any = 2, dim: Any = 1, eps: Any = 1e-12) -> Tensor:
+    return _divide(input, ENTRYWISE["clamp"](_norm(input, p, dim, keepdim=True), eps))
 
 
 def _dot(input: Any, other: Any) -> Tensor:
@@ -342,7 +363,9 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{"squeeze": _squeeze, "unsqueeze": _unsqueeze, "expand": _expand, "permute": _permute},
     **{"transpose": _transpose, "t": _transpose, "__getitem__": _get, "__setitem__": _set},
     **{"sum": _sum, "mean": _mean, "var": _variance, "norm": _norm, "linalg_norm": _linalg_norm},
-    **{"any": _any, "all": _all, "max": _extreme("maximum"), "min": _extreme("minimum")},
+    **{"any": _any, "all": _all, "amax": _largest, "amin": _smallest, "normalize": _normalize},
+    **{"max": _extreme("maximum", _largest), "min": _extreme("minimum", _smallest)},
+    **{"empty_like": partial(_full_like, fill_value=Number(make("undefined")))},
     **{"dot": _dot, "matmul": _matmul, "outer": _outer, "trace": _trace, "inverse": _inverse},
     **{"addmm": _adding(_matmul), "addmv": _adding(_matmul), "addr": _adding(_outer)},
     **{"stack": _stack, "cat": _cat, "size": _size},

@@ -20,6 +20,7 @@ from .floats import literal
 from .sizes import COLUMNS, ROWS
 from .torch_session import decide, guarded, refuse
 
+AS_TEXT = "(traced)"
 _RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 _SMOOTH = ("exp", "sin", "cos", "tan", "tanh", "sinh", "cosh", "atan", "asin", "acos", "erf")
 
@@ -88,7 +89,7 @@ class Number(Traced):
 
     def __format__(self, specification: str) -> str:
         if self.term.operator != "number":
-            return "(traced)"
+            return AS_TEXT
         return format(self.kind(self.value("as text")), specification)
 
     def __repr__(self) -> str:
@@ -96,6 +97,18 @@ class Number(Traced):
 
     def __array__(self, *arguments: Any, **keywords: Any) -> Any:
         refuse("a traced number is put into a NumPy array")
+
+    def __array_function__(self, function: Any, types: Any, inputs: Any, keywords: Any) -> Any:
+        if function.__name__ != "clip" or len(inputs) != 3 or keywords:
+            refuse(f"numpy.{function.__name__} has no reading")
+        value, low, high = inputs
+        value = value if low is None else BUILTINS["max"](value, low)
+        return value if high is None else BUILTINS["min"](value, high)
+
+    @classmethod
+    def __torch_function__(cls, *arguments: Any, **keywords: Any) -> Any:
+        """With this, a real tensor's method lets a `Number` through to the mode that reads it."""
+        return NotImplemented
 
     def __array_ufunc__(self, function: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
         name = function.__name__

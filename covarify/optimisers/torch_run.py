@@ -46,7 +46,7 @@ def run(factory: Any, routes: Mapping[Place, Place], trial: Trial) -> list[Any]:
     default, steps = torch.get_default_dtype(), []
     torch.set_default_dtype(torch.float64)
     try:
-        with warnings.catch_warnings(), _Unrounded():
+        with warnings.catch_warnings(), torch.compiler.set_stance("force_eager"), _Unrounded():
             warnings.simplefilter("ignore")
             parameter = torch.nn.Parameter(torch.tensor(trial.parameters[0]))
             optimiser = factory([parameter], **torch_schedules.at_start(trial.keywords, routes))

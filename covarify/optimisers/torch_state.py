@@ -23,12 +23,13 @@ import sympy
 import torch
 
 from .errors import refusal
-from .torch_numbers import Number, is_number
+from .torch_numbers import AS_TEXT, Number, is_number
 from .torch_tensors import Cell, Tensor
 
 Path = tuple[Any, ...]
 MOST_PARTS = 100_000
 _LIBRARIES = ("covarify", "torch", "numpy", "sympy", "flint", "z3", "typing_extensions")
+_WRITTEN_IN_PYTHON = 1 << 9  # Py_TPFLAGS_HEAPTYPE
 _STANDARD = sysconfig.get_path("stdlib")
 _VALUES = (str, bytes, complex, range, slice, enum.Enum, torch.dtype, torch.device, type(None))
 _RANDOM = (random.Random, np.random.Generator, np.random.RandomState, torch.Generator)
@@ -159,6 +160,8 @@ class Walk:
         """A key as it is in every run."""
         if self.parameter is not None and type(key) is int and key == id(self.parameter):
             return ("id",)
+        if isinstance(key, str) and AS_TEXT in key:
+            raise refusal(f"the key {key} is made from a value that is only known when it runs")
         if isinstance(key, Tensor):
             return ("parameter" if key is self.parameter else "tensor",)
         if isinstance(key, tuple):
@@ -213,7 +216,9 @@ class Surroundings(Walk):
     def inside(self, path: Path, thing: Any) -> Any:
         if isinstance(thing, type):
             module = sys.modules.get(thing.__module__)
-            if is_users(vars(module) if module else {"__name__": thing.__module__}):
+            # A class that `exec` made in a bare namespace claims to be built in.
+            is_stray = thing.__module__ == "builtins" and thing.__flags__ & _WRITTEN_IN_PYTHON
+            if is_stray or is_users(vars(module) if module else {"__name__": thing.__module__}):
                 members = {k: v for k, v in vars(thing).items() if k != "__slotnames__"}
                 self.entries((thing.__name__, id(thing)), members)
                 self.visit((*path, "__bases"), thing.__bases__)

@@ -14,7 +14,7 @@ from .errors import Unreadable
 from .torch_numbers import Number, Traced, as_number, is_number
 
 FLAT = "flat"
-_NOTHING = torch.empty(0)
+_NOTHING = torch.empty(0, device="meta")  # So that code in C can read no value from it.
 
 
 @dataclass(eq=False)
@@ -101,6 +101,8 @@ def as_tensor(value: Any) -> Tensor:
     if not isinstance(value, torch.Tensor):
         raise Unreadable(f"it makes a tensor from a {type(value).__name__}")
     with torch._C.DisableTorchFunction():
+        if value.is_meta:
+            raise Unreadable("a tensor has passed through compiled code, such as TorchScript")
         if value.numel() != 1:
             raise Unreadable("it uses a tensor of a fixed size, where the parameters have any size")
         term = as_number(value.detach().numpy().ravel()[0]).term

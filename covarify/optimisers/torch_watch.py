@@ -26,6 +26,7 @@ from .torch_session import SESSION, Session, Stop
 from .torch_state import is_users
 
 _ONE_AT_A_TIME = threading.RLock()
+_READ_THROUGH = ("torch.optim.", "torch.nn.utils.clip_grad")
 _PASSING_ON = ("covarify", "torch", "contextlib", "functools")
 _OUTSIDE = {"time": "the clock", "posix": "the system", "nt": "the system", "io": "a file"}
 _OUTSIDE["_io"] = _OUTSIDE["io"]
@@ -77,7 +78,7 @@ class _Watcher:
     def is_optimiser(self, names: dict[str, Any], caller: dict[str, Any]) -> bool:
         """Not what a library calls back, such as a handler of `logging`."""
         module = str(names.get("__name__"))
-        if not is_users(names) and not module.startswith("torch.optim."):
+        if not is_users(names) and not module.startswith(_READ_THROUGH):
             return False
         package = str(caller.get("__name__")).partition(".")[0]
         return id(caller) in self.session.watched or package in _PASSING_ON

@@ -126,7 +126,17 @@ def _cautious(self, state, p, t):
     return m * mask / mask.mean().clamp_(min=1e-3)
 
 
+def _clipped(self, state, p, t):
+    torch.nn.utils.clip_grad_value_([p], self.c)
+    return torch.mul(p.grad, HALF, out=torch.empty_like(p))
+
+
+HALF = torch.tensor(0.5)
+_compiled = torch.compile(lambda x: x / x.abs().sum(dim=1).amax(), backend="eager")
+
 READABLE = {
+    "PyTorch's helpers": _clipped,
+    "compiled": lambda self, state, p, t: _compiled(p.grad),
     "a late change": lambda self, state, p, t: p.grad * (0.1 if t > 5000 else 1),
     "a period": lambda self, state, p, t: p.grad if t % 50 else 2 * p.grad,
     "a staircase": lambda self, state, p, t: p.grad * self.c ** (t // 10),
@@ -221,6 +231,7 @@ UNREADABLE = {
     "an earlier gradient": (_stale_norm, "from the gradients"),
     "a swallowed refusal": (_swallowed, "from the gradients"),
     "a late error": (_late_error, "too many steps"),
+    "a key": (lambda self, state, p, t: state.setdefault(f"k{t // 10**6}", 1) * p.grad, "the key"),
     "a table": (lambda self, state, p, t: p.grad * [1, 2][t // 10**6], "as an index"),
     "a lost formula": (lambda self, state, p, t: p.grad * math.gamma(1 + t // 10**6), "lose its"),
     "Python's dice": (lambda self, state, p, t: p.grad * (random.random() > 1e-9), "random"),

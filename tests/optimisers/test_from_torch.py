@@ -77,6 +77,8 @@ def test_an_optimiser_inside_another(own):
 
 
 SHOWN = {
+    "PyTorch's helpers": "step = -a·[min(max(ξ, -b), b) for ξ in G]/2",
+    "compiled": "‖diag(",
     "a late change": "step = (-a/10 if t + 1 > 5000 else -a)·G",
     "a period": "t + 1 - 50·floor((t + 1)/50) ≠ 0",
     "a staircase": "step = -a·b^floor((t + 1)/10)·G",
@@ -108,6 +110,14 @@ def test_what_cannot_be_read_is_refused(own):
     for direction, message in own.UNREADABLE.values():
         with pytest.raises(cv.StatementError, match=message):
             cv.Rule.from_torch(own.descent(direction), lr=a, c=b)
+
+
+def test_a_global_of_a_class_without_a_module(torch):
+    names = {"torch": torch, "calls": []}
+    body = "calls.append(1); self.param_groups[0]['params'][0].data.mul_(len(calls) < 10**6)"
+    exec(f"class Counting(torch.optim.SGD):\n    def step(self): {body}", names)
+    with pytest.raises(cv.StatementError, match="changes calls"):
+        cv.Rule.from_torch(names["Counting"])
 
 
 def test_a_refusal_names_the_line(own):
