@@ -94,7 +94,7 @@ def largest(matrix: Any) -> float:
 
 
 def notes(runs: Sequence[Run], in_two_charts: bool) -> list[str]:
-    lines, count = [], len(runs[0].steps)
+    lines, count = list[str](), len(runs[0].steps)
     for chart, run in zip("fg", runs, strict=False):
         if in_two_charts or not lines:
             place = f"in {chart}'s chart, " if in_two_charts else ""
