@@ -6,9 +6,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ...kernel.errors import InvalidCertificate, Rejected
-from ...kernel.terms import ONE, TRUE, Statement, Term, all_of, dimensions, equal, make
+from ...kernel.terms import TRUE, Statement, Term, all_of, equal
 from ...notation.plain import show
-from ...prover.prove import prove_statement, run_job
 from ...prover.recurrences import scaffold
 from ...prover.recurrences.process import Process
 from ...statements.from_sympy import Reader
@@ -73,40 +72,10 @@ def by_induction(
             return undecided(process, reason, *finding.notes, steps=finding.steps)
         lemmas.append(finding.certificate)
         notes += finding.notes
-    return _concluded(reader, process, invariant, lemmas, finding.steps, notes)
+    return concluded(reader, process, invariant, lemmas, finding.steps, notes)
 
 
-def by_search(reader: Reader, process: Process, timeout: float) -> Verdict:
-    """The same, with an invariant that is searched for. `process` has its assumptions."""
-    # The hypotheses of one step can be repeated, so this finds out whether any are vacuous.
-    sizes = [make("zero", size, ONE) for size in dimensions(*process.roots)]
-    trivial = Statement(all_of(equal(x, x) for x in sizes), process.given, process.assumptions)
-    notes = (
-        finding_of(prove_statement(Reading(trivial, {}), timeout)).notes if process.given else ()
-    )
-    reports, stopped = run_job("induct", process, timeout)
-    report = reports[-1] if reports else {"invariant": []}
-    if "lemmas" in report:
-        return _concluded(
-            reader, process, report["invariant"], report["lemmas"], report["steps"], notes
-        )
-    sequences = scaffold.Sequences(process)
-
-    def shown(formula: Term) -> str:
-        return show(sequences.at(formula, sequences.index), _WIDTH)
-
-    reason = stopped or "no invariant was found that makes the steps equal"
-    if "need" in report:
-        reason = f"to be defined, the steps need {shown(report['need'])}, which was not proved"
-    lines = ["What was tried:", "  - For a counterexample: small exact values, step by step."]
-    lines += [
-        "  - For a proof: induction on the step" + (", with:" if report["invariant"] else ".")
-    ]
-    lines += [f"      {shown(each)}" for each in report["invariant"]]
-    return undecided(process, reason, *notes, steps=lines)
-
-
-def _concluded(
+def concluded(
     reader: Reader,
     process: Process,
     invariant: Sequence[Term],

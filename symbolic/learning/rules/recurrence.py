@@ -89,7 +89,7 @@ class ByRecurrence:
 
 
 def _called(rule: Rule, reader: Reader, at: Any) -> Recurrence:
-    """`update` is called twice, and `init` sees symbols of its own: so hidden state shows."""
+    """`update` is called again, and `init` sees symbols of its own, so hidden state shows."""
     symbols = type(at)(*(to_sympy(each, reader.symbols.originals) for each in quantities(at)))
     outset = [stand_in(each) for each in quantities(symbols)]
     start = rule.init(type(at)(*outset))
@@ -103,6 +103,13 @@ def _called(rule: Rule, reader: Reader, at: Any) -> Recurrence:
         with refusing_branches(state):
             step, following = take_step(rule, symbols, copied(state))
         return [step, *leaves(following, like=start)]
+
+    def from_the_start() -> list[Term]:
+        step, following = take_step(rule, symbols, copied(start))
+        try:
+            return read([step, *leaves(following, like=start)])
+        except StatementError:  # It is undefined there, which is for the verdict to say.
+            return []
 
     count = len(leaves(state))
     terms = read([*leaves(state), *leaves(start), *moved(), *moved()])
@@ -124,8 +131,21 @@ def _called(rule: Rule, reader: Reader, at: Any) -> Recurrence:
         each: make(each.operator, *each.arguments, data=f"s{place}′")
         for place, each in enumerate(states, start=1)
     }
+    start_here = dict(zip(states, first, strict=True))
+    if states and _seem_to_differ([replace(x, start_here) for x in once], from_the_start()):
+        raise StatementError(
+            'for steps="all", `update` must treat every state alike, but it takes another course '
+            "on the first. Count the steps in the state, and use sympy.Piecewise"
+        )
     whole = Recurrence(once[0], (*states,), (*first,), (*once[1:],))
     return _without_counters(whole.replaced(names | early))
+
+
+def _seem_to_differ(terms: Sequence[Term], others: Sequence[Term]) -> bool:
+    """A test such as `isinstance(state, ZeroMatrix)` shows in nothing but its result."""
+    from ...prover.recurrences.differences import seem_to_differ  # It loads NumPy.
+
+    return any(seem_to_differ(*pair) for pair in zip(terms, others, strict=False))
 
 
 def _without_counters(recurrence: Recurrence) -> Recurrence:

@@ -1,5 +1,6 @@
 """Whether two learning rules take the same steps."""
 
+import contextlib
 import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -9,10 +10,10 @@ from typing import Any
 from ...kernel.terms import Term, all_of, conjuncts, equal, make, replace, subterms
 from ...prover.prove import prove_statement, run_job
 from ...prover.recurrences.process import Process
-from ...statements.errors import ContradictoryHypotheses
+from ...statements.errors import ContradictoryHypotheses, StatementError
 from ...statements.statement import assemble
 from ...verdicts.verdict import Verdict, finding_of, issue, weakest
-from . import all_steps
+from . import all_steps, searched_induction
 from .counterexample_search import refute_sameness
 from .covariance_proofs import only_if_true
 from .recurrence import ByRecurrence, Recurrence, is_traced, quantities
@@ -45,10 +46,7 @@ def same_rule(
     if isinstance(steps, str) and steps == "all":
         verdict = _at_all_steps([a, b], given, layer, timeout)
     else:
-        outcomes = symbolic_outcomes([a, b], steps, given, layer)
-        found = refute_sameness(outcomes, timeout)
-        proofs = (partial(_at_first_steps, each, timeout) for each in outcomes)
-        verdict = _of_all_outcomes(proofs) if found is None else found
+        verdict = _at_first_steps([a, b], steps, given, layer, timeout)
     return with_remarks(verdict, [a, b])
 
 
@@ -80,7 +78,41 @@ def _in_one_chart(points: Sequence[Any], roots: Sequence[Term]) -> tuple[Values,
     return values, facts
 
 
-def _at_first_steps(traced: SymbolicSteps, timeout: float) -> Verdict:
+def _at_first_steps(
+    rules: list[Any], steps: Any, given: Any, layer: bool, timeout: float
+) -> Verdict:
+    """Written out, the steps of real optimisers soon outgrow the general prover."""
+    outcomes = symbolic_outcomes(rules, steps, given, layer)
+    if (found := refute_sameness(outcomes, timeout)) is not None:
+        return found
+    if any(map(is_traced, rules)) and (
+        proved := _by_an_invariant(rules, steps, given, layer, timeout)
+    ):
+        return proved
+    return _of_all_outcomes(partial(_written_out, each, timeout) for each in outcomes)
+
+
+def _by_an_invariant(
+    rules: list[Any], steps: int, given: Any, layer: bool, timeout: float
+) -> Verdict | None:
+    """A SymPy rule is read again as a recurrence, which some, such as one with an `if`, are not."""
+    try:
+        one = all_steps.read(rules, given, layer)
+    except StatementError:
+        return None
+    verdicts = []
+    for pair in product(*one.recurrences):
+        with contextlib.suppress(ContradictoryHypotheses):
+            process = _process(one, *pair)
+            if not (
+                verdict := searched_induction.at_first_steps(one.reader, process, steps, timeout)
+            ):
+                return None
+            verdicts.append(verdict)
+    return weakest(verdicts) if verdicts else None
+
+
+def _written_out(traced: SymbolicSteps, timeout: float) -> Verdict:
     values, facts = _in_one_chart(traced.points, [*traced.roots, *traced.given])
     goal = all_of(equal(*pair) for pair in zip(*traced.steps, strict=True))
     given = [*facts, *(replace(each, values) for each in traced.given)]
@@ -123,7 +155,9 @@ def _at_all_steps(rules: list[Any], given: Any, layer: bool, timeout: float) -> 
     seen = min((report["step"] for each in reports for report in each), default=None)
     if seen and (found := refuted(max(seen, 2))) is not None:
         return found
-    proofs = (partial(all_steps.by_search, one.reader, each, timeout) for each in processes)
+    proofs = (
+        partial(searched_induction.at_all_steps, one.reader, each, timeout) for each in processes
+    )
     verdict = _of_all_outcomes(proofs)
     if verdict:
         return verdict

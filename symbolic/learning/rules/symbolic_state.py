@@ -109,7 +109,9 @@ def refusing_branches(state: Any) -> Iterator[None]:
     try:
         yield
     except TypeError as error:
-        if symbols and any(x in str(error) for x in ("truth value", "convert", "as an integer")):
+        if symbols and any(
+            x in str(error) for x in ("truth value", "convert", "as an integer", "indices must be")
+        ):
             raise StatementError(_BRANCH) from error
         raise
     finally:

@@ -4,11 +4,11 @@ A hypothesis carries its domain beside each relation, and a goal has it all in f
 multiplies out, so the cost follows the number of distinct subterms.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ...kernel.inference import holds_on
-from ...kernel.scopes import between, instantiate
-from ...kernel.terms import VARIABLES, Term, conjuncts, subterms, variable
+from ...kernel.scopes import abstract, between, instantiate
+from ...kernel.terms import TRUE, VARIABLES, Term, conjuncts, make, subterms, variable
 from ..base.steps import Step, assume, axiom, cases, evaluated, restate
 
 
@@ -48,6 +48,22 @@ class Known:
 
 def generalised(formula: Term, index: Term, body: Step) -> Step:
     return Step(formula, "generalise", (formula, index), (body,))
+
+
+def for_all(names: Sequence[Term], guard: Term, body: Step) -> Step:
+    """For all values of these variables that meet the guard, which the body may assume."""
+    for name in names:
+        formula = make("always", abstract(body.formula, name), abstract(guard, name))
+        body, guard = generalised(formula, name, body), TRUE
+    return body
+
+
+def at_values(general: Step, values: Sequence[Term], facts: Sequence[Step]) -> Step:
+    """The instance of a `for_all`, with facts that meet its guard there."""
+    for place, value in reversed(list(enumerate(values))):
+        using = [general] if place else [general, *facts]
+        general = axiom("instance", general.formula, value, using=using)
+    return general
 
 
 def matched(goal: Term, known: Known) -> Step | None:

@@ -11,11 +11,10 @@ from ...kernel.index_form import IndexForm
 from ...kernel.logic import negate
 from ...kernel.meaning import meaning
 from ...kernel.normal_form import Algebra
-from ...kernel.scopes import abstract, delta, instantiate
+from ...kernel.scopes import delta, instantiate
 from ...kernel.terms import (
     ONE,
     SCOPES,
-    TRUE,
     ZERO,
     Statement,
     Term,
@@ -33,9 +32,9 @@ from ...kernel.terms import (
 from ..attempt import Setting, knowing, within
 from ..base.effort import Budget, Effort
 from ..base.samples import Samples
-from ..base.steps import Step, assume, axiom, combine, restate
+from ..base.steps import Step, assume, combine, restate
 from ..refute.plain import Refuter
-from .matching import generalised
+from .matching import at_values, for_all
 
 Prove = Callable[[Term, list[Step]], Step | None]
 _MOST_EXPANSION = 2_000_000
@@ -132,32 +131,21 @@ class Pieces:
 
     def __init__(self, patience: float) -> None:
         self._patience = patience
-        self._tried: dict[tuple[str, Term], Step | None] = {}
+        self._tried: dict[tuple[object, ...], Step | None] = {}
 
     def on_variables(
         self, goal: Term, facts: Sequence[Step], names: dict[Term, Term], prove: Prove, method: str
     ) -> Step | None:
         """The goal, from a proof in which a variable stands for each of some terms."""
         values = {name: term for term, name in names.items()} or {make("variable", data="″"): ZERO}
-        body, guard = (replace(x, names) for x in (goal, all_of(each.formula for each in facts)))
-        statements: list[Term] = []
-        for place, name in enumerate(values):
-            inside = statements[-1] if place else body
-            statements.append(make("always", abstract(inside, name), abstract(guard, name)))
-            guard = TRUE
-        key = method, statements[-1]
-        if key not in self._tried:
-            formulas = list(dict.fromkeys(replace(each.formula, names) for each in facts))
-            supposed = assume(instantiate(statements[0].arguments[1], next(iter(values))))
-            step = prove(body, [restate(each, supposed) for each in formulas])
-            for statement, name in zip(statements, values, strict=True):
-                step = generalised(statement, name, step) if step else None
-            self._tried[key] = step
-        if not (step := self._tried[key]):
-            return None
-        for place, value in reversed(list(enumerate(values.values()))):
-            step = axiom("instance", step.formula, value, using=[step, *([] if place else facts)])
-        return step
+        body = replace(goal, names)
+        formulas = list(dict.fromkeys(replace(each.formula, names) for each in facts))
+        guard = replace(all_of(each.formula for each in facts), names)
+        if (key := (method, body, guard, *values)) not in self._tried:
+            step = prove(body, [restate(each, assume(guard)) for each in formulas])
+            self._tried[key] = for_all([*values], guard, restate(body, step)) if step else None
+        general = self._tried[key]
+        return at_values(general, [*values.values()], facts) if general else None
 
     def at_an_entry(
         self, goal: Term, facts: Sequence[Step], ranges: Sequence[Step], chosen: Callable[..., bool]

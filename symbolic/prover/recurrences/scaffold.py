@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ...kernel.axioms import Law
 from ...kernel.certificate import read_statement, read_table
 from ...kernel.errors import Rejected
 from ...kernel.lemmas import applied, variables_of
@@ -99,16 +100,28 @@ def certificate(sequences: Sequences, invariant: Sequence[Term], base: Any, step
     return certify(sequences.statement, "proved", last, lemmas=lemmas)
 
 
-def _required(goal: Term, known: Known) -> Step:
+def required(goal: Term, known: Known) -> Step:
     if step := matched(goal, known):
         return step
     raise Rejected(f"the induction needs {show(goal, 200)}, which its lemmas do not give")
 
 
+def laws_of(lemmas: Sequence[Any]) -> list[Law]:
+    return [as_a_law(read_statement(each, read_table(each["terms"]))) for each in lemmas]
+
+
+def with_lemma(laws: Sequence[Law], place: int, known: Known, values: dict[Term, Term]) -> Known:
+    """With a lemma's conclusion at these values. Any other variable stands for itself."""
+    terms = [values.get(each, each) for each in variables_of(laws[place])]
+    premises, conclusion = applied(laws[place], terms)
+    needed = required(all_of(premises), known)
+    return known.with_(Step(conclusion, "lemma", (number(place), *terms), (needed,)))
+
+
 class _Induction:
     def __init__(self, sequences: Sequences, invariant: Term, lemmas: list[Any]) -> None:
         self.sequences, self.process, self.last = sequences, sequences.process, sequences.last
-        self.laws = [as_a_law(read_statement(x, read_table(x["terms"]))) for x in lemmas]
+        self.laws = laws_of(lemmas)
         self.invariant = assumed(invariant)
         self.granted = Known(map(assume, granted(sequences.statement)))
 
@@ -129,7 +142,7 @@ class _Induction:
         )
         known = self._at(self.granted.with_(now), last, inside)
         claim = meaning(self.sequences.statement.goal)
-        return _required(all_of([claim.defined, claim.value]), self._with_lemma(0, known, last))
+        return required(all_of([claim.defined, claim.value]), self._with_lemma(0, known, last))
 
     def _at(self, known: Known, count: Term, inside: Step) -> Known:
         """With the hypotheses about this step, which is `inside` the range up to T."""
@@ -142,11 +155,7 @@ class _Induction:
         return known.with_(inside, *instances)
 
     def _with_lemma(self, place: int, known: Known, count: Term) -> Known:
-        law, values = self.laws[place], self.sequences.values(count)
-        terms = [values.get(each, each) for each in variables_of(law)]
-        premises, conclusion = applied(law, terms)
-        needed = _required(all_of(premises), known)
-        return known.with_(Step(conclusion, "lemma", (number(place), *terms), (needed,)))
+        return with_lemma(self.laws, place, known, self.sequences.values(count))
 
     def _pairs(self, count: Term, value: Callable[[int], Term]) -> dict[Term, Term]:
         states = enumerate(self.process.states)
@@ -161,7 +170,7 @@ class _Induction:
         # The base has the first states' values in place, also in its hypotheses.
         stated = [at(assumed(each), ZERO) for each in self.process.given]
         for formula in (x for x in stated if replace(x, pairs) is not x):
-            known.add(_with_values(_required(formula, known), pairs, known))
+            known.add(_with_values(required(formula, known), pairs, known))
         known = self._with_lemma(1, known, ZERO) if self.laws[1:] else known
         return _from_values(self.holds(ZERO), pairs, known)
 
@@ -189,10 +198,10 @@ def _from_values(formula: Term, pairs: dict[Term, Term], known: Known) -> Step:
     """A formula about the states, from the same about their values."""
     inside = set(subterms(formula))
     pairs = {state: value for state, value in pairs.items() if state in inside}
-    shown = _required(replace(formula, pairs), known)
+    shown = required(replace(formula, pairs), known)
     if not pairs:
         return shown
-    equations = [_required(equal(*pair), known) for pair in pairs.items()]
+    equations = [required(equal(*pair), known) for pair in pairs.items()]
     sides = [side for pair in pairs.items() for side in pair]
     return axiom("substitution", formula, *sides, using=[*equations, shown])
 

@@ -9,7 +9,6 @@ import numpy
 from ...kernel.meaning import meaning
 from ...kernel.replay import granted
 from ...kernel.terms import TRUE, Statement, Term, all_of, conjuncts, subterms
-from ...notation.plain import show
 from ...verdicts import verdict  # noqa: F401 (it lets terms be pickled)
 from ..base.steps import Step, restate
 from ..certify import certify
@@ -21,7 +20,6 @@ from .runs import Runs, generic
 from .workbench import Workbench
 
 Report = dict[str, Any]
-_WIDTH, _MOST_LINES = 160, 30
 
 
 def induct(process: Process, patience: float) -> Iterator[Report]:
@@ -73,7 +71,7 @@ class _Search:
                     return
             last = restate(all_of([claim.defined, claim.value]), *_shown(own, statement))
             lemmas.append(None if statement.goal is TRUE else certify(statement, "proved", last))
-        yield {"invariant": invariant, "lemmas": lemmas, "steps": _lines(bench)}
+        yield {"invariant": invariant, "lemmas": lemmas, "shown": _worth_showing(bench)}
 
     def _first_lost(
         self, invariant: Sequence[Term], bench: Workbench, step: Statement
@@ -94,10 +92,19 @@ def _shown(bench: Workbench, statement: Statement) -> list[Step]:
     return [bench.facts[each] for each in conjuncts(all_of([claim.defined, claim.value]))]
 
 
-def _lines(bench: Workbench) -> list[str]:
-    shown = [
-        x for x in bench.facts if x not in bench.given and x.operator not in ("and", "integer")
-    ]
-    lines = [f"  ({place}) {show(each, _WIDTH)}" for place, each in enumerate(shown, start=1)]
-    left_out = [f"  and {len(lines) - _MOST_LINES} more"] if len(lines) > _MOST_LINES else []
-    return ["Each of these follows from those before:", *lines[:_MOST_LINES], *left_out]
+def _worth_showing(bench: Workbench) -> list[Term]:
+    """Less the steps of bookkeeping, and what a line before it plainly says."""
+    shown: dict[frozenset[Term], Term] = {}
+    for formula in bench.facts:
+        is_bookkeeping = formula.operator in ("and", "or", "integer") or _is_by_entries(formula)
+        if formula not in bench.given and not is_bookkeeping:
+            shown.setdefault(frozenset(formula.arguments), formula)
+    return list(shown.values())
+
+
+def _is_by_entries(formula: Term) -> bool:
+    """Whether it only says of the entries what the next fact says of the matrices."""
+    body = formula
+    while body.operator == "each":
+        body = body.arguments[0]
+    return body is not formula and body.operator == "equal"

@@ -40,3 +40,12 @@ def test_the_state_keeps_its_shape():
     rule = cv.Rule(lambda at, _: (at.gradient, at.gradient), lambda at: sympy.S.Zero)
     with pytest.raises(cv.StatementError, match="ZeroMatrix"):
         read(rule)
+
+
+def test_the_first_state_may_not_be_told_by_its_type():
+    def update(at, mean):
+        mean = at.gradient if mean.is_ZeroMatrix else (mean + at.gradient) / 2
+        return -mean, mean
+
+    with pytest.raises(cv.StatementError, match="every state alike"):
+        read(cv.Rule(update, lambda at: sympy.ZeroMatrix(*at.theta.shape)))

@@ -5,6 +5,7 @@ import sympy
 from sympy import HadamardProduct, Identity, Piecewise, ZeroMatrix, sqrt
 
 import covarify as cv
+from covarify.symbolic.learning.rules.same_rule import _by_an_invariant
 
 alpha, beta, beta1, beta2, epsilon = sympy.symbols("alpha beta beta1 beta2 epsilon", positive=True)
 u = sympy.Dummy("u", real=True)
@@ -86,6 +87,14 @@ def test_a_variance_in_two_forms():
         return HadamardProduct(g, each(v, 1 / (sqrt(u) + epsilon))), beta * m + (1 - beta) * g, v
 
     assert same(by_moments, by_deviations, beta < 1)
+
+
+def test_the_invariant_serves_a_number_of_steps_too():
+    given = [beta1 < 1, beta2 < 1]
+    verdict = _by_an_invariant([adam_of_the_paper, cv.rules.adam], 3, given, False, 10)
+    assert (verdict.status, verdict.scope) == ("proved", "all dimensions")
+    assert "∇L_3" in str(verdict.statement) and "∇L_4" not in str(verdict.statement)
+    assert cv.replay(verdict.certificate).statement == verdict.statement
 
 
 def test_a_first_step_of_its_own():
