@@ -40,6 +40,7 @@ class Charts:
     motions: Motions | None
     powers: dict[Term, Kind]  # For the quantities that have a law.
     fixed: tuple[Term, ...]  # The parts of the map that are the same at every step.
+    may_know_ranks: bool  # Whether a hypothesis of the user's is about a matrix.
 
     def claim(self, step_f: Term, step_g: Term, count: int = 0) -> Term:
         """That the two steps change the model alike."""
@@ -83,7 +84,7 @@ class Charts:
 
     def kinds(self, states: dict[Term, Sequence[Kind]] | None = None) -> Kinds:
         known = {x: each.kinds for x, each in self.quantities.items()}
-        return Kinds(self.motions or Motions(), {**known, **(states or {})})
+        return Kinds(self.motions or Motions(), {**known, **(states or {})}, self.may_know_ranks)
 
     def kind_of(self, step: Term) -> Kind:
         """The law that makes a step covariant."""
@@ -176,6 +177,7 @@ def _of_a_map(traced: SymbolicSteps, kind: MapClass, on: str, by_induction: bool
         motions if size_f is size and len(set(jacobians)) == 1 else None,
         powers,
         (jacobians[0], offset) if kind.is_affine else (),
+        any(x.shape for x in subterms(*traced.given)),
     )
 
 
@@ -202,4 +204,5 @@ def _of_a_layer(traced: SymbolicSteps, pair: Pair) -> Charts:
         Motions(*(_motion(matrix, kind, by_entries) for matrix, kind in sides if matrix)),
         powers,
         tuple(filter(None, (p, q))),
+        any(x.shape for x in subterms(*traced.given)),
     )

@@ -16,6 +16,7 @@ from .plan import Motions
 from .schemas import NoLaw, weakened
 
 _MOST_PARTS = 60  # In a formula that is given to the general prover.
+_SHARE_OF_A_GUESS = 0.1  # What a law needs may be false, and then a refutation is waiting.
 
 
 class Facts:
@@ -47,9 +48,12 @@ class Facts:
         if len(subterms(formula)) > _MOST_PARTS:
             raise NoLaw
         step = None
-        if not any(x.shape for x in subterms(formula)):
-            step = within(self._with_scalar_facts, formula, Effort.LINEAR)
-        step = step or _prove(self._with_small_facts, formula, Effort.LINEAR)
+        with self._budget.share(_SHARE_OF_A_GUESS):
+            if not any(x.shape for x in subterms(formula)):
+                step = within(self._with_scalar_facts, formula, Effort.LINEAR)
+            step = step or within(self._with_small_facts, formula, Effort.LINEAR)
+        if not step:
+            raise NoLaw
         return self._known.setdefault(formula, restate(formula, step))
 
     def by_algebra(self, law: Term, premise: Term = TRUE) -> Step:

@@ -26,10 +26,15 @@ Reasons = dict[Kind, Reason]
 
 
 class Kinds:
-    """`known` has the laws of the quantities. Any other variable is the same in both charts."""
+    """`known` has the laws of the quantities. Any other variable is the same in both charts.
 
-    def __init__(self, motions: Motions, known: Mapping[Term, Sequence[Kind]]) -> None:
-        self.motions = motions
+    Unless `may_know_ranks`, a pseudo-inverse follows only orthogonal motions.
+    """
+
+    def __init__(
+        self, motions: Motions, known: Mapping[Term, Sequence[Kind]], may_know_ranks: bool = True
+    ) -> None:
+        self.motions, self._may_know_ranks = motions, may_know_ranks
         self._found = {x: dict.fromkeys(kinds, Reason("given")) for x, kinds in known.items()}
 
     def of(self, term: Term) -> Reasons:
@@ -80,11 +85,12 @@ class Kinds:
         matrix, kinds = term.arguments[0], options[0]
         if operator == "transpose":
             return [(x[::-1], [x]) for x in kinds]
-        if operator in ("inverse", "pseudoinverse"):
-            return [(motions.kind(term, -x[1], -x[0]), [x]) for x in kinds]
-        if operator in ("matrix_root", "spectral_norm"):
+        lacks_rank = operator == "pseudoinverse" and not self._may_know_ranks
+        if lacks_rank or operator in ("matrix_root", "spectral_norm"):
             sizes = matrix.rows, matrix.columns
             kinds = [x for x in kinds if not any(map(motions.distorts, sizes, x))]
+        if operator in ("inverse", "pseudoinverse"):
+            return [(motions.kind(term, -x[1], -x[0]), [x]) for x in kinds]
         if operator in _OF_SIMILAR_MATRICES:
             kinds = [x for x in kinds if self._cancel(matrix.rows, *x)]
         elif operator != "spectral_norm":
