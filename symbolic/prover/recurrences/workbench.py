@@ -6,13 +6,10 @@ those parts are opened and it is tried again.
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import product
-from typing import NamedTuple
 
 from ...kernel.logic import negate
-from ...kernel.scopes import between, instantiate, last
+from ...kernel.scopes import between, instantiate
 from ...kernel.terms import (
-    FALSE,
     ONE,
     VARIABLES,
     ZERO,
@@ -33,6 +30,16 @@ from ..structured.ranges import closed
 from .bounds import ceilings, definiteness, signs
 from .monomials import Monomial
 from .pieces import Pieces, by_algebra, by_entries, is_entrywise, outermost, stand_ins
+from .places import (
+    ANYWHERE,
+    Place,
+    instances,
+    is_scalar,
+    open_indices,
+    relevant,
+    subjects_of,
+    variables_in,
+)
 from .process import COUNTER, Process
 from .relations import as_a_multiple
 from .runs import Runs, core
@@ -40,61 +47,6 @@ from .runs import Runs, core
 _MOST_OPENINGS = 3
 _MOST_FOR_A_FACT, _MOST_FOR_MATRICES, _MOST_OPENED = 25, 70, 150  # Subterms of one piece.
 _SPECTRAL = ("inverse", "pseudoinverse", "matrix_root", "determinant")
-
-
-class Place(NamedTuple):
-    """Where a goal stands: the ranges of the open indices, and the cases that are supposed."""
-
-    ranges: tuple[Step, ...] = ()
-    supposed: tuple[Step, ...] = ()
-    shown: tuple[Step, ...] = ()  # What has been proved here.
-
-    def indices(self, low: Term, high: Term) -> Iterator[tuple[Term, list[Step]]]:
-        if low is high is ZERO:
-            yield ZERO, [Step(between(ZERO, low, high), "enclose", (between(ZERO, low, high),))]
-        for step in self.ranges:
-            index = step.formula.arguments[0].arguments[0]
-            if step.formula is between(index, low, high):
-                yield index, [step]
-
-
-ANYWHERE = Place()
-
-
-def _is_scalar(formula: Term) -> bool:
-    if formula.operator in ("and", "or", "not"):
-        return all(map(_is_scalar, formula.arguments))
-    return all(each.sort == "s" for each in formula.arguments)
-
-
-def _instances(fact: Step, place: Place) -> Iterator[Step]:
-    """What a fact says about numbers, at the open indices."""
-    formula = fact.formula
-    if _is_scalar(formula):
-        yield fact
-    elif formula.operator == "each":
-        for index, inside in place.indices(*formula.arguments[1:]):
-            for part in parts(axiom("instance", formula, index, using=[fact, *inside])):
-                yield from _instances(part, place)
-    elif formula.operator == "equal":
-        axes = (
-            [i for i, _ in place.indices(ZERO, last(x))] for x in formula.arguments[0].shape or ()
-        )
-        for indices in product(*axes):
-            entries = (make("element", side, *indices) for side in formula.arguments)
-            yield axiom("congruence", *entries, using=[fact])
-
-
-def _subjects(relation: Term) -> Iterator[Term]:
-    return (x.arguments[0] if x.operator == "element" else x for x in relation.arguments)
-
-
-def _variables(term: Term) -> set[Term]:
-    return {each for each in subterms(term) if each.operator in VARIABLES}
-
-
-def _indices(term: Term) -> set[Term]:
-    return {each for each in _variables(term) if each.data.endswith("″")}
 
 
 class Workbench:
@@ -120,7 +72,7 @@ class Workbench:
             if step := next((x for x in local if goal in conjuncts(x.formula)), None):
                 return restate(goal, step)
             tested = {x for step in place.supposed for x in step.formula.arguments if x.arguments}
-            is_general = not _indices(goal) and tested.isdisjoint(subterms(goal))
+            is_general = not open_indices(goal) and tested.isdisjoint(subterms(goal))
             is_general = is_general and (not place.supposed or self._seems_true(goal))
             return (self.show(goal) if is_general else None) or self._show(goal, place)
         self.failed.add(goal)  # Until it is shown, so that it is never its own lemma.
@@ -153,7 +105,7 @@ class Workbench:
                 return nonzero(step)
         if goal.operator == "or" and (step := self._either(goal, place)):
             return step
-        if _is_scalar(goal) and (step := self._at_an_entry(goal, place)):
+        if is_scalar(goal) and (step := self._at_an_entry(goal, place)):
             return step
         return self._as_matrices(goal, place)
 
@@ -169,7 +121,7 @@ class Workbench:
         """A guard, and what a branch needs."""
         if known := next((self.facts[x] for x in goal.arguments if x in self.facts), None):
             return restate(goal, known)
-        guards = [each for each in goal.arguments[:-1] if _is_scalar(each)]
+        guards = [each for each in goal.arguments[:-1] if is_scalar(each)]
         denials = (part for each in guards for part in parts(assume(negate(each))))
         inside = place._replace(supposed=(*place.supposed, *denials))
         others = (each for each in goal.arguments if each not in guards)
@@ -249,7 +201,7 @@ class Workbench:
                 return step
         if left.shape and (step := self._by_entries(left, right, place)):
             return step
-        if not left.shape and ((step := self._at_an_entry(goal, place)) or _indices(goal)):
+        if not left.shape and ((step := self._at_an_entry(goal, place)) or open_indices(goal)):
             return step
         return self._as_matrices(goal, place, common) or self._as_matrices(goal, place)
 
@@ -276,7 +228,7 @@ class Workbench:
 
     def _learn_signs(self, cuts: Sequence[Term]) -> None:
         for cut in cuts:
-            if self.runs and not _indices(cut):
+            if self.runs and not open_indices(cut):
                 any(map(self.show, signs(self.runs, cut)))
                 any(map(self.show, ceilings(self.runs, cut)))
 
@@ -284,7 +236,7 @@ class Workbench:
         terms = subterms(goal, *self.facts)
         hard = frozenset(x for x in terms if x.sort != "f" and not x.loose and not is_entrywise(x))
         # Where nothing but a bound on one part is asked, that part has to be opened.
-        subjects = {*_subjects(goal)} - {ZERO, ONE}
+        subjects = {*subjects_of(goal)} - {ZERO, ONE}
         alone = subjects if goal.operator != "equal" and len(subjects) == 1 else set()
         if not hard.isdisjoint(alone):
             return None
@@ -294,7 +246,7 @@ class Workbench:
         for cuts in openings:
             self._learn_signs(cuts)
             known = [
-                x for fact in (*self.facts.values(), *place.shown) for x in _instances(fact, place)
+                x for fact in (*self.facts.values(), *place.shown) for x in instances(fact, place)
             ]
             if step := self._from_entries(goal, [*known, *place.supposed], place, {*cuts, *hard}):
                 return step
@@ -319,14 +271,14 @@ class Workbench:
             is_timed = COUNTER in subterms(*exponents.values())
             return term.operator == "add" and is_timed and not divisors
 
-        return [each for each in outermost(roots, is_a_rate) if not _indices(each)]
+        return [each for each in outermost(roots, is_a_rate) if not open_indices(each)]
 
     def _from_entries(
         self, goal: Term, known: list[Step], place: Place, cuts: set[Term]
     ) -> Step | None:
-        stated = [x for formula in self.given for x in _instances(self.facts[formula], place)]
+        stated = [x for formula in self.given for x in instances(self.facts[formula], place)]
         given = {each.formula for each in (*stated, *place.supposed)}
-        facts = self._relevant(goal, known, cuts, given)
+        facts = relevant(goal, known, cuts, given, self.changing)
         roots = [goal, *(each.formula for each in facts)]
         names = stand_ins(outermost(roots, cuts.__contains__), "X")
         # Of what was shown before, only that about the goal's own parts is worth its cost.
@@ -335,7 +287,7 @@ class Workbench:
         def chosen(fact: Term, plain: Term) -> bool:
             if fact in kept:
                 return True
-            count = len(_variables(fact).intersection(names.values()))
+            count = len(variables_in(fact).intersection(names.values()))
             if count > (fact.operator != "equal"):
                 return fact.operator != "or" and len(subterms(fact)) <= _MOST_FOR_A_FACT
             return set(fact.arguments) - {ZERO, ONE} <= set(subterms(plain))
@@ -346,38 +298,11 @@ class Workbench:
 
         return self.pieces.on_variables(goal, [*place.ranges, *facts], names, prove, "entry")
 
-    def _relevant(
-        self, goal: Term, known: Sequence[Step], cuts: set[Term], given: set[Term]
-    ) -> list[Step]:
-        """The facts about the goal's unknowns, and the hypotheses that lead on from them."""
-
-        def unknowns(formula: Term) -> set[Term]:
-            found = outermost([formula], lambda x: x in cuts or x.operator in VARIABLES)
-            return {x for x in found if x.operator != "variable" or not x.data.endswith("″")}
-
-        indices = _indices(goal)
-        about = {
-            each: unknowns(each.formula)
-            for each in known
-            if all(side not in indices for side in each.formula.arguments)
-            if each.formula.operator != "or" or self.facts.keys().isdisjoint(each.formula.arguments)
-        }
-        reached, data = unknowns(goal), self.changing | cuts
-        for _ in range(2):
-            for step, own in about.items():
-                is_link = step.formula in given or step.formula.operator == "equal"
-                if is_link and not reached.isdisjoint(own & data or own):
-                    is_one_state = len(own & data) == 1 and step.formula.operator == "equal"
-                    if step.formula in given or is_one_state or own & data <= reached:
-                        reached = reached | own
-        facts = {x.formula: x for x, own in about.items() if own and own <= reached}
-        return [step for formula, step in facts.items() if formula is not FALSE]
-
     def _as_matrices(self, goal: Term, place: Place, soft: set[Term] | None = None) -> Step | None:
         """By the general prover, on the products and inverses at the top of the goal."""
         terms = subterms(goal)
         top = outermost([goal], lambda x: not is_entrywise(x))
-        if not top and (_is_scalar(goal) or goal.operator == "equal"):
+        if not top and (is_scalar(goal) or goal.operator == "equal"):
             return None
         if soft is None:
             soft = {x for x in subterms(*top) if x.shape and not x.loose and x.operator == "add"}
@@ -391,7 +316,7 @@ class Workbench:
             for cut in cuts if is_spectral else ():
                 any(map(self.show, definiteness(self.runs, cut) if self.runs else ()))
             known = [*self.facts.values(), *place.supposed, *place.shown]
-            facts = self._relevant(goal, known, set(cuts), self.given)
+            facts = relevant(goal, known, set(cuts), self.given, self.changing)
             facts = [*place.ranges, *(x for x in facts if self._is_worth_stating(x, cuts))]
             search = self.pieces.by_search
             if step := self.pieces.on_variables(goal, facts, names, search, "search"):
