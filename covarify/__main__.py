@@ -1,5 +1,6 @@
 """The start of the `covarify` command, and of `python -m covarify`."""
 
+import gc
 import os
 import sys
 
@@ -13,10 +14,29 @@ def main() -> int:
     handler = signal.getsignal(signal.SIGINT)
     if handler is signal.default_int_handler:  # A library would turn Ctrl-C into an ImportError.
         signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    if sys.argv[1:2] == ["prove"]:
+        _prepare_to_prove()
     from . import cli
 
     signal.signal(signal.SIGINT, handler)
-    return cli.main()
+    code = cli.main()
+    gc.freeze()  # Or Python would search all that was loaded for cycles, on its way out.
+    return code
+
+
+def _prepare_to_prove() -> None:
+    """A small claim's time is nearly all imports, so the two processes do theirs side by side."""
+    gc.disable()
+    from .symbolic.prover.process import WORKER
+
+    WORKER.start()
+    from .cli import prove  # noqa: F401
+    from .numeric.crosscheck import check  # noqa: F401
+    from .runner import run_claim  # noqa: F401
+    from .symbolic.prover import prove as prover  # noqa: F401
+
+    gc.freeze()
+    gc.enable()
 
 
 if __name__ == "__main__":

@@ -45,7 +45,8 @@ class ClaimItem(pytest.Item):
 class ClaimFile(pytest.File):
     def collect(self) -> Iterator[ClaimItem]:
         if _RUNNER not in self.config.stash:
-            self.config.stash[_RUNNER] = Runner(self.config.getoption("claims_timeout") or TIMEOUT)
+            timeout, cache = map(self.config.getoption, ("claims_timeout", "claims_cache"))
+            self.config.stash[_RUNNER] = Runner(timeout or TIMEOUT, cache, explains=False)
             self.config.add_cleanup(self.config.stash[_RUNNER].close)
         runner, file = self.config.stash[_RUNNER], self.path.resolve()
         loaded = runner.load(file)
@@ -83,7 +84,7 @@ def module_items(module: pytest.Module) -> list[ClaimItem]:
         raise module.CollectError(str(error)) from None
 
     def run(entry: Entry) -> Result:
-        return evaluate(*catalogue[entry.key])
+        return evaluate(*catalogue[entry.key], explains=False)
 
     return [
         ClaimItem.from_parent(module, name=entry.name, check=partial(settle, entry, run, known))

@@ -1,6 +1,7 @@
 """Claims as pytest tests. Every pytest run loads this module, so it imports little."""
 
 from collections.abc import Generator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,12 @@ def seconds(text: str) -> float:
     from .cli import options
 
     return options.seconds(text)
+
+
+def folder(text: str) -> Path:
+    from .cli import options
+
+    return options.cache_folder(text).absolute()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -28,6 +35,20 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="S",
         help="seconds allowed for each claim and file that only --claims collects",
     )
+    group.addoption(
+        "--claims-cache",
+        type=folder,
+        metavar="DIR",
+        help="keep certificates in DIR, and replay them in place of a search",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if chosen := config.getoption("claims_cache"):
+        from .symbolic.prover import cache
+
+        config.add_cleanup(partial(cache.use, cache.folder()))
+        cache.use(chosen)
 
 
 def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: Any) -> Any:

@@ -20,17 +20,18 @@ import time
 from collections.abc import Iterator
 from typing import IO, Any
 
-from . import own_imports
+from . import own_imports, stopwatch
 
 MOST_MEMORY = 2**30
-_START_SECONDS = 60
+_START_SECONDS = 300
 _GRACE_SECONDS = 2
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Terms form no cycles, so frequent searches find little.
 _MOST_SLOWDOWN = 20  # By the clock, work may take this many times the processor time that it has.
 _COUNTS_PROCESSOR_TIME = hasattr(signal, "setitimer")  # Windows has only the clock.
 # The child loads this very package, and only then takes on the parent's folders.
 _BOOT = (
-    "import sys; sys.path.insert(0, sys.argv[1]); import covarify; del sys.path[0]; "
+    "import gc, sys; gc.disable(); "
+    "sys.path.insert(0, sys.argv[1]); import covarify; del sys.path[0]; "
     f"import {__name__} as worker; worker.serve(*sys.argv[2:])"
 )
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -44,8 +45,8 @@ class Worker:
     """Runs the generator functions of one module. Arguments and results are pickled.
 
     A time limit counts the child's processor time, so that load changes no result. With
-    `user_code`, which may wait for ever, it counts the clock's. Then the child has no memory cap,
-    prints to standard error, and is stopped together with every process that it started.
+    `user_code`, which may wait for ever, sleep counts too. Then the child has no memory cap, prints
+    to standard error, and is timed and stopped together with every process that it started.
     """
 
     def __init__(self, module: str, *, user_code: bool = False) -> None:
@@ -60,6 +61,7 @@ class Worker:
 
     def _forget(self) -> None:
         self._process = None
+        self._is_ready = False
         self._cut_lifeline()
         self._lock = threading.Lock()
         self._messages: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
@@ -73,6 +75,12 @@ class Worker:
     def is_running(self) -> bool:
         process = self._process
         return process is not None and process.poll() is None
+
+    def start(self) -> None:
+        """Let the child load its modules while the caller does something else."""
+        with self._lock:
+            if not self.is_running:
+                self._start()
 
     def run(self, function: str, *arguments: Any, seconds: float) -> tuple[list[Any], str | None]:
         """All that `function(*arguments)` yielded, and why it was cut short, if it was."""
@@ -91,25 +99,42 @@ class Worker:
     def _stream(self, function: str, arguments: Any, seconds: float) -> Iterator[Any]:
         if not self.is_running:
             self._start()
+        if not self._is_ready:
+            self._receive(time.monotonic() + _START_SECONDS, "the worker process did not start")
+            self._is_ready = True
         assert self._process is not None and self._process.stdin is not None
         deadline = time.monotonic() + _by_the_clock(seconds, self._user_code)
         with contextlib.suppress(OSError):  # A dead worker shows below, as the end of its output.
             self._process.stdin.write(pickle.dumps((function, arguments, seconds)))
             self._process.stdin.flush()
         lateness = f"the time limit of {seconds:g} s was reached"
-        while (message := self._receive(deadline, lateness))[0] != "done":
-            yield message[1]
-
-    def _receive(self, deadline: float, lateness: str) -> tuple[str, Any]:
+        is_watched = self._user_code and stopwatch.CAN_WATCH_SESSIONS
+        timer = stopwatch.SessionTimer(self._process.pid, seconds) if is_watched else None
         try:
-            kind, content = self._messages.get(timeout=max(0.0, deadline - time.monotonic()))
-        except queue.Empty:
-            raise Stopped(lateness) from None
-        if kind == "ended":
-            raise Stopped(lateness if self._ran_out_of_time() else "the worker process died")
-        if kind == "failed":
-            raise Stopped(content)
-        return kind, content
+            while (message := self._receive(deadline, lateness, timer))[0] == "result":
+                yield message[1]
+        except Stopped as reason:
+            stopwatch.charge(seconds if str(reason) == lateness else 0)
+            raise
+        failure, used = message[1]
+        stopwatch.charge(used)
+        if failure is not None:
+            raise Stopped(failure)
+
+    def _receive(
+        self, deadline: float, lateness: str, timer: stopwatch.SessionTimer | None = None
+    ) -> tuple[str, Any]:
+        while True:
+            left = max(0.0, deadline - time.monotonic())
+            try:
+                message = self._messages.get(timeout=min(left, timer.pause) if timer else left)
+            except queue.Empty:
+                if not timer or not left or timer.has_run_out():
+                    raise Stopped(lateness) from None
+            else:
+                if message[0] != "ended":
+                    return message
+                raise Stopped(lateness if self._ran_out_of_time() else "the worker process died")
 
     def _ran_out_of_time(self) -> bool:
         if (process := self._process) and _COUNTS_PROCESSOR_TIME and not self._user_code:
@@ -119,7 +144,7 @@ class Worker:
 
     def _start(self) -> None:
         self.stop()
-        self._messages = queue.SimpleQueue()
+        self._messages, self._is_ready = queue.SimpleQueue(), False
         package = os.path.dirname(sys.modules["covarify"].__path__[0])
         watched, held = _pipe()
         self._lifeline = open(held, "wb", buffering=0)  # noqa: SIM115  (it lives with the child)
@@ -135,7 +160,6 @@ class Worker:
             )
         pipe = self._process.stdout
         threading.Thread(target=_listen, args=(pipe, self._messages), daemon=True).start()
-        self._receive(time.monotonic() + _START_SECONDS, "the worker process did not start")
 
     def stop(self) -> None:
         process, self._process = self._process, None
@@ -150,7 +174,7 @@ class Worker:
 
 
 def _by_the_clock(seconds: float, user_code: bool) -> float:
-    is_a_backstop = _COUNTS_PROCESSOR_TIME and not user_code
+    is_a_backstop = stopwatch.CAN_WATCH_SESSIONS if user_code else _COUNTS_PROCESSOR_TIME
     return seconds * _MOST_SLOWDOWN + _GRACE_SECONDS if is_a_backstop else seconds
 
 
@@ -280,19 +304,21 @@ def serve(module_name: str, for_users: str, lifeline: str, *folders: str) -> Non
         replies.write(pickle.dumps((kind, content)))
         replies.flush()
 
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     module = importlib.import_module(module_name)
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()
     with contextlib.suppress(EOFError, BrokenPipeError):
         reply("ready")
         for function, arguments, seconds in _requests(user_code):
+            failure, start = None, time.process_time()
             try:
                 with _time_limit(seconds, user_code, silence):
                     for result in getattr(module, function)(*arguments):
                         reply("result", result)
-                reply("done")
             except MemoryError:
-                reply("failed", "the memory limit was reached")
+                failure = "the memory limit was reached"
             except Exception as error:
-                reply("failed", f"the search failed with {type(error).__name__}: {error}")
+                failure = f"the search failed with {type(error).__name__}: {error}"
+            reply("done", (failure, time.process_time() - start))
     os._exit(0)

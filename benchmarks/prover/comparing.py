@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import covarify as cv
-from covarify.symbolic.prover import prove
+from covarify.symbolic.prover.process import WORKER
 from covarify.symbolic.worker import Worker
 
 from .cases import Case, Claim, load
@@ -75,7 +75,7 @@ def row(tool: str, results: list[Result]) -> str:
 
 def peak_bytes() -> int:
     """The largest resident size of covarify's workers, as the system reports it once they end."""
-    prove._WORKER.stop()
+    WORKER.stop()
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     return peak if sys.platform == "darwin" else peak * 1024
 

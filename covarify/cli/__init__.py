@@ -1,15 +1,15 @@
 """The `covarify` command. Each module in COMMANDS has `configure(parser)` and `run(options)`."""
 
 import argparse
-import importlib.metadata
+import importlib
 import io
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
-from . import check, prove, replay, rules, show
 from .terminal import UsageError, complain
 
-COMMANDS = {"check": check, "show": show, "prove": prove, "replay": replay, "rules": rules}
+COMMANDS = ("check", "show", "prove", "replay", "rules")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -19,8 +19,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        options = _parser().parse_args(prove.shielded(words) if words[:1] == ["prove"] else words)
-        code: int = COMMANDS[options.command].run(options)
+        if words[:1] == ["prove"]:
+            words = _module("prove").shielded(words)
+        options = _parser(words[0] if words else "").parse_args(words)
+        code: int = _module(options.command).run(options)
     except UsageError as error:
         complain(str(error))
         return 2
@@ -33,13 +35,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return code
 
 
-def _parser() -> argparse.ArgumentParser:
+def _module(command: str) -> ModuleType:
+    return importlib.import_module(f"{__name__}.{command}")
+
+
+def _parser(first: str) -> argparse.ArgumentParser:
+    """If the first word is a command, nothing else is loaded."""
     parser = argparse.ArgumentParser(
         prog="covarify", description="Machine-check theorems about learning rules."
     )
-    version = importlib.metadata.version("covarify")
-    parser.add_argument("--version", action="version", version=f"covarify {version}")
+    if first not in COMMANDS:
+        from importlib.metadata import version
+
+        parser.add_argument(
+            "--version", action="version", version=f"covarify {version('covarify')}"
+        )
     commands = parser.add_subparsers(dest="command", required=True)
-    for name, module in COMMANDS.items():
+    for name in (first,) if first in COMMANDS else COMMANDS:
+        module = _module(name)
         module.configure(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
     return parser

@@ -16,7 +16,7 @@ from ..runner.files import is_document, short, show_command
 from ..runner.pool import Pool
 from ..runner.results import LoadFailure, Result
 from ..symbolic.notation.escape import printable
-from .options import add_claim_files, add_selection, claim_files
+from .options import add_cache, add_claim_files, add_selection, claim_files
 from .output_files import check_destinations, save, save_certificates, save_json
 from .terminal import complain, console_on, progress_on, say
 
@@ -24,6 +24,7 @@ from .terminal import complain, console_on, progress_on, say
 def configure(parser: argparse.ArgumentParser) -> None:
     add_claim_files(parser)
     add_selection(parser, "claims", "theorem and not printed")
+    add_cache(parser)
     for option, kind in (("--json", "JSON"), ("--markdown", "Markdown"), ("--html", "HTML")):
         purpose = f"write the {kind} report; - is standard output"
         parser.add_argument(option, metavar="FILE", help=purpose)
@@ -38,7 +39,8 @@ def run(options: argparse.Namespace) -> int:
     if options.certificates:
         options.certificates.mkdir(parents=True, exist_ok=True)
     console = console_on(sys.stderr if "-" in targets.values() else sys.stdout)
-    with contextlib.closing(Pool(options.jobs, options.timeout)) as pool:
+    pool = Pool(options.jobs, options.timeout, options.cache, explains=options.html is not None)
+    with contextlib.closing(pool):
         outcomes = list(_outcomes(pool, options, console))
     results = [each for each in outcomes if isinstance(each, Result)]
     unloaded = [each for each in outcomes if isinstance(each, LoadFailure)]

@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -74,6 +75,22 @@ def add_timeout(parser: argparse.ArgumentParser, thing: str) -> None:
         default=TIMEOUT,
         metavar="S",
         help=f"seconds allowed for each {thing}, and to import each file (default: %(default)g)",
+    )
+
+
+def cache_folder(text: str) -> Path:
+    path = Path(text).expanduser()
+    if not text or os.path.isfile(path):
+        raise argparse.ArgumentTypeError(f"{text!r} is no folder: name one, which need not exist")
+    return path
+
+
+def add_cache(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cache",
+        type=cache_folder,
+        metavar="DIR",
+        help="keep certificates in DIR, and replay them in place of a search",
     )
 
 

@@ -27,7 +27,7 @@ from ..runner.results import LoadFailure
 from ..symbolic.learning.rules.map_classes import BY_NAME
 from ..symbolic.notation.escape import printable
 from .check import complain_of
-from .options import add_selection, add_timeout, count_up_to, existing
+from .options import add_cache, add_selection, add_timeout, count_up_to, existing
 from .terminal import UsageError, complain, console_on, progress_on, say
 
 _MOST_STEPS = 8
@@ -75,6 +75,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_selection(parser, "rules", "newton and not gauss")
     add_timeout(parser, "verdict")
+    add_cache(parser)
 
 
 def _steps(text: str) -> int | str:
@@ -94,7 +95,9 @@ def run(options: argparse.Namespace) -> int:
     done: list[Row] = []
     code = 0
     with (
-        contextlib.closing(Pool(options.jobs, options.timeout)) as pool,
+        contextlib.closing(
+            Pool(options.jobs, options.timeout, options.cache, explains=False)
+        ) as pool,
         progress_on(console) as progress,
     ):
         task = progress.add_task(printable(file.name), total=None)

@@ -4,6 +4,7 @@ import importlib
 import importlib.machinery
 import importlib.resources
 import importlib.util
+import itertools
 import os
 import shlex
 import sys
@@ -20,6 +21,7 @@ LIBRARY = Path(__file__).resolve().parents[1] / "rules.py"
 TOOL_FILES = ("__main__.py", "conftest.py", "setup.py")
 DOCUMENTS = (".tex", ".md", ".markdown")
 _TOOL_FOLDERS = ("__pycache__", "node_modules", "site-packages")
+_NAMELESS = itertools.count()
 
 
 def is_document(file: str | Path) -> bool:
@@ -73,22 +75,27 @@ def import_file(file: Path) -> ModuleType:
         return importlib.import_module(_dotted(_PROOFS, file.stem))
     if file == LIBRARY:
         return importlib.import_module("covarify.rules")
-    root = file.parent
-    while (root / "__init__.py").exists() and root.name.isidentifier():
-        root = root.parent
+    root = root_of(file.parent)
     sys.path[:0] = [str(each) for each in {file.parent: 0, root: 0} if str(each) not in sys.path]
     sys.argv[:] = [str(file)]
     name = _dotted(*file.parent.relative_to(root).parts, file.stem)
     if _leads_to(name, file):
         return importlib.import_module(name)
     # The name is taken, or is no module's name, so no sibling can import this file.
-    name = f"claim_file_{len(sys.modules)}"
+    name = f"claim_file_{next(_NAMELESS)}"
     loader = importlib.machinery.SourceFileLoader(name, str(file))
     specification = importlib.util.spec_from_file_location(name, file, loader=loader)
     assert specification is not None
     module = sys.modules[name] = importlib.util.module_from_spec(specification)
     loader.exec_module(module)
     return module
+
+
+def root_of(folder: Path) -> Path:
+    """The folder above the outermost package that this one is in, or else itself."""
+    while (folder / "__init__.py").exists() and folder.name.isidentifier():
+        folder = folder.parent
+    return folder
 
 
 def _dotted(*parts: str) -> str:

@@ -16,10 +16,17 @@ _PREPARE_SECONDS = 120.0
 
 
 class Runner:
-    """Keeps one child process, and replaces it when it is lost or the folder changes."""
+    """Keeps one child process, with one folder's files at a time, and replaces it if lost.
 
-    def __init__(self, timeout: float = TIMEOUT) -> None:
-        self._timeout = timeout
+    Unless it `explains`, its results lack what only `show` and the HTML report need.
+    """
+
+    def __init__(
+        self, timeout: float = TIMEOUT, cache: Path | None = None, explains: bool = True
+    ) -> None:
+        self._timeout, self._explains = timeout, explains
+        self._cache = cache and cache.absolute()
+        self._has_moved = False
         self._worker = Worker(f"{__package__}.child", user_code=True)
         self._folder: Path | None = None
         self._loaded: dict[tuple[str, Path], Any] = {}
@@ -27,11 +34,20 @@ class Runner:
 
     def enter(self, folder: Path) -> None:
         """Have a process ready for the folder's files."""
-        # Two folders may each have a module of one name.
-        if folder != self._folder or not self._worker.is_running:
-            self.close()
-            self._ask("prepare", seconds=_PREPARE_SECONDS)
-            self._folder = folder
+        if self._worker.is_running and (folder == self._folder or self._move(folder)):
+            return
+        self.close()
+        self._ask("prepare", self._cache, self._explains, seconds=_PREPARE_SECONDS)
+        self._folder = folder
+
+    def _move(self, folder: Path) -> bool:
+        if self._folder is None or self._worker.run("move", folder, seconds=_PREPARE_SECONDS)[
+            0
+        ] != [True]:
+            return False
+        self._has_moved |= bool(self._loaded)
+        self._folder, self._loaded = folder, {}
+        return True
 
     def load(self, file: Path) -> list[Entry] | LoadFailure:
         """The claims that the file defines."""
@@ -61,8 +77,7 @@ class Runner:
 
     def close(self) -> None:
         self._worker.stop()
-        self._folder = None
-        self._loaded = {}
+        self._folder, self._loaded, self._has_moved = None, {}, False
 
     def run(self, file: Path, entry: Entry) -> Result:
         """The claim's own result, whatever becomes of those that it uses."""
@@ -80,6 +95,10 @@ class Runner:
             self.enter(file.parent)
             if (function, file) not in self._loaded:
                 self._loaded[function, file] = self._ask(function, file, seconds=self._timeout)
+                # The cause may be what another folder left behind, such as a registered name.
+                if self._has_moved and isinstance(self._loaded[function, file], LoadFailure):
+                    self.close()
+                    return self._load(function, file)
         except Stopped as reason:
             return LoadFailure(str(file), _advice(reason))
         return self._loaded[function, file]

@@ -29,8 +29,10 @@ def default_jobs() -> int:
 class Pool:
     """Up to `jobs` runners. It runs each claim once, however many others use it."""
 
-    def __init__(self, jobs: int, timeout: float = TIMEOUT) -> None:
-        self._timeout = timeout
+    def __init__(
+        self, jobs: int, timeout: float = TIMEOUT, cache: Path | None = None, explains: bool = True
+    ) -> None:
+        self._new_runner = partial(Runner, timeout, cache, explains)
         self._threads = ThreadPoolExecutor(jobs, initializer=self._hire)
         self._lister = ThreadPoolExecutor(1)
         self._runners: dict[int, Runner] = {}  # One for each thread.
@@ -69,7 +71,7 @@ class Pool:
 
     def _hire(self) -> None:
         """A new thread takes no job until its process is ready, since another may be sooner."""
-        self._runners[threading.get_ident()] = runner = Runner(self._timeout)
+        self._runners[threading.get_ident()] = runner = self._new_runner()
         with contextlib.suppress(Exception):  # The first job meets it again, and reports it.
             runner.enter(self._folder)
 

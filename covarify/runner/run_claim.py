@@ -8,11 +8,12 @@ import os
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import claims
 from ..claims import Claim, ClaimError
 from ..symbolic.kernel.terms import FALSE, TRUE, conjuncts
+from ..symbolic.prover import cache
 from ..symbolic.statements.errors import StatementError
 from ..symbolic.verdicts import summary
 from ..symbolic.verdicts.verdict import Finding, Verdict, finding_of, parts_of
@@ -67,12 +68,12 @@ def _key(claim: Claim) -> tuple[str, str]:
     return str(Path(claim.namespace["__file__"]).resolve()), claim.name
 
 
-def evaluate(entry: Entry, claim: Claim) -> Result:
+def evaluate(entry: Entry, claim: Claim, explains: bool = True) -> Result:
     """Run one claim and cross-check it. What it uses is left to `settle`."""
     start = time.perf_counter()
     try:
         with contextlib.chdir(os.getcwd()):
-            result = result_of(entry, claim())
+            result = result_of(entry, claim(), explains)
     except (Exception, SystemExit) as error:
         result = Result(
             entry, problems=(explain(error),), bad_statement=isinstance(error, StatementError)
@@ -80,21 +81,19 @@ def evaluate(entry: Entry, claim: Claim) -> Result:
     return replace(result, seconds=time.perf_counter() - start)
 
 
-def result_of(entry: Entry, verdict: Verdict) -> Result:
-    """The verdict as plain data, cross-checked."""
-    from ..numeric.crosscheck.check import cross_check
-
-    checks = [cross_check(part) for part in parts_of(verdict)]
+def result_of(entry: Entry, verdict: Verdict, explains: bool = True) -> Result:
+    """The verdict as plain data, cross-checked. Only if it `explains`, with proof and LaTeX."""
+    checks = [_cross_checked(part) for part in parts_of(verdict)]
     return Result(
         entry,
         status=str(verdict.status),
         scope=verdict.scope,
         trust=verdict.trust,
-        certificate=verdict.certificate,
+        certificate=finding_of(verdict).certificate,
         cross_check=_combined(checks),
         rows=tuple(summary.rows(finding_of(verdict))),
-        parts=tuple(map(_part, parts_of(verdict), checks)),
-        explanation=verdict.explain(),
+        parts=tuple(_part(*each, explains) for each in zip(parts_of(verdict), checks, strict=True)),
+        explanation=verdict.explain() if explains else "",
         problems=tuple(
             f"the numeric cross-check disagrees: {check.disagreement}"
             for check in checks
@@ -103,7 +102,26 @@ def result_of(entry: Entry, verdict: Verdict) -> Result:
     )
 
 
-def _part(finding: Finding, check: Any) -> Part:
+class _Skipped(NamedTuple):
+    """In place of a cross-check. A cache can be forged, so no points are counted on its word."""
+
+    samples: int = 0
+    disagreement: None = None
+    reason: str = "the cache says that an earlier run found no disagreement"
+
+
+def _cross_checked(finding: Finding) -> Any:
+    if cache.was_cross_checked(finding):
+        return _Skipped()
+    from ..numeric.crosscheck.check import cross_check
+
+    check = cross_check(finding)
+    if not check.disagreement:
+        cache.note_cross_check(finding)
+    return check
+
+
+def _part(finding: Finding, check: Any, typesets: bool) -> Part:
     statement = finding.statement
     granted = {TRUE, FALSE, *(each for formula in statement.given for each in conjuncts(formula))}
     trivial = all(
@@ -112,7 +130,7 @@ def _part(finding: Finding, check: Any) -> Part:
     )
     exact = finding.witness is not None or finding.instance is not None
     has_instance = exact or not statement.given or check.samples > 0
-    formulas = dict(summary.typeset_rows(finding))
+    formulas = dict(summary.typeset_rows(finding)) if typesets else {}
     return Part(tuple(summary.rows(finding)), trivial, has_instance, formulas)
 
 

@@ -1,10 +1,14 @@
 """`cv.prove`: read the statement, hand it to the worker, and turn the answer into a verdict."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ..kernel.certificate import TableWriter, read_table, read_witness
 from ..kernel.meaning import Witness
+from ..kernel.terms import Statement
 from ..notation.plain import show
 from ..statements import arguments
 from ..statements.errors import ContradictoryHypotheses, StatementError
@@ -13,11 +17,23 @@ from ..statements.statement import Reading, as_list, read_statement
 from ..verdicts import scope
 from ..verdicts.replay import Replay
 from ..verdicts.verdict import Finding, Status, Verdict, issue, parts_of
-from ..worker import Worker
-from .transport.plan import Plan
+from . import cache
+from .process import WORKER
+from .told_later import ToldLater
 
-_WORKER = Worker(f"{__package__}.rounds")
+if TYPE_CHECKING:
+    from .transport.plan import Plan
+
 _NO_INSTANCE = "no point that meets the hypotheses was found, so they may be contradictory"
+_ALL_EFFORTS, _EFFORTS_WITH_A_PLAN = 4, 3  # At which a search looks for a contradiction.
+_SECONDS_TO_TELL = 60
+_narrates = True
+
+
+def narrate_on_demand() -> None:
+    """For a process that shows no proof. If one is read after all, its certificate tells it."""
+    global _narrates
+    _narrates = False
 
 
 def prove(
@@ -79,10 +95,54 @@ def prove_statement(
 
     With a `plan`, only that is tried.
     """
-    table, seconds = TableWriter(), arguments.seconds(timeout)
+    entry = cache.entry_for(reading.statement, hint, lemmas)
+    efforts = _EFFORTS_WITH_A_PLAN if plan else _ALL_EFFORTS
+    known = recalled(entry, reading.statement, timeout, efforts)
+    if known and _answers(known, hint, plan):
+        return _verdict(reading, [known], None)
+    table = TableWriter()
     request = {**table.statement(reading.statement), "hint": table.witness(hint or {})}
-    request |= {"terms": table.rows, "lemmas": list(lemmas), "plan": plan}
-    reports, stopped = _WORKER.run("decide", request, seconds, seconds=seconds)
+    request |= {"terms": table.rows, "lemmas": list(lemmas), "plan": plan, "narrated": _narrates}
+    reports, stopped = run_job("decide", request, timeout)
+    last = reports[-1] if reports else {}
+    if entry and last.get("certificate") and _answers(last, hint, plan):
+        aids = {"point": last["instance"], "places": last.get("places")}
+        cache.store(entry, last["certificate"] | {key: x for key, x in aids.items() if x})
+    return _verdict(reading, reports, stopped)
+
+
+def recalled(
+    entry: Path | None, statement: Statement, timeout: float, efforts: int = 0
+) -> dict[str, Any] | None:
+    """The report that the cache earns. The worker reads the entry, within its usual limits."""
+    if entry is None or (content := cache.read(entry)) is None:
+        return None
+    table = TableWriter()
+    request = {**table.statement(statement), "terms": table.rows}
+    reports, _ = run_job("recall", request | {"entry": content, "efforts": efforts}, timeout)
+    return reports[0] if reports else None
+
+
+def _answers(report: dict[str, Any], hint: Witness | None, plan: Plan | None) -> bool:
+    """Whoever gives a hint wants that counterexample, and a plan gives only a proof."""
+    if hint:
+        witness = _read_witness(report["witness"]) or {}
+        return all(witness.get(key) is value for key, value in hint.items())
+    return plan is None or report["status"] == "proved"
+
+
+def steps_of(report: dict[str, Any]) -> Iterable[str]:
+    if report["steps"] is None and report["status"] != "refuted":
+        return ToldLater(_told, report["certificate"])
+    return tuple(report["steps"] or ())
+
+
+def _told(certificate: dict[str, Any]) -> list[str]:
+    told, stopped = run_job("tell", certificate, _SECONDS_TO_TELL)
+    return told[0] if told else [f"The proof is in the certificate, and is not shown: {stopped}."]
+
+
+def _verdict(reading: Reading, reports: list[Any], stopped: str | None) -> Verdict:
     notes = [*reading.notes, *(each["note"] for each in reports if each["status"] == "remark")]
     answers = [report for report in reports if report["status"] != "remark"]
     report: dict[str, Any] = answers[-1] if answers else {"status": "undecided", "steps": []}
@@ -112,7 +172,7 @@ def prove_statement(
         witness=witness,
         instance=instance,
         sides=tuple(report.get("sides", ())),
-        steps=tuple(report["steps"]),
+        steps=steps_of(report),
         notes=tuple(notes),
         originals=reading.originals,
     )
@@ -122,7 +182,7 @@ def prove_statement(
 def run_job(job: str, request: Any, timeout: float) -> tuple[list[Any], str | None]:
     """Another of the jobs in `rounds`: its reports, and why it was cut short, if it was."""
     seconds = arguments.seconds(timeout)
-    return _WORKER.run(job, request, seconds, seconds=seconds)
+    return WORKER.run(job, request, seconds, seconds=seconds)
 
 
 def _read_witness(stored: tuple[list[Any], list[Any]] | None) -> Witness | None:

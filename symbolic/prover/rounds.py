@@ -1,5 +1,6 @@
 """The worker's job: alternate between counterexample and proof, with more work each round."""
 
+import contextlib
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
@@ -31,13 +32,14 @@ from ..kernel.variables import free_variables, functions
 from ..verdicts import witness_values
 from ..verdicts.scope import listed
 from ..verdicts.summary import UNCONFIRMED
-from . import attempt
+from . import attempt, stored
 from .base.effort import Budget, Effort, Exhausted, PausingBudget
 from .base.samples import Samples
 from .base.steps import Step
 from .certify import Confirmed, certify
 from .proof_text import narrate
 from .refute.contradictions import deny_a_hypothesis
+from .refute.exceptions import where_it_fails
 from .refute.plain import Refuter
 from .refute.quantified import QuantifiedRefuter, is_quantified, quantifiers
 from .sequences.scope import what_is_tried
@@ -67,23 +69,48 @@ def decide(request: dict[str, Any], seconds: float) -> Iterator[Report]:
     table = read_table(request["terms"])
     statement = read_statement(request, table)
     hint = read_witness(request["hint"], table)
-    numbers = [term.data for term in subterms(*statement.formulas) if term.operator == "number"]
-    bits = max((value.height_bits() for value in numbers), default=0)
     try:
         for formula in statement.formulas:
             meaning(formula)
     except Rejected as error:
         yield {"status": "unreadable", "reason": str(error)}
         return
-    with ctx.workprec(min(192 + 3 * bits, 8192)):
+    with ctx.workprec(_precision(statement)):
         # More work can send a search astray, so the usual amount is always tried first.
         for patience in dict.fromkeys((1, max(1, seconds / _USUAL_SECONDS))):
-            decision = _Decision(statement, patience, request["lemmas"])
+            decision = _Decision(
+                statement, patience, request["lemmas"], request.get("narrated", True)
+            )
             plan, own = request.get("plan"), hint if patience == 1 else {}
             for report in decision.planned(plan) if plan else decision.reports(own):
                 yield {**report, "remarks": decision.remarks}
             if report["status"] != "undecided" or plan:
                 return
+
+
+def recall(request: dict[str, Any], seconds: float) -> Iterator[Report]:
+    """The report that an entry of the cache earns, if any."""
+    sys.setrecursionlimit(6_000)
+    statement = read_statement(request, read_table(request["terms"]))
+    report = None
+    with contextlib.suppress(Exception):  # A bad entry must not cost a new worker.
+        entry = stored.recalled(request["entry"], statement)
+        with ctx.workprec(_precision(statement)):
+            report = _Decision(statement, 1).recalled(entry, request["efforts"])
+    if report:
+        yield report
+
+
+def tell(certificate: dict[str, Any], seconds: float) -> Iterator[list[str]]:
+    """The proof in a certificate, in words."""
+    sys.setrecursionlimit(6_000)
+    yield narrate.proof(*stored.last_step(certificate), certificate["status"])
+
+
+def _precision(statement: Statement) -> int:
+    numbers = [term.data for term in subterms(*statement.formulas) if term.operator == "number"]
+    bits = max((int(value.height_bits()) for value in numbers), default=0)
+    return min(192 + 3 * bits, 8192)
 
 
 def induct(process: Any, seconds: float) -> Iterator[Report]:
@@ -108,7 +135,14 @@ class _RefutedMeanwhile(Exception):
 class _Decision:
     """The rounds for one statement. `patience` multiplies the work that each is allowed."""
 
-    def __init__(self, statement: Statement, patience: float, lemmas: Sequence[Any] = ()) -> None:
+    def __init__(
+        self,
+        statement: Statement,
+        patience: float,
+        lemmas: Sequence[Any] = (),
+        narrated: bool = True,
+    ) -> None:
+        self.narrated = narrated
         self.statement, self.patience, self.budget = statement, patience, Budget()
         self.laws = tuple(as_a_law(read_statement(x, read_table(x["terms"]))) for x in lemmas)
         self.certify = partial(certify, statement, lemmas=lemmas)
@@ -216,6 +250,27 @@ class _Decision:
         elif report := next(filter(None, map(self._contradict, efforts)), None):
             yield report
 
+    def recalled(self, entry: stored.Recalled, efforts: int) -> Report | None:
+        """A valid certificate is not enough: the search would not settle for a weak one.
+
+        So each condition must be needed, and hypotheses must not be found to contradict each
+        other at the first `efforts`.
+        """
+        status, _, conditions, witness, instance = entry.shown
+        report = self._report(status, entry.certificate, None, conditions)
+        if witness is not None:
+            return report | self._counterexample(witness, entry.places)
+        if not self._are_needed(conditions, Effort.SQUARES):
+            return None
+        if instance is None and self.statement.given and efforts:
+            instance = stored.confirmed_point(entry.point, self.statement)
+            for effort in list(Effort)[:efforts] if instance is None else ():
+                if (instance := self._instance(TRUE, effort)) is not None:
+                    break
+                if self._contradict(effort):
+                    return None
+        return {**report, "instance": _stored(instance)}
+
     def _instance(self, target: Term, effort: Effort) -> Witness | None:
         # One that takes a quantified search long is seldom found at all, and a proof waits for it.
         units = self.search_work[min(effort, Effort.LINEAR) if self.is_quantified else effort]
@@ -234,12 +289,17 @@ class _Decision:
             return None
         witness = {**_unused_values(self.statement, found.witness), **found.witness}
         certificate = self.certify("refuted", found.last, witness=witness)
-        report = self._report("refuted", certificate, found.last)
+        report = self._report("refuted", certificate, [])
+        return report | self._counterexample(witness, self.refuter.exceptions)
+
+    def _counterexample(self, witness: Witness, exceptions: Sequence[Term]) -> Report:
         return {
-            **report,
             "witness": _stored(witness),
             "sides": witness_values.sides(self.statement.goal, witness),
-            "notes": self.refuter.notes,
+            "notes": where_it_fails(self.statement.goal, witness, exceptions)
+            if self.is_quantified
+            else [],
+            "places": _stored({str(place): each for place, each in enumerate(exceptions)}),
         }
 
     def _contradict(self, effort: Effort) -> Report | None:
@@ -303,23 +363,28 @@ class _Decision:
         certificate = self.certify(
             "conditional", last, conditions, opaque=opaque, instance=confirmed
         )
-        harder = Effort(min(effort + 1, Effort.SQUARES))
-        needed = all(
-            self._instance(all_of([*conditions[:index], negate(condition)]), harder) is not None
-            for index, condition in enumerate(conditions)
-        )
+        needed = self._are_needed(conditions, Effort(min(effort + 1, Effort.SQUARES)))
         report = self._report("conditional", certificate, last, conditions)
         notes = [] if confirmed else [UNCONFIRMED]
         return {**report, "instance": _stored(instance), "notes": notes}, needed
+
+    def _are_needed(self, conditions: Sequence[Term], effort: Effort) -> bool:
+        return all(
+            self._instance(all_of([*conditions[:index], negate(condition)]), effort) is not None
+            for index, condition in enumerate(conditions)
+        )
 
     def _report(
         self,
         status: str,
         certificate: Any,
-        proof: Step | list[str],
+        proof: Step | list[str] | None,
         conditions: tuple[Term, ...] = (),
     ) -> Report:
-        """`proof` is the last step, or is already in words."""
+        """`proof` is the last step, or is in words already, or is None: left to the certificate."""
+        if isinstance(proof, Step):
+            can_wait = certificate and not self.narrated
+            proof = None if can_wait else narrate.proof(self.statement, proof, status)
         table = TableWriter()
         return {
             "status": status,
@@ -328,9 +393,7 @@ class _Decision:
             "terms": table.rows,
             "witness": None,
             "instance": None,
-            "steps": narrate.proof(self.statement, proof, status)
-            if isinstance(proof, Step)
-            else proof,
+            "steps": proof,
         }
 
 

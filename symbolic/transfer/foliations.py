@@ -5,7 +5,6 @@ Proofs rest on Hermann's theorem: finitely many smooth fields have leaves if the
 combinations of them with smooth coefficients. That is needed only near each point.
 """
 
-import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +12,7 @@ from typing import Any
 import sympy
 from sympy.core.function import AppliedUndef
 
+from .. import stopwatch
 from ..prover.prove import prove
 from ..statements import arguments
 from ..statements.vocabulary import equal
@@ -64,11 +64,9 @@ def integrable(fields: Any, coordinates: Any, given: Any = (), timeout: float = 
     ]
     given = arguments.hypotheses(given)
     arguments.refuse_namesakes(*coordinates, *columns, *given)
-    start = time.monotonic()
+    deadline = stopwatch.spent() + arguments.seconds(timeout)
     smooth = prove(_smooth(sympy.Matrix(columns), coordinates), given, timeout)
-    if _holds(smooth):  # That first call mostly waits for the prover to start, which is not timed.
-        start = time.monotonic()
-    problem = _Problem(columns, coordinates, given, timeout, start + timeout)
+    problem = _Problem(columns, coordinates, given, timeout, deadline)
     try:
         return _decide(problem, smooth)
     except TimeoutError:
@@ -84,7 +82,7 @@ class _Problem:
     deadline: float
 
     def seconds(self) -> float:
-        if (left := self.deadline - time.monotonic()) <= 0:
+        if (left := self.deadline - stopwatch.spent()) <= 0:
             raise TimeoutError
         return min(left, self.timeout * _STEP_SHARE)
 

@@ -60,7 +60,7 @@ class Finding:
     witness: Witness | None = None
     instance: Witness | None = None  # A point that meets the hypotheses and the conditions.
     sides: tuple[str, ...] = ()  # The goal's two sides at the witness.
-    steps: tuple[str, ...] = ()  # The proof in words, or what was tried.
+    steps: Iterable[str] = ()  # The proof in words, or what was tried.
     notes: tuple[str, ...] = ()
     example: Any = None  # For a rule: the model and the map that a witness comes from.
     originals: Mapping[Term | str, Any] = field(default_factory=dict)

@@ -1,12 +1,12 @@
 """Integrals and infinite sums within a time limit. What is not found stays unevaluated."""
 
-import time
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 import sympy
 
+from ... import stopwatch
 from ...statements import arguments
 from ...statements.errors import ContradictoryHypotheses, StatementError
 from ...worker import Worker
@@ -36,7 +36,7 @@ def evaluate(
     With `density` the first integrand is one, so the convergence of its integral is a hypothesis.
     """
     seconds = arguments.seconds(timeout)
-    deadline = time.monotonic() + seconds
+    deadline = stopwatch.spent() + seconds
     _refuse_reversed(spans, given)
     distinct = list(dict.fromkeys(integrands))
     reports, _ = _WORKER.run("search", distinct, spans, given, density, seconds=seconds)
@@ -45,7 +45,7 @@ def evaluate(
 
     @cache
     def holds_inside(condition: Any) -> bool:
-        return _follows(condition, [*given, *inside], time.monotonic() + _PROOF_SECONDS)
+        return _follows(condition, [*given, *inside], stopwatch.spent() + _PROOF_SECONDS)
 
     found = {
         distinct[index]: (value, [each for each in conditions if not each.has(*variables)])
@@ -78,7 +78,7 @@ def _refuse_reversed(spans: Sequence[Span], given: list[Any]) -> None:
         if span.ends.has(*(each.variable for each in outer)) and len(span.inside) == 2:
             in_order = span.high + int(span.discrete) >= span.low
             facts = [*given, *(fact for each in outer for fact in each.inside)]
-            if not _follows(in_order, facts, time.monotonic() + _PROOF_SECONDS):
+            if not _follows(in_order, facts, stopwatch.spent() + _PROOF_SECONDS):
                 raise ValueError(
                     f"the support of {span.variable} may be empty: {in_order} was not proved over "
                     "the other supports. Narrow those, or add what is missing to `given`"
@@ -90,7 +90,7 @@ def _follows(condition: Any, given: list[Any], deadline: float) -> bool:
 
     if condition in (sympy.true, sympy.false):
         return bool(condition)
-    seconds = min(_PROOF_SECONDS, deadline - time.monotonic())
+    seconds = min(_PROOF_SECONDS, deadline - stopwatch.spent())
     facts = [fact for fact in given if fact != sympy.true]
     try:
         return seconds > 0 and bool(prove(condition, given=facts, timeout=seconds))

@@ -1,8 +1,9 @@
 """A claim about every step of some rules, as one statement that is proved by induction."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ...kernel.errors import InvalidCertificate, Rejected
@@ -10,6 +11,7 @@ from ...kernel.terms import TRUE, Statement, Term, all_of, equal
 from ...notation.plain import show
 from ...prover.recurrences import scaffold
 from ...prover.recurrences.process import Process
+from ...prover.told_later import ToldLater
 from ...statements.from_sympy import Reader
 from ...statements.statement import Reading, assemble, read_formula
 from ...statements.symbols import Symbols
@@ -80,7 +82,7 @@ def concluded(
     process: Process,
     invariant: Sequence[Term],
     lemmas: Sequence[Any],
-    steps: Sequence[str],
+    steps: Iterable[str],
     notes: Sequence[str],
 ) -> Verdict:
     """From the certificates of the base, unless that is empty, and of the step."""
@@ -94,14 +96,24 @@ def concluded(
     if invariant:
         lines = [f"By induction on the step, from 0 to {sequences.last.data}, this holds:"]
         lines += [f"  {show(each, _WIDTH)}" for each in at_any_step]
-    lines += ["At any one step:", *steps]
+    told = ToldLater(chain, lines, ["At any one step:"], steps)
+    return proved(reader, process, certificate, told, notes)
+
+
+def proved(
+    reader: Reader,
+    process: Process,
+    certificate: Any,
+    steps: Iterable[str],
+    notes: Sequence[str],
+) -> Verdict:
     finding = Finding(
-        sequences.statement,
+        scaffold.Sequences(process).statement,
         Status.PROVED,
         f"all steps; {_scope(process)}",
         trust="certificate",
         certificate=certificate,
-        steps=tuple(lines),
+        steps=steps,
         notes=tuple(dict.fromkeys([*reader.notes, *notes])),
         originals=reader.symbols.originals,
     )
@@ -114,6 +126,6 @@ def _scope(process: Process) -> str:
     return scope(Statement(all_of([process.goal, *terms]), process.given, process.assumptions))
 
 
-def undecided(process: Process, *notes: str, steps: Sequence[str] = ()) -> Verdict:
+def undecided(process: Process, *notes: str, steps: Iterable[str] = ()) -> Verdict:
     statement = scaffold.Sequences(process).statement
     return issue(Finding(statement, Status.UNDECIDED, "nothing", steps=tuple(steps), notes=notes))

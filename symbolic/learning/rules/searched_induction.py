@@ -1,16 +1,20 @@
 """The verdict on a process whose invariant the worker has to find."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from ...kernel.errors import InvalidCertificate, Rejected
 from ...kernel.terms import ONE, Statement, Term, all_of, dimensions, equal, make
 from ...notation.plain import show
-from ...prover.prove import prove_statement, run_job
+from ...prover import cache
+from ...prover.prove import prove_statement, recalled, run_job, steps_of
 from ...prover.recurrences import scaffold, unrolling
 from ...prover.recurrences.process import Process
 from ...statements.from_sympy import Reader
 from ...statements.statement import Reading
 from ...verdicts.scope import scope
 from ...verdicts.verdict import Finding, Status, Verdict, finding_of, issue
-from .all_steps import concluded, undecided
+from .all_steps import concluded, proved, undecided
 
 _WIDTH, _MOST_LINES = 200, 30
 
@@ -18,11 +22,15 @@ _WIDTH, _MOST_LINES = 200, 30
 def at_all_steps(reader: Reader, process: Process, timeout: float) -> Verdict:
     """`process` has its assumptions, and no hypothesis about its states."""
     notes = _vacuity(process, timeout)
+    if known := _stored_proof(scaffold.Sequences(process).statement, timeout):
+        return proved(reader, process, *known, notes)
     reports, stopped = run_job("induct", process, timeout)
     report = reports[-1] if reports else {"invariant": []}
     if "lemmas" in report:
         lines = _proof(process, report["shown"])
-        return concluded(reader, process, report["invariant"], report["lemmas"], lines, notes)
+        return _kept(
+            concluded(reader, process, report["invariant"], report["lemmas"], lines, notes)
+        )
     reason = stopped or "no invariant was found that makes the steps equal"
     if "need" in report:
         [need] = _at_any_step(process, [report["need"]])
@@ -39,6 +47,23 @@ def at_all_steps(reader: Reader, process: Process, timeout: float) -> Verdict:
 def at_first_steps(reader: Reader, process: Process, steps: int, timeout: float) -> Verdict | None:
     """A proof of these steps, written out, if an invariant is found that serves them all."""
     notes = _vacuity(process, timeout)
+
+    def verdict(certificate: Any, lines: Iterable[str]) -> Verdict:
+        statement = unrolling.statement(process, steps)
+        finding = Finding(
+            statement,
+            Status.PROVED,
+            scope(statement),
+            trust="certificate",
+            certificate=certificate,
+            steps=lines,
+            notes=(*reader.notes, *notes),
+            originals=reader.symbols.originals,
+        )
+        return issue(finding)
+
+    if cache.folder() and (known := _stored_proof(unrolling.statement(process, steps), timeout)):
+        return verdict(*known)
     reports, _ = run_job("induct", process, timeout)
     if not reports or "lemmas" not in (report := reports[-1]):
         return None
@@ -46,20 +71,26 @@ def at_first_steps(reader: Reader, process: Process, steps: int, timeout: float)
         certificate = unrolling.certificate(process, steps, report["invariant"], *report["lemmas"])
     except (Rejected, InvalidCertificate):
         return None
-    statement = unrolling.statement(process, steps)
     invariant = [f"  {each}" for each in _at_any_step(process, report["invariant"])]
     lines = ["After t steps, the states meet:", *invariant] if invariant else []
-    finding = Finding(
-        statement,
-        Status.PROVED,
-        scope(statement),
-        trust="certificate",
-        certificate=certificate,
-        steps=(*lines, "At any one step:", *_proof(process, report["shown"])),
-        notes=(*reader.notes, *notes),
-        originals=reader.symbols.originals,
+    return _kept(
+        verdict(certificate, (*lines, "At any one step:", *_proof(process, report["shown"])))
     )
-    return issue(finding)
+
+
+def _stored_proof(statement: Statement, timeout: float) -> tuple[Any, Iterable[str]] | None:
+    """The cache's certificate, once replayed, and its proof in words."""
+    known = recalled(cache.entry_for(statement), statement, timeout)
+    return (
+        (known["certificate"], steps_of(known)) if known and known["status"] == "proved" else None
+    )
+
+
+def _kept(verdict: Verdict) -> Verdict:
+    finding = finding_of(verdict)
+    if finding.certificate and (entry := cache.entry_for(finding.statement)):
+        cache.store(entry, finding.certificate)
+    return verdict
 
 
 def _vacuity(process: Process, timeout: float) -> tuple[str, ...]:

@@ -28,7 +28,7 @@ class Refuter:
 
     def __init__(self, statement: Statement, budget: Budget) -> None:
         self.statement, self.budget = statement, budget
-        self.notes: list[str] = []
+        self.exceptions: tuple[Term, ...] = ()
         goal, self._required = meaning(statement.goal), holding(statement)
         # No point shows a "for all". The kernel will still want it, of the one that is found.
         needs = [need for need in conjuncts(goal.defined) if need.operator != "always"]

@@ -28,7 +28,6 @@ from ..base.values import Values
 from ..certify import Confirmed
 from ..confirm.closed import establish_quantified
 from ..points.quantified.search import Point, Search
-from .exceptions import where_it_fails
 
 _RANGES = ("sum", "product", "for_range")
 _MOST_SAMPLES = 4
@@ -49,14 +48,14 @@ def is_quantified(statement: Statement) -> bool:
 
 
 class QuantifiedRefuter:
-    """It answers what `Refuter` does. `notes` say more about the last counterexample."""
+    """It answers what `Refuter` does. `exceptions` are where its last point breaks a "for all"."""
 
     def __init__(self, statement: Statement, budget: Budget) -> None:
         self.statement, self.budget = statement, budget
         goal, self._required = meaning(statement.goal), holding(statement)
         self._failure = all_of([goal.defined, negate(goal.value)])
         self._searches: dict[Term, Search] = {}
-        self.notes: list[str] = []
+        self.exceptions: tuple[Term, ...] = ()
 
     def _search(self, target: Term) -> Search:
         if target not in self._searches:
@@ -114,7 +113,7 @@ class QuantifiedRefuter:
         for point in points:
             whole = point._replace(witness={**point.witness, **hint})
             if found := self._confirmed(refutation(self.statement, whole.witness), whole):
-                self.notes = where_it_fails(self.statement.goal, whole.witness, point.exceptions)
+                self.exceptions = point.exceptions
                 return found
         return None
 

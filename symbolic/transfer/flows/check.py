@@ -1,12 +1,12 @@
 """Closed forms for a loss that is not quadratic. A guess counts only once the prover accepts it."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import sympy
 
+from ... import stopwatch
 from ...learning import real_calculus
 from ...prover.prove import prove
 from ...statements.errors import ContradictoryHypotheses, StatementError
@@ -38,10 +38,10 @@ class Search:
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
-        self._deadline = time.monotonic() + seconds
+        self._deadline = stopwatch.spent() + seconds
 
     def _left(self) -> float:
-        if (left := self._deadline - time.monotonic()) <= 0:
+        if (left := self._deadline - stopwatch.spent()) <= 0:
             raise Unsolved(f"the time limit of {self._seconds:g} s was reached")
         return left
 
