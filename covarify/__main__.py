@@ -36,6 +36,7 @@ def _prepare_to_prove() -> None:
     from .symbolic.prover import prove as prover  # noqa: F401
 
     gc.freeze()
+    gc.set_threshold(50_000)  # SymPy may be still to come.
     gc.enable()
 
 

@@ -13,7 +13,9 @@ from ..reports.json_report import report
 from ..reports.plain import headline, labelled
 from ..runner.results import Entry, Result
 from ..symbolic.statements.errors import ContradictoryHypotheses, StatementError
+from ..symbolic.statements.reading import Reading
 from ..symbolic.statements.text.tokens import plain_name
+from ..symbolic.statements.without_sympy import read_plainly
 from ..symbolic.verdicts.summary import declarations
 from .check import agreement
 from .options import seconds
@@ -67,13 +69,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from ..runner.run_claim import result_of
     from ..symbolic.prover.prove import prove_statement
-    from ..symbolic.statements.statement import read_statement
 
     targets = {"--json": options.json, "--certificate": options.certificate}
     check_destinations(targets)
     start = time.perf_counter()
     try:
-        reading = read_statement(options.goal, options.given, _declared(options))
+        reading = _read(options)
         verdict = prove_statement(reading, options.timeout)
     except (StatementError, ContradictoryHypotheses) as error:
         raise UsageError(str(error)) from None
@@ -94,6 +95,18 @@ def run(options: argparse.Namespace) -> int:
         else:
             save_json(options.certificate, result.certificate)
     return 0 if result.passed else 1
+
+
+def _read(options: argparse.Namespace) -> Reading:
+    shaped = [_shaped("matrix", text) for text in options.matrix]
+    sizes = [size for _, shape in shaped for size in shape]
+    if not options.function and not any(size[1:] or size[0][1:] for size in sizes):
+        matrices = [(name, m[0][0], n[0][0]) for names, (m, n) in shaped for name in names]
+        if reading := read_plainly(options.goal, options.given, matrices):
+            return reading
+    from ..symbolic.statements.statement import read_statement
+
+    return read_statement(options.goal, options.given, _declared(options))
 
 
 def _declared(options: argparse.Namespace) -> list[Any]:

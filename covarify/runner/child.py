@@ -40,6 +40,7 @@ def prepare(cache_folder: Path | None, explains: bool) -> Iterator[None]:
     WORKER.start()
     gc.disable()
     from ..symbolic.prover import cache, prove
+    from ..symbolic.statements import hints  # noqa: F401
     from . import run_claim  # noqa: F401
 
     if cache_folder is None:  # With a cache, no claim may need it.

@@ -13,7 +13,8 @@ from ..kernel.variables import free_variables
 from ..notation.plain import show
 from ..statements import vocabulary
 from ..statements.errors import StatementError
-from ..statements.from_sympy import MOST_ORDER, Reader
+from ..statements.from_sympy import Reader
+from ..statements.limits import MOST_ORDER
 from ..statements.statement import as_list, assemble, read_formula
 from ..verdicts.verdict import Status, Verdict, finding_of, issue
 from .prove import prove_statement

@@ -10,10 +10,9 @@ from ..kernel.certificate import TableWriter, read_table, read_witness
 from ..kernel.meaning import Witness
 from ..kernel.terms import Statement
 from ..notation.plain import show
-from ..statements import arguments
+from ..statements import limits
 from ..statements.errors import ContradictoryHypotheses, StatementError
-from ..statements.hints import read_hint
-from ..statements.statement import Reading, as_list, read_statement
+from ..statements.reading import Reading
 from ..verdicts import scope
 from ..verdicts.replay import Replay
 from ..verdicts.verdict import Finding, Status, Verdict, issue, parts_of
@@ -58,12 +57,19 @@ def prove(
       scope   all x
       trust   certificate
     """
+    WORKER.start()
+    # These load SymPy, which the command line can often do without.
+    from ..statements.hints import read_hint
+    from ..statements.statement import read_statement
+
     reading = read_statement(goal, given)
     return prove_statement(reading, timeout, read_hint(reading, hint), _lemmas(using))
 
 
 def _lemmas(using: Any) -> list[Any]:
     """The certificates of the verdicts, one for each of their parts."""
+    from ..statements.statement import as_list
+
     verdicts: list[Any] = [using] if isinstance(using, Verdict | Mapping) else as_list(using)
     for place, verdict in enumerate(verdicts, start=1):
         if not isinstance(verdict, Verdict):
@@ -139,7 +145,8 @@ def steps_of(report: dict[str, Any]) -> Iterable[str]:
 
 def _told(certificate: dict[str, Any]) -> list[str]:
     told, stopped = run_job("tell", certificate, _SECONDS_TO_TELL)
-    return told[0] if told else [f"The proof is in the certificate, and is not shown: {stopped}."]
+    untold = f"The proof is in the certificate, and is not shown: {stopped}."
+    return list(told[0]["steps"]) if told else [untold]
 
 
 def _verdict(reading: Reading, reports: list[Any], stopped: str | None) -> Verdict:
@@ -181,7 +188,7 @@ def _verdict(reading: Reading, reports: list[Any], stopped: str | None) -> Verdi
 
 def run_job(job: str, request: Any, timeout: float) -> tuple[list[Any], str | None]:
     """Another of the jobs in `rounds`: its reports, and why it was cut short, if it was."""
-    seconds = arguments.seconds(timeout)
+    seconds = limits.seconds(timeout)
     return WORKER.run(job, request, seconds, seconds=seconds)
 
 

@@ -98,13 +98,14 @@ def recall(request: dict[str, Any], seconds: float) -> Iterator[Report]:
         with ctx.workprec(_precision(statement)):
             report = _Decision(statement, 1).recalled(entry, request["efforts"])
     if report:
-        yield report
+        yield {**report, "remarks": []}
 
 
-def tell(certificate: dict[str, Any], seconds: float) -> Iterator[list[str]]:
+def tell(certificate: dict[str, Any], seconds: float) -> Iterator[Report]:
     """The proof in a certificate, in words."""
     sys.setrecursionlimit(6_000)
-    yield narrate.proof(*stored.last_step(certificate), certificate["status"])
+    steps = narrate.proof(*stored.last_step(certificate), certificate["status"])
+    yield {"steps": steps, "remarks": []}
 
 
 def _precision(statement: Statement) -> int:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..kernel.axioms import require
-from ..kernel.certificate import FORMAT, read_statement, read_table, read_witness
+from ..kernel.certificate import FORMAT, earlier, read_statement, read_table, read_witness
 from ..kernel.errors import Rejected
 from ..kernel.inference import RULES, Rule, Theorem, holds_on
 from ..kernel.lemmas import applied
@@ -131,7 +131,7 @@ def last_step(certificate: dict[str, Any]) -> tuple[Statement, Step]:
     for rule, used, premises in certificate["steps"]:
         terms = tuple(table[index] for index in used)
         if rule == "lemma":
-            formula = applied(laws[whole_number(terms[0])], terms[1:]).conclusion
+            formula = applied(earlier(laws, whole_number(terms[0])), terms[1:]).conclusion
         else:
             formula = next(theorems).formula
         steps.append(Step(formula, rule, terms, tuple(steps[index] for index in premises)))

@@ -1,9 +1,7 @@
 """What users pass to the modelling tools, as exact SymPy objects, or an error that says why not."""
 
-import math
 from collections.abc import Iterable, Mapping, Set
 from functools import cache
-from numbers import Real
 from typing import Any
 
 import sympy
@@ -11,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 
 from .errors import StatementError
 from .from_sympy import Reader
+from .limits import seconds as seconds
 from .statement import as_list
 from .to_sympy import to_sympy
 
@@ -114,12 +113,6 @@ def symbols(
     if not found and not may_be_empty:
         raise ValueError(f"{role} must list at least one Symbol")
     return tuple(found)
-
-
-def seconds(timeout: float) -> float:
-    if isinstance(timeout, bool) or not isinstance(timeout, Real) or not 0 < timeout < math.inf:
-        raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
-    return min(float(timeout), 1e6)
 
 
 def hypotheses(given: Any) -> tuple[Any, ...]:

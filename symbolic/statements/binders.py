@@ -13,6 +13,7 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from ..kernel.scopes import last
 from ..kernel.terms import ONE, Term, all_of, at_least, dimensions, make
 from .errors import StatementError
+from .limits import BY_RECURRENCE
 from .symbols import Symbols, declared, in_words
 from .vocabulary import derivatives, function_classes, measures, ranges
 
@@ -86,9 +87,7 @@ def _sympys_range(symbols: Symbols, node: Any, body: Term, *parts: Term) -> Term
     """SymPy negates a sum that runs backwards, and inverts a product. There each is undefined."""
     operator = "sum" if isinstance(node, sympy.Sum) else "product"
     if operator == "product" and body.shape:
-        raise StatementError(
-            f"a Product takes scalars, not {in_words(body)}. {ranges.BY_RECURRENCE}"
-        )
+        raise StatementError(f"a Product takes scalars, not {in_words(body)}. {BY_RECURRENCE}")
     for place, limits in enumerate(node.limits):
         index, low, high = parts[3 * place : 3 * place + 3]
         sizes = {symbols.originals.get(size) for size in dimensions(body)}

@@ -38,6 +38,7 @@ from ..kernel.terms import (
 from ..notation.spellings import SPELLINGS
 from . import binders, structures, vocabulary
 from .errors import StatementError
+from .limits import MOST_ORDER
 from .measures import refuse_measured
 from .partials import with_slot
 from .symbols import Symbols, in_words
@@ -45,7 +46,6 @@ from .vocabulary.functions import Value, function
 from .vocabulary.nodes import refuse_misplaced_matrix
 
 MOST_NODES = 200_000
-MOST_ORDER = 50
 
 _OPERATORS = {kind: name for name in SPELLINGS for kind in vocabulary.sympy_classes(name)}
 _COMPLEX_PARTS = (sympy.re, sympy.im, sympy.conjugate)

@@ -1,8 +1,6 @@
 """A user's goal and hypotheses as one statement, or an error that says what went wrong."""
 
-import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import sympy
@@ -14,15 +12,14 @@ from ..notation.spellings import RANGES
 from .errors import StatementError
 from .from_sympy import Reader
 from .measures import declared_measures
+from .reading import Reading as Reading
 from .text.exponents import unstated
-from .text.names import Names
+from .text.names import MOST_NOTES, Names
 from .text.to_terms import plain_names, read_text, uncalled_names
-from .text.tokens import Source, tokens_of
+from .text.tokens import LATEX, Source, tokens_of
 from .to_sympy import to_sympy
 from .vocabulary.functions import function
 
-_MOST_NOTES = 5
-_LATEX = re.compile(r"[\\${}]")
 _ALREADY_TRUE = (
     "SymPy evaluated it before the prover could see it, and it does that even where a claim is "
     "only conditional (x/x, sqrt(x)**2, A*A.I) or false. Use cv.equal in place of Eq and cv.inv in "
@@ -33,15 +30,6 @@ _ALREADY_FALSE = (
     "Rational), 0 in place of ZeroMatrix, sides of different shapes, and a symbol's own "
     "assumptions. Use cv.equal in place of Eq, pass evaluate=False, or give the claim as text"
 )
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A statement, the user's object for each variable and function, and remarks on the reading."""
-
-    statement: Statement
-    originals: dict[Term | str, Any]
-    notes: tuple[str, ...] = ()
 
 
 def read_formula(reader: Reader, source: Any, role: str) -> Term:
@@ -146,7 +134,7 @@ def read_statement(goal: Any, given: Any = (), declared: Iterable[Any] = ()) -> 
     if formulas.get("the goal") is TRUE:
         raise StatementError(f"the goal is already `true`. {_ALREADY_TRUE}")
     texts = [Source(text, role) for role, text in sources.items() if isinstance(text, str)]
-    in_latex = {text.role: text.text for text in texts if _LATEX.search(text.text)}
+    in_latex = {text.role: text.text for text in texts if LATEX.search(text.text)}
     if plain := [text for text in texts if text.role not in in_latex]:
         formulas |= _read_texts(reader, plain, formulas)
     if in_latex:
@@ -171,7 +159,7 @@ def _read_texts(reader: Reader, texts: list[Source], others: dict[str, Term]) ->
     uncalled = [name for each in tokens.values() for name in uncalled_names(each)]
     names = Names(reader, in_use, uncalled)
     formulas = {text.role: read_text(text, tokens[text], names) for text in texts}
-    reader.notes += names.notes[:_MOST_NOTES]
+    reader.notes += names.notes[:MOST_NOTES]
     vanished = [role for role, formula in others.items() if formula is TRUE]
     if vanished and names.introduced:
         raise StatementError(

@@ -133,6 +133,10 @@ class Symbols:
         self.originals[term] = symbol
         return term
 
+    def real(self, name: str) -> Term:
+        """The variable for a name that only a text has."""
+        return self.variable(sympy.Symbol(name, real=True))
+
     def bound(self, name: str) -> Term:
         """A new variable for a binder of ours. No name of the user's ever refers to it."""
         return variable(self._name(sympy.Dummy(name)))

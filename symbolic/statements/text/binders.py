@@ -2,8 +2,7 @@
 
 from ...kernel.errors import Rejected
 from ...kernel.terms import MEANS, ONE, TRUE, VARIABLES, ZERO, Term, dimensions, make, whole_number
-from ..from_sympy import MOST_ORDER
-from ..vocabulary.ranges import BY_RECURRENCE
+from ..limits import BY_RECURRENCE, MOST_ORDER
 from .matrices import column, known
 from .shapes import DECLARE, describe, lowered, scalar, settled, value
 

@@ -5,8 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from functools import partial
-
-import sympy
+from typing import TYPE_CHECKING
 
 from ...kernel.errors import Rejected
 from ...kernel.terms import (
@@ -25,12 +24,16 @@ from ...kernel.terms import (
 from ...notation.lettering import GREEK
 from ...notation.spellings import SPELLINGS
 from ..errors import StatementError
-from ..from_sympy import MOST_ORDER, Reader
+from ..limits import MOST_ORDER
 from . import binders, matrices
 from .matrices import known, square
 from .shapes import DECLARE, IDENTITY, E, claim, lowered, matrix, relation, scalar, settled, value
 from .tokens import likeness, plain_name
 
+if TYPE_CHECKING:
+    from ..from_sympy import Reader
+
+MOST_NOTES = 5
 _CONSTANTS = {"pi": PI, "π": PI, "e": E, "ℯ": E, "ⅇ": E}
 _LONGEST_PRODUCT = 20
 _SUBSCRIPTED = re.compile(r"(.+?)(?:_?[0-9]+|_[a-z]{1,2})")
@@ -148,7 +151,7 @@ def _input(argument: Term) -> Term:
 class Names:
     """The names of one statement. Those that SymPy objects or declarations gave come first."""
 
-    def __init__(self, reader: Reader, in_use: Iterable[str], uncalled: Iterable[str]) -> None:
+    def __init__(self, reader: "Reader", in_use: Iterable[str], uncalled: Iterable[str]) -> None:
         self._symbols = symbols = reader.symbols
         self._uncalled = set(uncalled)
         self._slots: dict[Shape | None, Term] = {}
@@ -187,7 +190,7 @@ class Names:
             raise Rejected(f"are {other} and {name} one variable? Spell them alike, or rename one")
         self._check_for_a_product(name)
         self.introduced.append(name)
-        self._variables[name] = self._symbols.variable(sympy.Symbol(name, real=True))
+        self._variables[name] = self._symbols.real(name)
         return self._variables[name]
 
     def _check_for_a_product(self, name: str) -> None:

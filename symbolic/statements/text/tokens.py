@@ -9,6 +9,7 @@ from typing import NoReturn
 from ...notation.escape import INVISIBLE, printable
 from ..errors import StatementError
 
+LATEX = re.compile(r"[\\${}]")  # A text with one of these is for the other reader.
 MOST_CHARACTERS = 200_000
 
 # Each kind of token, and its spellings.

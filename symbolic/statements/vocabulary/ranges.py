@@ -7,6 +7,7 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from ..errors import StatementError
+from ..limits import BY_RECURRENCE
 from .nodes import (
     Binder,
     MatrixNode,
@@ -16,11 +17,6 @@ from .nodes import (
     shape_of,
     size_of,
     value_argument,
-)
-
-BY_RECURRENCE = (
-    "For matrices, give a sequence by its recurrence, as in "
-    "forall((t, 0, T - 1), equal(P(t + 1), A(t)*P(t)))"
 )
 
 

@@ -11,7 +11,7 @@ from ....kernel.terms import FUNCTIONS, ONE, VARIABLES, Term, make, subterms
 from ....kernel.terms import replace as with_values
 from ....kernel.variables import free_variables
 from ....notation.plain import show
-from ...from_sympy import MOST_ORDER
+from ...limits import MOST_ORDER
 from ...text import binders, shapes
 from ..source.atoms import Atom, Atoms, spelled, split
 from . import functions, operands, points

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ....kernel.errors import Rejected
 from ....kernel.terms import Term, make, number
 from ...errors import StatementError
-from ...from_sympy import MOST_ORDER
+from ...limits import MOST_ORDER
 from ...symbols import Symbols
 from ...text import binders, shapes
 from ..source.atoms import Atom, Atoms, spelled, split
