@@ -28,8 +28,10 @@ def _prepare_to_prove() -> None:
     """A small claim's time is nearly all imports, so the two processes do theirs side by side."""
     gc.disable()
     from .symbolic.prover.process import WORKER
+    from .symbolic.worker import ONE_THREAD
 
     WORKER.start()
+    os.environ.update(ONE_THREAD)  # Or NumPy's idle threads spin on the worker's core.
     from .cli import prove  # noqa: F401
     from .numeric.crosscheck import check  # noqa: F401
     from .runner import run_claim  # noqa: F401

@@ -34,7 +34,7 @@ _BOOT = (
     "sys.path.insert(0, sys.argv[1]); import covarify; del sys.path[0]; "
     f"import {__name__} as worker; worker.serve(*sys.argv[2:])"
 )
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Stopped(Exception):
@@ -154,7 +154,7 @@ class Worker:
                 [sys.executable, "-P", "-c", _BOOT, package, *options],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env={**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": "0"},
+                env={**os.environ, **ONE_THREAD, "PYTHONHASHSEED": "0"},
                 start_new_session=self._user_code,
                 pass_fds=[watched] if sys.platform == "linux" else [],
             )

@@ -15,7 +15,7 @@ from ..runner.results import Entry, Result
 from ..symbolic.statements.errors import ContradictoryHypotheses, StatementError
 from ..symbolic.statements.reading import Reading
 from ..symbolic.statements.text.tokens import plain_name
-from ..symbolic.statements.without_sympy import read_plainly
+from ..symbolic.statements.text_alone import read_plainly
 from ..symbolic.verdicts.summary import declarations
 from .check import agreement
 from .options import seconds

@@ -16,22 +16,22 @@ class CleanState:
 
     def __init__(self) -> None:
         self._path, self._modules = list(sys.path), set(sys.modules)
+        self._libraries = set(filter(_holds_libraries, (Path(each).resolve() for each in sys.path)))
         self._finders = list(sys.meta_path)
         self._environment, self._folder = dict(os.environ), os.getcwd()
 
     def restore_for(self, folder: Path) -> bool:
         """Forget the users' modules, but no library. False if only a new process will do."""
-        ordinary = {Path(each).resolve() for each in self._path}
-        added = {Path(each).resolve() for each in sys.path} - ordinary
+        users = {Path(each).resolve() for each in sys.path} - self._libraries
         new = {name: sys.modules[name] for name in sys.modules.keys() - self._modules}
         local = {
             name.partition(".")[0]
             for name, module in new.items()
-            if name.startswith("claim_file_") or not added.isdisjoint(_origins(name, module))
+            if name.startswith("claim_file_") or not users.isdisjoint(_origins(name, module))
         }
         dropped = {name: each for name, each in new.items() if name.partition(".")[0] in local}
         kept = {name for name in new if "." not in name} - local - sys.stdlib_module_names
-        places = {folder, root_of(folder)} - ordinary
+        places = {folder, root_of(folder)} - self._libraries
         is_hidden = any(kept.intersection(_names_in(place)) for place in places)
         if is_hidden or any(map(_is_compiled, dropped.values())):
             return False
@@ -43,6 +43,11 @@ class CleanState:
         os.chdir(self._folder)
         importlib.invalidate_caches()
         return True
+
+
+def _holds_libraries(folder: Path) -> bool:
+    is_standard = folder.is_relative_to(Path(os.__file__).parent.resolve())
+    return is_standard or folder.name in ("site-packages", "dist-packages")
 
 
 def _origins(name: str, module: ModuleType) -> Iterator[Path]:

@@ -40,14 +40,15 @@ def test_folders_share_a_process_but_not_their_modules(project):
     for name in "ab":
         project.write(f"{name}/helpers.py", f"NAME = {name!r}")
         body = f"""
-        import helpers
-        assert helpers.NAME == {name!r} and "SEEN" not in os.environ
+        import common, helpers
+        assert helpers.NAME == common.NAME == {name!r} and "SEEN" not in os.environ
         os.environ["SEEN"] = "1"
         print("process", os.getpid())
         @cv.claim
         def {name}(): return true()
         """
         project.write(f"{name}/mine.py", body)
+    project.write("common.py", "from helpers import NAME")
     project.write("c/mine.py", "import helpers")
     run = project.check("a", "b", "c", "-j", "1")
     assert [run.claims[name]["status"] for name in "ab"] == ["proved"] * 2

@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 from covarify.symbolic.statements.statement import read_statement
-from covarify.symbolic.statements.without_sympy import read_plainly
+from covarify.symbolic.statements.text_alone import read_plainly
 
 MATRICES = [("A", "m", "n"), ("B", "n", 2), ("v", "n", 1)]
 
