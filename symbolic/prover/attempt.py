@@ -168,7 +168,7 @@ def knowing(
     return context
 
 
-def _tidy(ring: Ring, condition: Term) -> Term:
+def tidy_condition(ring: Ring, condition: Term) -> Term:
     """x − 1 ≠ 0 as x ≠ 1, and 2 − x > 0 as 2 > x."""
     if not is_scalar_relation(condition) or len(subterms(condition)) > 12:
         return condition
@@ -226,7 +226,7 @@ def attempt(
                 if may_count and not step:
                     step = search.prove(context, need, sequences)
         if not step:
-            conditions.append(_tidy(context.ring, need))
+            conditions.append(tidy_condition(context.ring, need))
             context.system.samples = context.samples.where(need)
             step = restate(need, assume(conditions[-1]))
         proofs.append(step)

@@ -60,6 +60,7 @@ _OTHER_SEARCH_WORK = (0, 2_000, 4_000, 25_000)
 _WORK_BETWEEN_TURNS = 20_000
 _WORK_OF_TURNS = (14_000, 10_000, 3_000)  # The last is repeated.
 _PLANNED_WORK = 300_000
+_ALGEBRAIC_WORK = 150_000
 _USUAL_SECONDS = 10
 
 
@@ -192,9 +193,7 @@ class _Decision:
 
     def reports(self, hint: Witness) -> Iterator[Report]:
         if hint:
-            if report := self._allowed(
-                _PROOF_WORK[0], lambda: self._refuted(self.refuter.from_hint(hint))
-            ):
+            if report := self._from_hint(hint):
                 yield report
                 return
             yield {
@@ -215,16 +214,19 @@ class _Decision:
             if report := report or self._contradict(effort):
                 yield report
                 return
-            final = bool(best and best["status"] == "proved")
+            # Z3's word stands meanwhile, but sums of squares may still give a certificate.
+            final = _is_proved(best) and (effort is Effort.SOLVER or _is_certified(best))
             if not final:
                 sampled = bool(self.statement.given) or not plain or goal.defined is not TRUE
                 try:
                     report, final = self._prove(effort, sampled, not best and not plain)
+                    if effort is Effort.LINEAR and not final:
+                        best = _better(best, report)
+                        report, final = self._prove_algebraic(not best)
                 except _RefutedMeanwhile as refuted:
                     yield refuted.args[0]
                     return
-                if report and (not best or len(report["conditions"]) < len(best["conditions"])):
-                    best = report
+                best = _better(best, report)
             if best and not best["instance"] and self.statement.given and self.refuter.has_instance:
                 best["instance"] = _stored(self._instance(TRUE, effort))
             steps = _what_was_tried(self.statement, effort, self.remarks)
@@ -347,6 +349,31 @@ class _Decision:
                 return judged
         return None, False
 
+    def _prove_algebraic(self, doubted: bool) -> tuple[Report | None, bool]:
+        """Like `_prove`. It comes before the costly round, which can use up all the time."""
+        from .algebraic import stage
+
+        if not stage.applies(self.statement):
+            return None, False
+        statement, budget, best = self.statement, self.budget, None
+        doubts: list[Witness] = []
+        for work in (
+            lambda: stage.with_a_certificate(statement, self.refuter.samples(), budget),
+            lambda: stage.by_solver(statement, budget, self.patience, doubts),
+        ):
+            proof = self._allowed(_ALGEBRAIC_WORK, work)
+            judged = proof and self._allowed(_ALGEBRAIC_WORK, self._judge, proof, Effort.LINEAR)
+            report, final = judged or (None, False)
+            if final and _is_certified(report):
+                return report, True
+            best = _better(best, report)
+        if doubted and doubts and (report := self._from_hint(doubts[0])):
+            raise _RefutedMeanwhile(report)
+        return best, False
+
+    def _from_hint(self, hint: Witness) -> Report | None:
+        return self._allowed(_PROOF_WORK[0], lambda: self._refuted(self.refuter.from_hint(hint)))
+
     def _judge(self, proof: attempt.Proof, effort: Effort) -> tuple[Report | None, bool]:
         last, conditions, opaque = proof
         if not conditions:
@@ -396,6 +423,20 @@ class _Decision:
             "instance": None,
             "steps": proof,
         }
+
+
+def _is_proved(report: Report | None) -> bool:
+    return bool(report and report["status"] == "proved")
+
+
+def _is_certified(report: Report | None) -> bool:
+    return bool(report and report["certificate"])
+
+
+def _better(old: Report | None, new: Report | None) -> Report | None:
+    """The one with fewer conditions, or else with a certificate, or else the old one."""
+    reports = filter(None, (old, new))
+    return min(reports, key=lambda x: (len(x["conditions"]), not x["certificate"]), default=None)
 
 
 def _stored(witness: Witness | None) -> tuple[list[Any], list[Any]] | None:

@@ -1,13 +1,16 @@
 """Questions for Z3, as SMT-LIB text with a limit on work. It is imported on first use."""
 
-from collections.abc import Iterable, Sequence
+import contextlib
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ...kernel.logic import operands
 from ...kernel.terms import Term, fold
 from ..base.polynomials import Ring
 
-_SYMBOLS = {"equal": "=", "unequal": "distinct", "greater": ">", "greater_equal": ">="}
+SYMBOLS = {"equal": "=", "unequal": "distinct", "greater": ">", "greater_equal": ">="}
 
 
 def smt_number(value: Any) -> str:
@@ -19,7 +22,31 @@ def smt_sum(terms: Iterable[str]) -> str:
     return f"(+ 0.0 {' '.join(terms)})"
 
 
-def ask_z3(lines: list[str], work: int, logic: str | None) -> tuple[str, dict[str, Any]]:
+@contextlib.contextmanager
+def _interrupted(context: Any, seconds: float) -> Iterator[None]:
+    """Z3 does not count its work on resultants, so one question could take all the time left.
+
+    Its own time limit goes by the clock. This one goes by processor time, which load leaves alone.
+    """
+    end, done = time.process_time() + seconds, threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.05):
+            if time.process_time() > end:
+                context.interrupt()
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
+
+
+def ask_z3(
+    lines: list[str], work: int, logic: str | None, seconds: float | None = None
+) -> tuple[str, dict[str, Any]]:
     import z3
 
     # A context of its own keeps the answer independent of earlier questions.
@@ -27,8 +54,12 @@ def ask_z3(lines: list[str], work: int, logic: str | None) -> tuple[str, dict[st
     solver = z3.SolverFor(logic, context) if logic else z3.SimpleSolver(context)
     solver.set("rlimit", work)
     solver.from_string("\n".join(lines))
-    answer = str(solver.check())
-    model = solver.model() if answer == "sat" else ()
+    try:
+        with _interrupted(context, seconds) if seconds else contextlib.nullcontext():
+            answer = str(solver.check())
+        model = solver.model() if answer == "sat" else ()
+    except z3.Z3Exception:  # It ran out of memory, or was interrupted as it finished.
+        return "unknown", {}
     return answer, {name.name(): model[name] for name in model}
 
 
@@ -46,11 +77,11 @@ def solve_real(
         if formula.operator in ("and", "or"):
             unit = "true" if formula.operator == "and" else "false"
             return f"({formula.operator} {unit} {' '.join(parts)})"
-        if formula.operator not in _SYMBOLS or formula.arguments[0].shape:
+        if formula.operator not in SYMBOLS or formula.arguments[0].shape:
             return "true"  # Leaving a fact out is safe, since no negation stands above it.
         terms = ring.of(formula).terms.items()
         products = (f"(* 1.0 {smt_number(value)} {' '.join(map(name, m))})" for m, value in terms)
-        return f"({_SYMBOLS[formula.operator]} {smt_sum(products)} 0.0)"
+        return f"({SYMBOLS[formula.operator]} {smt_sum(products)} 0.0)"
 
     claims = [f"(assert {fold(formula, visit, children=operands)})" for formula in formulas]
     lines = [f"(declare-const a{a} {'Int' if a in integers else 'Real'})" for a in atoms]
