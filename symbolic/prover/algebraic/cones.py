@@ -9,23 +9,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
-from math import prod
+from functools import partial
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from ...kernel.terms import FALSE, Term, at_least, greater, number, total
+from ...kernel.terms import FALSE, Term, number
 from ..base.polynomials import UNIT, Polynomial, Ring
-from ..base.steps import Step, Summand, assume, axiom, cases, combine, multiplied, restate, squared
+from ..base.steps import Step, assume, axiom, cases, combine, multiplied, restate
 from ..scalar.facts import ScalarFacts
 from ..scalar.products_of_facts import related
 from ..scalar.termwise_signs import is_strict
+from .form_steps import summands
+from .squares import Form, square_on_a_face, squares_within
 
 MOST_ATOMS = 8
+FEW_ORDERINGS = 2
 MOST_ORDERINGS = 14
+_LITTLE_CHECKING = 25_000
 
-Form = Any  # A FLINT polynomial, with one variable for each generator.
 Later = Callable[[], Step]  # Steps are costly, so none is built until every case is closed.
 
 
@@ -96,8 +98,15 @@ def prove(system: ScalarFacts, goal: Term) -> Step | None:
         forms.gen(0),
         tuple(Cut(homogeneous(each), linear[each]) for each in kept),
     )
-    found = _Cases(ring, goal).within_the_cuts(cone)
-    return found() if found else None
+    # Linear programs cost more than a few orderings, and far less than checking many.
+    for thorough in (False, True):
+        search = _Cases(ring, goal, thorough)
+        if found := search.within_the_cuts(cone):
+            ring.budget.spend(search.checking // 4)
+            return found()
+        if search.is_false:
+            break
+    return None
 
 
 def _size(polynomial: Polynomial) -> int:
@@ -107,8 +116,12 @@ def _size(polynomial: Polynomial) -> int:
 class _Cases:
     """The search for cases in each of which the goal is evident."""
 
-    def __init__(self, ring: Ring, goal: Term) -> None:
-        self.ring, self.goal = ring, goal
+    def __init__(self, ring: Ring, goal: Term, thorough: bool) -> None:
+        self.ring, self.goal, self.thorough = ring, goal, thorough
+        self.is_false = False
+        # The work that the kernel will have with the cases so far, and how much it may have.
+        self.checking = 0
+        self.most_checking = 1.5 * ring.budget.units if thorough else _LITTLE_CHECKING
 
     def within_the_cuts(self, cone: Cone) -> Later | None:
         """Change the generators, by cases where need be, until they imply every cut."""
@@ -137,7 +150,7 @@ class _Cases:
             if degree > 0 and not cone.signs[place]:
                 pair = place, place
                 return self._split(cone, generators[place], pair, [self.within_the_cuts] * 2)
-        return self._ordered(cone, MOST_ORDERINGS)
+        return self._ordered(cone, 0)
 
     def _split(
         self,
@@ -163,9 +176,13 @@ class _Cases:
 
     def _ordered(self, cone: Cone, depth: int) -> Later | None:
         places = [place for place, degree in enumerate(cone.form.degrees()) if degree > 0]
-        fails_at_a_corner = any(c < 0 and max(m) == sum(m) for m, c in cone.form.terms())
-        if fails_at_a_corner or not depth or len(places) < 2:
+        self.is_false = any(c < 0 and max(m) == sum(m) for m, c in cone.form.terms())
+        if self.is_false or len(places) < 2 or self.checking > self.most_checking:
             return None
+        if depth == (MOST_ORDERINGS if self.thorough else FEW_ORDERINGS):
+            return None
+        if self.thorough and depth <= FEW_ORDERINGS and (closed := self._evident(cone, True)):
+            return closed
         return self._inserted(cone, places[:1], 0, places[1:], depth)
 
     def _inserted(
@@ -180,7 +197,7 @@ class _Cases:
         if waiting and passed == len(gaps):
             gaps, passed, waiting = [*gaps, waiting[0]], 0, waiting[1:]
         if not waiting:
-            return self._ordered(cone, depth - 1)
+            return self._ordered(cone, depth + 1)
         generators, new, old = cone.form.context().gens(), waiting[0], gaps[passed]
         inserted = [*gaps[:passed], new, *gaps[passed:]]
         then: list[Callable[[Cone], Later | None]] = [
@@ -189,55 +206,29 @@ class _Cases:
         ]
         return self._split(cone, generators[new] - generators[old], (new, old), then)
 
-    def _evident(self, cone: Cone) -> Later | None:
-        """No negative coefficient, except in a square on one face. That allows irrational zeros."""
-        form = cone.form
+    def _evident(self, cone: Cone, by_means: bool = False) -> Later | None:
+        """No negative coefficient is left, once some squares are taken out."""
+        form, budget = cone.form, self.ring.budget
         if any(n > 0 and not sign for n, sign in zip(form.degrees(), cone.signs, strict=True)):
             return None
-        self.ring.budget.spend(1 + len(form) // 20)
-        base = cofactor = None
+        budget.spend(1 + len(form) // 20)
+        squares: list[tuple[Form, Form]] | None = []
         if min(form.coeffs()) < 0:
-            if not (square := self._square_on_a_face(form)):
-                return None
-            base, cofactor = square
-            form -= base * base * cofactor
+            squares = (squares_within if by_means else square_on_a_face)(form, budget)
+        if squares is None:
+            return None
+        form -= sum(base * base * cofactor for base, cofactor in squares)
         if self.goal.operator == "greater" and not any(map(cone.is_positive, form.monoms())):
             unit, own = cone.one ** cone.form.total_degree(), form.to_dict()
             margin = min(own.get(powers, fmpq(0)) / value for powers, value in unit.terms())
             if margin <= 0 or min(unit.coeffs()) < 0:
                 return None
             form -= margin * unit
-        # This is for the kernel, which will multiply it all out.
-        self.ring.budget.spend(len(form) * (8 + len(cone.form) // 8))
-        return partial(self._steps, cone, form, base, cofactor)
-
-    def _square_on_a_face(self, form: Form) -> tuple[Form, Form] | None:
-        negative = [powers for powers, value in form.terms() if value < 0]
-        absent = [
-            place for place, column in enumerate(zip(*negative, strict=True)) if not any(column)
-        ]
-        if not any(form.degrees()[place] > 0 for place in absent):
+        self.checking += (len(form) + 3 * len(squares)) * (20 + len(cone.form) // 8)
+        if self.checking > self.most_checking:
             return None
-        face = form.subs(dict.fromkeys(absent, 0))
-        self.ring.budget.spend(10 + len(face))
-        one = form.context().constant(1)
-        base = prod((f ** (n // 2) for f, n in face.factor_squarefree()[1]), start=one)
-        cofactor = face / (base * base)
-        return (base, cofactor) if min(cofactor.coeffs()) > 0 else None
-
-    def _steps(self, cone: Cone, form: Form, base: Form | None, cofactor: Form | None) -> Step:
         signs = [sign or multiplied([]) for sign in cone.signs]
-        summands = [_horner(signs, form)] if form else []
-        if base is not None:
-            terms = (
-                prod(
-                    (s.difference**n for s, n in zip(signs, powers, strict=True) if n),
-                    start=number(c),
-                )
-                for powers, c in ((tuple(map(int, m)), c) for m, c in base.terms())
-            )
-            summands.append(multiplied([squared(total(terms)), _horner(signs, cofactor)]))
-        return combine(self.goal, *summands)
+        return lambda: combine(self.goal, *summands(signs, form, squares))
 
 
 def _absurdity(cone: Cone, cut: Cut) -> Step | None:
@@ -246,41 +237,3 @@ def _absurdity(cone: Cone, cut: Cut) -> Step | None:
     used = [(sign, number(-value)) for place, value in pairs if (sign := cone.signs[place])]
     is_absurd = is_strict(cut.step) or any(is_strict(sign) for sign, _ in used)
     return combine(FALSE, cut.step, *used) if is_absurd else None
-
-
-def _horner(signs: Sequence[Step], form: Form) -> Step:
-    """The sign of a form with positive coefficients. Nested, it is far quicker to multiply out."""
-    # The longest generators stand innermost, where their powers are shared.
-    order = sorted(range(len(signs)), key=lambda place: len(signs[place].difference.arguments))
-
-    @cache
-    def power(place: int, count: int) -> Step:
-        return multiplied(
-            [power(place, count - 1), signs[place]] if count > 1 else [signs[place]] * count
-        )
-
-    def nested(terms: list[tuple[Any, Any]], places: list[int]) -> tuple[Step, Any]:
-        """A step, and the number by which it is to be scaled."""
-        if len(terms) == 1:
-            ((powers, value),) = terms
-            return multiplied([power(p, int(powers[p])) for p in places if powers[p]]), value
-        groups: dict[int, list[tuple[Any, Any]]] = {}
-        for term in terms:
-            groups.setdefault(int(term[0][places[0]]), []).append(term)
-        levels = sorted(groups, reverse=True)
-        step, scale = nested(groups[levels[0]], places[1:])
-        for level, lower in zip(levels, [*levels[1:], 0], strict=True):
-            if level > lower:
-                step = multiplied([step, power(places[0], level - lower)])
-                if lower in groups:
-                    step, scale = _added((step, scale), nested(groups[lower], places[1:])), 1
-        return step, scale
-
-    return _added(nested(list(form.terms()), order))
-
-
-def _added(*scaled: tuple[Step, Any]) -> Step:
-    relation = greater if any(is_strict(step) for step, _ in scaled) else at_least
-    summands: list[Summand] = [(step, number(scale)) for step, scale in scaled]
-    whole = total(s.difference if c == 1 else number(c) * s.difference for s, c in scaled)
-    return combine(relation(whole, 0), *summands)

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...kernel.terms import Term, make
+from flint import fmpq
+
+from ...kernel.terms import Term, make, number
 from ..base.polynomials import Monomial, Polynomial, Ring, divided, expanded
 from ..base.steps import Step, axiom, combine, multiplied, weakened
 from ..scalar.facts import ScalarFacts
@@ -108,5 +110,21 @@ def by_eliminating(search: Search, goal: Term) -> Step | None:
         solved = search.copy()
         solved.system.add(solved.system.equations.pop(list(system.equations)[place]), -negated)
         if -negated in solved.system.rules.by_atom:
-            return solved.by_factors(goal)
+            with search.ring.budget.share(0.7):
+                return solved.by_factors(goal)
+            break
+    return None
+
+
+def by_roots_of_variables(search: Search, goal: Term) -> Step | None:
+    """Under abc = 1, every polynomial can be made homogeneous in the cube roots of a, b and c."""
+    ring = search.ring
+    for scale in scales(search.system, ring.of(goal)):
+        variables = [ring.atoms[atom] for atom in scale.form.degrees]
+        if len(scale.form.terms) == 1 and all(x.operator == "variable" for x in variables):
+            rooted = search.copy()
+            for variable in variables:
+                rooted.define(variable ** number(fmpq(1, scale.degree)))
+            if all(atom in rooted.system.rules.by_atom for atom in scale.form.degrees):
+                return rooted.by_factors(goal)
     return None

@@ -106,6 +106,7 @@ class Search:
                 or raising.prove(self, goal)
                 or self._on_cones(goal)
                 or constraints.by_eliminating(self, goal)
+                or constraints.by_roots_of_variables(self, goal)
             )
         return self._answers[goal]
 

@@ -60,7 +60,9 @@ def with_a_certificate(statement: Statement, samples: Samples, budget: Budget) -
     return _attempt(statement, search.ring, search.prove, learn)
 
 
-def by_solver(statement: Statement, budget: Budget, seconds: float, doubts: list[Witness]) -> Proof | None:
+def by_solver(
+    statement: Statement, budget: Budget, seconds: float, doubts: list[Witness]
+) -> Proof | None:
     """If Z3 has a point at which the goal fails, that is put in `doubts`, rounded."""
     facts = [part for fact in granted(statement) for part in parts(assume(fact))]
     value = meaning(statement.goal).value

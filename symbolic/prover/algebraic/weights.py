@@ -98,7 +98,7 @@ def _suffices(claim: Sum, points: Points, weights: Sequence[Array]) -> Array:
     pairs = [
         (_value(t, points) / bound, w / whole) for t, w in zip(claim.terms, weights, strict=True)
     ]
-    load = sum(w * (w / t) ** n if claim.is_large else w * (t / w) ** n for t, w in pairs)
+    load: Array = sum(w * (w / t) ** n if claim.is_large else w * (t / w) ** n for t, w in pairs)
     return (load <= 1 + _ROUNDING).all(axis=-1)
 
 
