@@ -58,6 +58,9 @@ def forms(context: Context, terms: Sequence[Term], reach: Reach) -> Iterator[For
     split = [step.formula for step in ends.split_sums(context, terms)]
     if ends.changed_indices(context, [*terms, *split]):
         yield Form.SHIFTED
+    starts = {context.ring.of(whole.arguments[1]) for whole in ends.binders(terms[0])}
+    if reach is Reach.NEXT and len(starts) > 1 and ends.aligned_ranges(context, terms):
+        yield Form.ALIGNED
 
 
 def directly(context: Context, goal: Term, search: Search) -> Step | None:

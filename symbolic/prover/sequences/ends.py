@@ -206,6 +206,20 @@ def changed_indices(context: Context, terms: Sequence[Term]) -> list[Step]:
     return [step for step in found if step]
 
 
+def aligned_ranges(context: Context, terms: Sequence[Term]) -> list[Step]:
+    """Shift each range onto another of its length: that of a hypothesis, or else the first."""
+    wholes = binders(*terms)
+    stated = [step.formula for step in context.structured.universals]
+    targets = [x.arguments[1:] for x in [*stated, *wholes] if x.operator != "always"]
+    found = []
+    for whole in wholes:
+        _, low, high = whole.arguments
+        start = next(a for a, b in targets if gap(context, high - low, b - a) == 0)
+        if gap(context, low, start) != 0:
+            found.append(law(context, "change_of_index", whole, plain(context, low - start), ONE))
+    return [step for step in found if step]
+
+
 def reversed_sums(context: Context, terms: Sequence[Term]) -> list[Step]:
     """For sums of rising powers, without a sequence."""
     found = []

@@ -24,6 +24,7 @@ class Form(Enum):
 
     AS_TYPED = auto()
     SHIFTED = auto()  # Each sum takes its sequence at the index itself.
+    ALIGNED = auto()  # Ranges of one length have the same limits.
     REVERSED = auto()  # Each sum of powers runs backwards, so that it grows at its first term.
     LOGARITHMS = auto()  # Each logarithm of positive factors is a sum.
     EXPONENTIALS = auto()  # Each product of positive factors is an exponential.
@@ -81,6 +82,8 @@ def rewriting(context: Context, terms: Sequence[Term], form: Form, depth: int = 
     if form is Form.SHIFTED and not depth:
         used(ends.split_sums)
         used(ends.changed_indices)
+    if form is Form.ALIGNED and not depth:
+        used(ends.aligned_ranges)
     if form is Form.REVERSED and not depth:
         used(ends.reversed_sums)
     shorter = partial(ends.shorter_ranges, by_name=form is Form.SHIFTED)
