@@ -53,6 +53,7 @@ Report = dict[str, Any]
 _PROOF_WORK = (120_000, 100_000, 200_000, 40_000)
 _SEARCH_WORK = (1_500, 4_000, 25_000, 120_000)
 _QUANTIFIED_SEARCH_WORK = (3_000, 4_000, 8_000, 120_000)
+_WORK_PER_MATRIX = 60  # So that each round has a few draws, however many matrices there are.
 # Most proofs are quicker than a quantified search, so part of its first round comes after theirs.
 _PUT_OFF = (-2_000, 2_000, 0, 0)
 _OTHER_SEARCH_WORK = (0, 2_000, 4_000, 25_000)
@@ -152,7 +153,9 @@ class _Decision:
         self.turns = chain(_WORK_OF_TURNS, repeat(_WORK_OF_TURNS[-1]))
         self.credit = 0.0  # A turn finishes the layout that it is at, and later turns pay for that.
         self.is_quantified = is_quantified(statement)
-        self.search_work = _QUANTIFIED_SEARCH_WORK if self.is_quantified else _SEARCH_WORK
+        usual = _QUANTIFIED_SEARCH_WORK if self.is_quantified else _SEARCH_WORK
+        matrices = sum(x.operator == "matrix_variable" for x in subterms(*statement.formulas))
+        self.search_work = [max(units, _WORK_PER_MATRIX * matrices) for units in usual]
 
     @cached_property
     def settings(self) -> list[attempt.Setting]:

@@ -86,6 +86,15 @@ def matrix(random: Random, rows: int, columns: int, properties: Collection[str])
     return value
 
 
+def factor(random: Random, rows: int, columns: int) -> Any:
+    """Of full rank, and with small entries: a long product of these does not vanish."""
+    size, value = min(rows, columns), fmpq_mat(rows, columns)
+    for row, column in enumerate(random.sample(range(size), size)):
+        value[row, column] = random.choice((1, 1, 1, -1, 2))
+    shear = _masked(random, max(rows, columns), [random.choice((1, -1))])
+    return value + (shear * value if rows >= columns else value * shear)
+
+
 def _unconstrained(random: Random, rows: int, columns: int) -> Any:
     kind = random.randrange(16)
     if kind == 0:

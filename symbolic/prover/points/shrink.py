@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_mat
 from ...kernel.terms import Term
 from ..base.effort import Exhausted
 from ..base.values import Values
-from .space import Recipe, Space
+from .space import FEW_MATRICES, Recipe, Space
 
 
 def _number_cost(value: Any) -> int:
@@ -64,10 +64,15 @@ def _smaller_sizes(space: Space, choices: Values) -> Iterator[Values]:
             yield smaller
 
 
+def _unit_like(value: Any) -> Any:
+    rows, columns = value.nrows(), value.ncols()
+    return fmpq_mat(rows, columns, [int(i == j) for i in range(rows) for j in range(columns)])
+
+
 def _simpler_matrices(value: Any) -> Iterator[Any]:
     rows, columns = value.nrows(), value.ncols()
     yield fmpq_mat(rows, columns)
-    yield fmpq_mat(rows, columns, [int(i == j) for i in range(rows) for j in range(columns)])
+    yield _unit_like(value)
     yield fmpq_mat(value.numer_denom()[0])
     for i in range(rows):
         for j in range(columns):
@@ -108,6 +113,15 @@ def shrink(space: Space, recipe: Recipe, target: Term) -> list[Recipe]:
         for value in _simpler_matrices(old) if each.shape else numbers:
             yield Recipe({**choices, each: value}, plan)
 
+    def in_bulk(group: list[Term]) -> list[Term]:
+        """Make all of these matrices 0 or I at once, or else each half. Returns those left."""
+        choices, plan = trail[-1]
+        plain = (0 * choices[x] for x in group), (_unit_like(choices[x]) for x in group)
+        if improve(Recipe(choices | dict(zip(group, x, strict=True)), plan) for x in plain):
+            return []
+        half = len(group) // 2
+        return [*in_bulk(group[half:]), *in_bulk(group[:half])] if half else group
+
     with contextlib.suppress(Exhausted):
         best, point = measure(recipe), space.cook(recipe) or {}
         plain = {each: point.get(each) for each in space.variables}
@@ -116,6 +130,9 @@ def shrink(space: Space, recipe: Recipe, target: Term) -> list[Recipe]:
             trials = (Recipe(plain, recipe.plan[:0]), Recipe(plain, recipe.plan))
             needs_plan = any(formula.operator == "equal" for formula in space.required)
             trail.append(trials[needs_plan])
+        settled: set[Term] = set()
+        if len(space.matrices) > FEW_MATRICES:
+            settled = set(space.matrices) - set(in_bulk(space.matrices))
         for _ in range(3):
             before = len(trail)
             while improve(
@@ -123,7 +140,7 @@ def shrink(space: Space, recipe: Recipe, target: Term) -> list[Recipe]:
             ):
                 pass
             for each in reversed(space.variables):
-                while each not in space.sizes and improve(changes(each)):
+                while each not in space.sizes and each not in settled and improve(changes(each)):
                     pass
             if len(trail) == before:
                 break

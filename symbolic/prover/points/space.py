@@ -8,7 +8,7 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from ...kernel.derivatives import differentiate
 from ...kernel.entries import entries, has_literal_size
@@ -16,6 +16,7 @@ from ...kernel.errors import Rejected
 from ...kernel.evaluation import literal_term
 from ...kernel.meaning import Witness, with_functions
 from ...kernel.terms import (
+    ONE,
     OVER_A_RANGE,
     SCOPES,
     VARIABLES,
@@ -39,7 +40,9 @@ from . import random_values
 from .equations import Affine, Formula, Solver, is_affine, solvers
 from .witness import closed, is_slot, polynomial_bodies
 
+FEW_MATRICES = 8
 _TIDYING_WORK = 50_000
+_RANKS = {"invertible", "full_row_rank", "full_column_rank"}
 _SYMMETRIC = ("symmetric", "positive_definite", "positive_semidefinite")
 _OFFSETS = (0, 0, 0, fmpq(1, 10), fmpq(-1, 10), fmpq(1, 1000), fmpq(-1, 1000), 1, -1)
 
@@ -70,8 +73,11 @@ class Space:
             for term in dict.fromkeys([*everything, *dropped, *subterms(*matrices)])
             if term.operator in VARIABLES and not is_slot(term)
         ]
+        own = (x for x in self.variables if not x.data.startswith("#"))
+        self.matrices = [x for x in own if x.shape and ONE not in x.shape]
         self._counts = set(subterms(*(x for term in stated for x in _counting(term))))
         self._weight = sum(map(_extra_work, everything))
+        self._length = sum(len(x.arguments) // 4 for x in everything if x.shape and x.arguments[8:])
         everything = [term for term in everything if not term.loose]
         self.constants = list(
             dict.fromkeys(abs(t.data) for t in everything if t.operator == "number" and t.data)
@@ -117,8 +123,21 @@ class Space:
         choices = self._draw_sizes(random, wildness)
         if choices is None:
             return None
+        # Among many matrices drawn one by one, some are nearly always singular.
+        share = min(0.8, (len(self.matrices) - FEW_MATRICES) / 10)
+        is_regular = share > 0 and random.random() < share
+        regular = set(self.matrices) if is_regular else set()
+        aims = conjuncts(target) if is_regular else ()
+        denied = (aim.arguments[0] for aim in aims if aim.operator == "not")
+        singular = {fact.arguments[0] for fact in denied if fact.operator in _RANKS}
         for each in self.variables:
-            if each not in choices:
+            if each in singular:
+                choices[each] = fmpq_mat(*self._shape_of(each, choices))
+            elif each in regular and "orthogonal" not in self.properties[each]:
+                value = random_values.factor(random, *self._shape_of(each, choices))
+                is_symmetric = any(name in _SYMMETRIC for name in self.properties[each])
+                choices[each] = value.transpose() * value if is_symmetric else value
+            elif each not in choices:
                 choices[each] = self._draw_value(random, wildness, each, choices)
         return Recipe(choices, self.plan(random, wildness, target))
 
@@ -143,10 +162,16 @@ class Space:
                 return sizes
         return None
 
+    def _shape_of(self, matrix: Term, choices: Values) -> tuple[int, int]:
+        """It also charges for the draw."""
+        sizes = {size: choices[size] for size in self.sizes}
+        rows, columns = (int(value_of(size, sizes).p) for size in (matrix.rows, matrix.columns))
+        self.budget.spend(3 + rows * columns // 2)
+        return rows, columns
+
     def _draw_value(self, random: Random, wildness: float, each: Term, choices: Values) -> object:
         if each.shape:
-            rows, columns = (int(value_of(size, dict(choices)).p) for size in each.shape)
-            self.budget.spend(3 + rows * columns // 2)
+            rows, columns = self._shape_of(each, choices)
             twins = [v for v in choices if v.shape == each.shape]
             if twins and random.random() < 0.04:
                 return choices[random.choice(twins)]
@@ -240,7 +265,7 @@ class Space:
 
     def cook(self, recipe: Recipe) -> Values | None:
         """The recipe's point, with all values computed so far, if it meets the requirements."""
-        self.budget.spend(self._weight)
+        self.budget.spend(self._weight + self._length)
         point = dict(recipe.choices)
         for solver in recipe.plan:
             old = point[solver.variable]
