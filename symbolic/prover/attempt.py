@@ -32,6 +32,7 @@ from .flows.opening import opened
 from .goals import prove_goal
 from .indices.words import Words, has_indices
 from .lemmas.instances import add_lemmas
+from .matrix import long_products
 from .scalar import signs_as_typed
 from .sequences import search, signs
 from .sequences.directly import Search
@@ -104,15 +105,21 @@ def _large_sums(goal: Term) -> tuple[Term, ...]:
 
     sizes: dict[Term, float] = {}
     fold(goal, count, sizes)
-    if max(sizes.values()) <= MOST_TERMS:
+    # The factors of a product such as (I + A)(I + B)(I + C)… are worth keeping much sooner.
+    products = (term.arguments for term in sizes if term.operator == "multiply")
+    rows = ({x: None for x in row if x.operator == "add" and x.shape} for row in products)
+    factors = dict.fromkeys(x for row in rows if len(row) >= long_products.LONG for x in row)
+    is_huge = max(sizes.values()) > MOST_TERMS
+    if not is_huge and not factors:
         return ()
     relations = [term for term in sizes if term.sort == "f" and len(term.arguments) == 2]
     shared = {}
     for relation in relations[:200]:
         left, right = (subterms(side) for side in relation.arguments)
         shared.update(dict.fromkeys(filter(set(right).__contains__, left)))
-    sums = [term for term in sizes if term.operator == "add" and not term.shape]
-    return tuple([term for term in sums if term in shared] or [t for t in sums if sizes[t] < 20])
+    sums = [term for term in sizes if is_huge and term.operator == "add" and not term.shape]
+    chosen = [term for term in sums if term in shared] or [t for t in sums if sizes[t] < 20]
+    return tuple(chosen or (factor for factor in factors if factor in shared))
 
 
 def opening_context(
@@ -183,6 +190,21 @@ def tidy_condition(ring: Ring, condition: Term) -> Term:
     return make(condition.operator, ring.term(polynomial + right), ring.term(right))
 
 
+def _simplest_first(needs: Sequence[Term]) -> list[Term]:
+    """Of very many, only those on a bare matrix are moved: the others may all be large."""
+    if len(needs) < 50:
+        return sorted(needs, key=lambda need: len(subterms(need)))
+    return sorted(needs, key=lambda x: any(y.operator != "matrix_variable" for y in x.arguments))
+
+
+def _is_free(need: Term, statement: Statement, earlier: Sequence[Step]) -> bool:
+    """Whether it asks for the inverse of a bare matrix of which nothing is known."""
+    if need.operator != "invertible" or need.arguments[0].operator != "matrix_variable":
+        return False
+    known = (*statement.given, *(step.formula for step in earlier))
+    return need.arguments[0] not in subterms(*known)
+
+
 def attempt(
     statement: Statement, samples: Samples, budget: Budget, effort: Effort, setting: Setting
 ) -> Proof | None:
@@ -205,7 +227,7 @@ def attempt(
             signs.add_lasting_signs(context)
     proofs, conditions = [], []
     needs = conjuncts(claim.defined)
-    for need in sorted(needs, key=lambda need: len(subterms(need))) if len(needs) < 50 else needs:
+    for need in _simplest_first(needs):
         step = context.lookup(need)
         if (
             not step
@@ -216,7 +238,7 @@ def attempt(
             proofs.append(step)
             context.remember(step)
             continue
-        if not step and not context.samples.refute(need):
+        if not step and not context.samples.refute(need) and not _is_free(need, statement, proofs):
             # One hard condition must not use up the work that the goal needs.
             with budget.share(0.5):
                 if flow:

@@ -216,6 +216,7 @@ class Context:
 
     def _take(self, step: Step) -> None:
         self.introduce(step.formula)
+        self.matrices.add_vanishing_norms(step.formula)
         for sharper in integers.tightened(self, step):
             self.system.add(sharper)
         if step.formula.operator != "equal":

@@ -23,6 +23,7 @@ from .context import Context
 from .convexity import class_goals, estimates
 from .inequalities import function_bounds, methods
 from .matrix import goals as matrix_goals
+from .matrix import magnitudes, updates
 from .scalar import factor_signs, products_of_facts, signs_as_typed
 from .structured import goals as structured_goals
 
@@ -55,11 +56,17 @@ def prove_goal(context: Context, goal: Term, effort: Effort) -> Step | None:
         context.introduce(goal)
     elif goal.operator == "equal" and not context.ring.algebra.expand(difference(goal)):
         return combine(goal)
+    elif goal.operator == "equal" and (step := updates.prove(context, goal, effort, prove_goal)):
+        return step
     elif goal is not FALSE:
         context.matrices.introduce(goal)
     context.settle()
     if step := context.lookup(goal):
         return step
+    if context.matrices.active:
+        with context.ring.budget.share(0.2):
+            if step := magnitudes.prove(context, goal, effort):
+                return step
     choice = _open_choice(context)
     if (
         not choice

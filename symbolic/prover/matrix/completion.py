@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import heapq
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from ..base.steps import Step, axiom, combine
 from .equations import Equation, Use, coefficients, rank, summands
 
 MOST_TERMS = 400
+_FEW_RULES = 30
 _UNIT = fmpq(1)
 # Equations for one or two letters, such as (A ⊗ B)(C ⊗ D), of which there are too many to store.
 Laws = Callable[["Rewriter", Word], Step | None]
@@ -75,7 +76,8 @@ class Rewriter:
         return [rule for group in self.rules.values() for rule in group]
 
     def _match(self, scalars: tuple[int, ...], word: Word) -> Use | None:
-        for length in (1, 2) if self.has_laws else (1,) if self.replaced else ():
+        may_replace = self.replaced and not self.replaced.keys().isdisjoint(zip(word))
+        for length in (1, 2) if self.has_laws else (1,) if may_replace else ():
             for start in range(len(word) - length + 1):
                 if equation := self._law(word[start : start + length]):
                     return Use(1, scalars, word[:start], equation, word[start + length :])
@@ -129,6 +131,13 @@ class Rewriter:
                 # A law may lengthen a word, so a monomial can come up again.
                 done[monomial] = done.get(monomial, 0) + waiting.pop(monomial)
         return {monomial: value for monomial, value in done.items() if value}, uses
+
+    def form(self, matrix: Term) -> Hashable:
+        """A key that two matrices share exactly when one rewrites to the other."""
+        terms = self.ring.algebra.expand(matrix)
+        if any(self._match(*monomial) for monomial in terms):
+            terms = self.reduce(terms)[0]
+        return matrix.shape, frozenset((m, value.p, value.q) for m, value in terms.items())
 
     def rewrites(self, formula: Term) -> Step | None:
         """A matrix equation, if its sides have one normal form."""
@@ -192,14 +201,15 @@ class Rewriter:
 
     def _install(self, rule: Rule) -> None:
         self.version += 1
-        for old in self.all_rules():
+        for old in self._near(rule):
             if _contains(old.word, rule.word) and _without(old.scalars, rule.scalars) is not None:
                 self._remove(old)
         self.rules[rule.word] = (*self.rules.get(rule.word, ()), rule)
         self._alive.add(rule.equation)
         self._lengths = sorted(set(map(len, self.rules)))
-        self.ring.budget.spend(2 * len(self._alive))
-        for other in self.all_rules():
+        near = self._near(rule)
+        self.ring.budget.spend(2 * max(len(near), min(len(self._alive), _FEW_RULES)))
+        for other in near:
             self._pair(rule, other)
             if other is not rule:
                 self._pair(other, rule)
@@ -207,6 +217,12 @@ class Rewriter:
             self._close(rule, closed)
         if rule.word:
             self._queue.append(rule.equation.transposed())
+
+    def _near(self, rule: Rule) -> list[Rule]:
+        """The rules that may overlap this one."""
+        apart = set(rule.word).isdisjoint
+        words = (word for word in self.rules if not (word and rule.word and apart(word)))
+        return [other for word in words for other in self.rules[word]]
 
     def _remove(self, rule: Rule) -> None:
         self._alive.discard(rule.equation)

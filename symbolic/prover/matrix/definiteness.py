@@ -8,7 +8,9 @@ from ...kernel.normal_form import Word, transposed
 from ...kernel.terms import ONE, Term, at_least, equal, greater, product, total, zero_like
 from ...kernel.theories.definiteness import semidefinite
 from ...kernel.theories.matrices import eye, trace
+from ..base.polynomials import Ring
 from ..base.steps import Step, axiom, combine, multiplied, weakened
+from ..base.values import closed_subterms
 from ..scalar.termwise_signs import is_strict
 from .equations import coefficients
 
@@ -90,10 +92,10 @@ def _symmetrised(knowledge: MatrixFacts, word: Word) -> Word:
 def word_square(knowledge: MatrixFacts, word: Word, size: Term) -> Square | None:
     """The word as RᵀPR, with P the identity or a word that is known to be semidefinite."""
     algebra = knowledge.context.ring.algebra
-    for half in range(len(word) // 2, -1, -1):
-        left, middle, right = word[:half], word[half : len(word) - half], word[len(word) - half :]
-        if _symmetrised(knowledge, transposed(left)) != _symmetrised(knowledge, right):
-            continue
+    ends = (_symmetrised(knowledge, (word[i] ^ 1, word[~i])) for i in range(len(word) // 2))
+    most = next((i for i, (left, right) in enumerate(ends) if left != right), len(word) // 2)
+    for half in range(most, -1, -1):
+        middle, right = word[half : len(word) - half], word[len(word) - half :]
         root = knowledge.word(right, size)
         options = [{algebra.monomial((), each): 1} for each in (middle, transposed(middle))]
         for step in knowledge.metrics(root.rows):
@@ -127,8 +129,7 @@ def _weight(knowledge: MatrixFacts, scalar: Term) -> Step | None:
     return side_condition(greater(scalar, 0), 1) or side_condition(at_least(scalar, 0), 1)
 
 
-def _product_square(knowledge: MatrixFacts, term: Term) -> Square | None:
-    """A product as it was typed, such as (I − KH)P(I − KH)ᵀ, without multiplying it out."""
+def _factors(term: Term) -> list[Term]:
     factors, stack = [], [term]
     while stack:
         top = stack.pop()
@@ -136,6 +137,34 @@ def _product_square(knowledge: MatrixFacts, term: Term) -> Square | None:
             stack += reversed(top.arguments)
         else:
             factors.append(top)
+    return factors
+
+
+def typed_root(ring: Ring, term: Term) -> Term | None:
+    """R, if the term was typed as tr(RᵀR)."""
+    factors = _factors(term.arguments[0]) if term.operator == "trace" else []
+    for cut in range(1, len(factors)):
+        root = product(factors[cut:])
+        if root.shape and root.columns is term.arguments[0].rows:
+            left, expand = product(factors[:cut]), ring.algebra.expand
+            if left.shape == root.T.shape and expand(left) == expand(root.T):
+                return root
+    return None
+
+
+def watch_typed_norms(knowledge: MatrixFacts, formula: Term) -> bool:
+    """Watch each ‖R‖² with a sum in R, which multiplying out hides. False if there is none."""
+    ring = knowledge.context.ring
+    traces = (term for term in closed_subterms(formula) if term.operator == "trace")
+    roots = [typed_root(ring, term) for term in traces if len(ring.of(term).terms) > 1]
+    for root in filter(None, roots):
+        watch(knowledge, Square(multiplied([]), axiom("identity_semidefinite", root.rows), root))
+    return any(roots)
+
+
+def _product_square(knowledge: MatrixFacts, term: Term) -> Square | None:
+    """A product as it was typed, such as (I − KH)P(I − KH)ᵀ, without multiplying it out."""
+    factors = _factors(term)
     matrices = [factor for factor in factors if factor.shape]
     half = len(matrices) // 2
     left = product(matrices[:half], eye(term.rows))

@@ -10,7 +10,7 @@ from ...kernel.theories.determinants import det
 from ...kernel.theories.inverses import pinv
 from ...kernel.theories.matrices import eye, trace
 from ..base.steps import Step, axiom, chained, combine, parts
-from . import definiteness, inverses
+from . import definiteness, inverses, long_products
 from .equations import coefficients, matrix_term
 
 if TYPE_CHECKING:
@@ -21,7 +21,9 @@ MOST_DETERMINANTS = 60
 
 def add_facts(knowledge: MatrixFacts, term: Term) -> None:
     context, (matrix,) = knowledge.context, term.arguments
-    if len(knowledge.determinants) >= MOST_DETERMINANTS:
+    # The laws for a sum or a product lead to further determinants, and those for a letter end.
+    compound = sum(_is_compound(knowledge, each) for each in knowledge.determinants)
+    if _is_compound(knowledge, term) and compound >= MOST_DETERMINANTS:
         return
     knowledge.determinants.append(term)
     if matrix.rows is ONE:
@@ -38,9 +40,18 @@ def add_facts(knowledge: MatrixFacts, term: Term) -> None:
     for law in context.structured.determinant_laws(matrix) or _laws(knowledge, terms, matrix.rows):
         _use(knowledge, term, law)
     reduced = knowledge.rewriter.reduce(terms)[0]
-    if reduced != terms:
+    # For the inverse of a long product, the law above is enough.
+    is_long = any(word[long_products.LONG :] for _, word in reduced) and _is_inverse(
+        knowledge, matrix
+    )
+    if reduced != terms and not is_long:
         smaller = det(matrix_term(context.ring, reduced, matrix.shape))
         _use(knowledge, term, combine(equal(smaller, smaller)))
+
+
+def _is_compound(knowledge: MatrixFacts, determinant: Term) -> bool:
+    (matrix,), opaque = determinant.arguments, knowledge.context.ring.algebra.opaque
+    return matrix.operator in ("add", "multiply") and matrix not in opaque
 
 
 def _use(knowledge: MatrixFacts, term: Term, law: Step) -> None:
@@ -71,6 +82,8 @@ def _laws(knowledge: MatrixFacts, terms: Expansion, size: Term) -> list[Step]:
             return [scaled if scale is not ONE else unit]
         if len(words[0]) == 1:
             return _letter_laws(knowledge, words[0])
+        if law := long_products.determinant_law(knowledge, words[0]):
+            return [law]
     laws = []
     longer = [word for word in words if word]
     for cut in range(1, min(map(len, longer)) + 1):
@@ -113,7 +126,13 @@ def _letter_laws(knowledge: MatrixFacts, word: Word) -> list[Step]:
     if letter.operator == "transpose":
         return [axiom("determinant_transpose", *letter.arguments)]
     if _is_inverse(knowledge, letter):
-        knowledge.context.introduce(det(letter * letter.arguments[0]))
+        (matrix,), unit = letter.arguments, eye(letter.rows)
+        if undoes := knowledge.rewriter.rewrites(equal(letter * matrix, unit)):
+            same = axiom("congruence", det(letter * matrix), det(unit), using=[undoes])
+            one = parts(axiom("determinant_scaled", ONE, unit))[1]
+            law = axiom("determinant_product", letter, matrix)
+            step = combine(equal(det(letter) * det(matrix), 1), (law, -ONE), same, one)
+            knowledge.context.define(step, det(letter))
     return []
 
 
@@ -133,12 +152,14 @@ def refresh(knowledge: MatrixFacts) -> None:
         stated = square and not any(part.operator == "pseudoinverse" for part in subterms(*sides))
         if stated and knowledge.once("determinants", fact):
             context.add(axiom("congruence", *map(det, sides), using=[fact]))
-    for index, term in enumerate(list(known)):
+    for term in list(known):
         _signs(knowledge, term)
-        for other in known[:index] if knowledge.once(term, knowledge.rewriter.version) else ():
-            (matrix,) = other.arguments
-            if matrix.rows is term.arguments[0].rows and not context.system.vanishes(
-                equal(term, other)
-            ):
-                _use(knowledge, term, combine(equal(other, other)))
-                _use(knowledge, term, axiom("determinant_transpose", matrix))
+    if knowledge.once("determinants", len(known), knowledge.rewriter.version):
+        for new, old, other in inverses.alike(knowledge, [term.arguments[0] for term in known]):
+            if not context.system.vanishes(equal(det(new), det(old))):
+                same = combine(equal(det(old), det(old)))
+                _use(
+                    knowledge,
+                    det(new),
+                    same if other is old else axiom("determinant_transpose", old),
+                )

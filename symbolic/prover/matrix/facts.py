@@ -7,12 +7,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ...kernel.normal_form import Word
-from ...kernel.terms import ONE, SCOPES, Term, equal, unequal
+from ...kernel.terms import ONE, SCOPES, ZERO, Term, equal, unequal
 from ...kernel.theories.matrices import trace
 from ..base.polynomials import Polynomial
 from ..base.steps import Step, Summand, axiom, clash, combine
 from ..base.values import closed_subterms
-from . import by_entries, definiteness, determinants, inverses, peeling, traces
+from . import by_entries, definiteness, determinants, inverses, long_products, peeling, traces
 from .completion import Laws, Rewriter
 from .equations import Equation, coefficients, summands, word_term
 
@@ -88,6 +88,9 @@ class MatrixFacts:
         elif operator == "equal":
             self.equate(step)
         elif operator not in ("defined", "smooth"):
+            if operator == "invertible":
+                for factor in long_products.invertible_factors(self, step):
+                    self.context.add(factor)
             unfolded = axiom("definition", step.formula, using=[step])
             self.context.add(unfolded)
             if operator in ("invertible", "orthogonal"):
@@ -167,6 +170,13 @@ class MatrixFacts:
             for matrix in (argument for argument in term.arguments if argument.shape):
                 self.introduce(matrix)
             FACTS[term.operator](self, term)
+
+    def add_vanishing_norms(self, relation: Term) -> None:
+        """For a fact such as ‖Ax − b‖² = 0, from which Ax = b is to follow."""
+        left, right = relation.arguments
+        is_zero = relation.operator == "equal" and ZERO in (left, right)
+        if self.active and (is_zero or (relation.operator == "greater_equal" and left is ZERO)):
+            definiteness.watch_typed_norms(self, relation)
 
     def metrics(self, size: Term) -> list[Step]:
         """Proofs that the identity, and each other known matrix of this size, is semidefinite."""

@@ -10,7 +10,7 @@ from ...kernel.terms import ONE, Term, make
 from ...kernel.theories.inverses import penrose_equations
 from ..base.effort import Effort
 from ..base.steps import Step, axiom, clash, combine, multiplied
-from ..scalar import factor_signs
+from ..scalar import factor_signs, signs_as_typed
 from ..scalar.factored import normalise
 from . import by_entries, definiteness, exponentials, forms, inverses, peeling, sum_of_squares
 from .definiteness import Square
@@ -159,6 +159,12 @@ def prove_scalar(context: Context, goal: Term, effort: Effort, recurse: Prove) -
     knowledge, ring = context.matrices, context.ring
     if not knowledge.active or context.samples.refute(goal):
         return None
+    if goal.operator == "unequal":
+        signed = context.copy()
+        if definiteness.watch_typed_norms(signed.matrices, goal) and (
+            step := signs_as_typed.prove(signed, goal)
+        ):
+            return step
     if effort <= Effort.LINEAR and "matrix lemmas" not in context.used:
         with ring.budget.share(0.4):
             if step := forms.prove(context, goal, effort, recurse):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from flint import fmpq
@@ -12,13 +13,14 @@ from ...kernel.theories.inverses import pinv
 from ...kernel.theories.matrices import eye
 from ...kernel.theories.matrix_functions import expm
 from ..base.steps import Step, axiom, chained, combine, parts
-from . import definiteness, exponentials
+from . import definiteness, exponentials, long_products
 from .equations import Equation, coefficients, matrix_term
 
 if TYPE_CHECKING:
     from .facts import MatrixFacts
 
 QUICK_PAIRS = 60
+_FEW_INVERSES = 12
 
 
 def add_facts(knowledge: MatrixFacts, inverse: Term) -> None:
@@ -26,7 +28,13 @@ def add_facts(knowledge: MatrixFacts, inverse: Term) -> None:
     (matrix,) = inverse.arguments
     knowledge.introduce(matrix)
     knowledge.inverses.append(matrix)
-    link(knowledge)
+    is_bare = (
+        matrix.operator == "matrix_variable" or matrix in knowledge.context.ring.algebra.opaque
+    )
+    if len(knowledge.inverses) <= _FEW_INVERSES or not is_bare:  # Else they are linked all at once.
+        link(knowledge)
+    if _of_long_product(knowledge, matrix):
+        return
     squares = definiteness.evident_squares(knowledge, matrix)
     squares = squares or exponentials.as_squares(knowledge, matrix)
     if not find_rank(knowledge, matrix, QUICK_PAIRS, squares):
@@ -41,6 +49,20 @@ def add_facts(knowledge: MatrixFacts, inverse: Term) -> None:
         if same := knowledge.rewriter.rewrites(equal(sandwich.formula.arguments[0], pinv(matrix))):
             step = axiom("congruence", sandwich.formula, goal, using=[sandwich, same])
             knowledge.semidefinite[pinv(matrix)] = step
+
+
+def _of_long_product(knowledge: MatrixFacts, matrix: Term) -> bool:
+    """Replace the inverse by the reversed product of the factors' inverses, if they have them."""
+    if not (undoes := long_products.left_inverse(knowledge, matrix)):
+        return False
+    left = undoes.formula.arguments[0].arguments[0]
+    regular = from_left_inverse(matrix, undoes)
+    unit = axiom("definition", regular.formula, using=[regular])
+    other_side = axiom("one_sided_inverse", pinv(matrix), matrix, using=[unit])
+    knowledge.context.remember(regular)
+    formula = equal(pinv(matrix), left)
+    knowledge.replace_letter(combine(formula, (other_side, left), (undoes, -ONE, pinv(matrix))))
+    return True
 
 
 def _one() -> Step:
@@ -69,6 +91,9 @@ def find_rank(
     context, square = knowledge.context, matrix.rows is matrix.columns
     names = ["invertible"] * 2 if square else ["full_column_rank", "full_row_rank"]
     context.structured.invert(matrix)
+    is_open = square and not context.lookup(make("invertible", matrix))
+    if is_open and (undoes := long_products.left_inverse(knowledge, matrix)):
+        context.remember(from_left_inverse(matrix, undoes))
     if square and context.structured.met("expm"):
         _by_left_inverse(knowledge, matrix)
     for name, transpose in zip(names, (False, True), strict=True):
@@ -161,19 +186,28 @@ def full_rank(
 
 def link(knowledge: MatrixFacts) -> None:
     """Equal matrices have equal pseudo-inverses, and transposes have transposed ones."""
-    rewriter, matrices = knowledge.rewriter, knowledge.inverses
-    for index, new in enumerate(matrices):
-        for old in matrices[: index + 1]:
-            for other in (old, old.T) if old is not new else (old.T,):
-                if other.shape != new.shape or ("linked", new, other) in knowledge.done:
-                    continue
-                if same := rewriter.rewrites(equal(new, other)):
-                    knowledge.once("linked", new, other)
-                    step = axiom("congruence", pinv(new), pinv(other), using=[same])
-                    if other is not old:
-                        law = axiom("pseudoinverse_transpose", old)
-                        step = chained(pinv(new), pinv(old).T, step, law)
-                    knowledge.equate(step)
+    for new, old, other in alike(knowledge, knowledge.inverses):
+        if ("linked", new, other) in knowledge.done:
+            continue
+        if same := knowledge.rewriter.rewrites(equal(new, other)):
+            knowledge.once("linked", new, other)
+            step = axiom("congruence", pinv(new), pinv(other), using=[same])
+            if other is not old:
+                law = axiom("pseudoinverse_transpose", old)
+                step = chained(pinv(new), pinv(old).T, step, law)
+            knowledge.equate(step)
+
+
+def alike(knowledge: MatrixFacts, matrices: Sequence[Term]) -> Iterator[tuple[Term, Term, Term]]:
+    """A matrix, one that is not later, and that one or its transpose if it rewrites the same."""
+    form = knowledge.rewriter.form
+    seen: dict[Hashable, list[tuple[Term, Term]]] = {}
+    for new in matrices:
+        own = form(new)
+        seen.setdefault(form(new.T), []).append((new, new.T))
+        for old, other in seen.setdefault(own, []):
+            yield new, old, other
+        seen[own].append((new, new))
 
 
 def commute(knowledge: MatrixFacts, step: Step) -> None:
@@ -184,6 +218,8 @@ def commute(knowledge: MatrixFacts, step: Step) -> None:
     words = [word for _, word in terms if word]
     if constant is None or not words:
         return
+    if len(words[0]) > long_products.LONG and words[0][:1] in knowledge.rewriter.replaced:
+        return  # The inverse is written out, so each rotation cancels letter by letter.
     divisor = -ring.term(constant)
     not_zero = knowledge.rewriter.nonzero(divisor)
     if not not_zero:

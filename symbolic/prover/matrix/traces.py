@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 MOST_TRACES = 300
 MOST_CLOSED = 16
 MOST_CUT_EVERYWHERE = 4
+LONG_WORD = 24
 
 
 def rotations(word: Word) -> list[Word]:
@@ -50,6 +51,9 @@ def add_facts(knowledge: MatrixFacts, atom: int) -> None:
 def _starts(knowledge: MatrixFacts, word: Word) -> list[Word]:
     """All rotations. But exponentials and powers give many rules that only reorder a word, so
     among them a long uᵀ·w·v is cut only between v and uᵀ, if no rule mentions those."""
+    if len(word) > LONG_WORD:
+        # Each short stretch is whole in one of the two, and what is left is rewritten in its turn.
+        return [word, word[len(word) // 2 :] + word[: len(word) // 2]]
     cycles, rewriter = rotations(word), knowledge.rewriter
     closed = [each for each in cycles if rewriter.ring.algebra.size(each[0], 0) is ONE]
     reorders = any(map(knowledge.context.structured.met, ("expm", "whole_power")))
