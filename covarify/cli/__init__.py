@@ -21,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if words[:1] == ["prove"]:
             words = _module("prove").shielded(words)
-        options = _parser(words[0] if words else "").parse_args(words)
+        options = _parser(*words[:1]).parse_args(words)
         code: int = _module(options.command).run(options)
     except UsageError as error:
         complain(str(error))
@@ -39,7 +39,7 @@ def _module(command: str) -> ModuleType:
     return importlib.import_module(f"{__name__}.{command}")
 
 
-def _parser(first: str) -> argparse.ArgumentParser:
+def _parser(first: str = "") -> argparse.ArgumentParser:
     """If the first word is a command, nothing else is loaded."""
     parser = argparse.ArgumentParser(
         prog="covarify", description="Machine-check theorems about learning rules."
