@@ -34,10 +34,9 @@ __all__ = [  # noqa: RUF022 (the order of the table)
     "natural_gradient",
     "empirical_fisher",
     "trpo",
-    "kfac",
-    "shampoo",
-    "muon",
 ]
+# Apart from `__all__`, all of whose rules take one class of map.
+_FOR_A_LAYER = ["kfac", "shampoo", "muon"]
 
 _alpha, _beta, _beta1, _beta2 = sympy.symbols("alpha beta beta1 beta2", positive=True)
 _epsilon, _damping, _delta = sympy.symbols("epsilon damping delta", positive=True)

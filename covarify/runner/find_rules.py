@@ -10,6 +10,8 @@ from ..symbolic.learning.rules.rule import Rule
 def rules_in(module: ModuleType) -> dict[str, Any]:
     """The module's public rules by name. With `__all__`, only those that it lists."""
     names = getattr(module, "__all__", [name for name in vars(module) if name[:1] != "_"])
+    if module.__name__ == "covarify.rules":
+        names = [*names, *module._FOR_A_LAYER]
     found = {name: getattr(module, name) for name in names}
     return {name: value for name, value in found.items() if _is_rule(value, module)}
 

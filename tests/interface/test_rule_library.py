@@ -48,7 +48,7 @@ def textbook(name, steps):
     return np.array(path)
 
 
-@pytest.mark.parametrize("name", [x for x in cv.rules.__all__ if x not in FOR_A_LAYER])
+@pytest.mark.parametrize("name", cv.rules.__all__)
 def test_the_rule_takes_its_textbook_steps(name):
     x, a, b = sympy.symbols("x a b", real=True)
     core = cv.Model(a * sympy.exp(b * x), [x], [a, b]).compile()
@@ -100,6 +100,16 @@ def test_a_model_does_not_run_a_layers_rule():
         cv.Model(a * x, [x], [a]).compile().run(cv.rules.kfac, [1.0], X[:, None], Y, 1)
 
 
-@pytest.mark.parametrize("name", cv.rules.__all__)
+@pytest.mark.parametrize("name", [*cv.rules.__all__, *FOR_A_LAYER])
 def test_the_rule_has_an_example_of_its_own(name):
     assert f"cv.rules.{name}," in getattr(cv.rules, name).__doc__
+
+
+def test_every_listed_rule_takes_one_class_of_map():
+    assert set(FOR_A_LAYER).isdisjoint(cv.rules.__all__)
+
+
+def test_a_counterexample_names_each_factor_at_each_step():
+    point = cv.covariance(cv.rules.momentum, under="linear", steps=2).counterexample
+    names = {f"{name}_{step}" for name in ("∇ψ", "J", "r") for step in (1, 2)}
+    assert set(map(str, point)) == names | {"alpha", "beta"}

@@ -14,6 +14,7 @@ from .layer_charts import LayerCharts, Side
 from .layer_charts import in_g as layer_in_g
 from .map_classes import MapClass, Pair
 from .maps import Given, Quadratic, draw, member, small, small_symmetric, to_sympy
+from .recurrence import is_traced
 from .rule import LayerAt
 from .symbolic_steps import SymbolicSteps, Values, matrix_variable
 
@@ -48,6 +49,9 @@ class VectorLayout:
     ) -> None:
         self.under, self.on, self.sizes = under, on, sizes
         self.factored = self._is_factored(trace, on)
+        # Programs look up J, r and each step's ∇ψ in the counterexample of a SymPy rule.
+        is_in_full = not any(map(is_traced, trace.rules))
+        has_one_jacobian = isinstance(under, MapClass) and under.is_affine and not is_in_full
         count, size, size_f = map(number, sizes)
         shapes = {"θ_f": (size_f, ONE), "θ": (size, ONE), "J": (count, size), "r": (count, ONE)}
         shapes |= {"∇L": (size, ONE), "H": (size, size)}
@@ -58,10 +62,12 @@ class VectorLayout:
         for at in trace.points:
             suffix = at.theta.data.removeprefix("θ")
             frame = Frame(*(matrix_variable(x + suffix, *shape) for x, shape in shapes.items()))
-            if isinstance(under, MapClass) and under.is_affine:  # One Jacobian serves all steps.
+            if has_one_jacobian:
                 frame = frame._replace(map_jacobian=matrix_variable("∇ψ", size, size_f))
             p, jacobian = frame.map_jacobian, frame.jacobian
-            gradient = jacobian.T * frame.residual if self.factored else frame.gradient
+            gradient = (
+                jacobian.T * frame.residual if self.factored or is_in_full else frame.gradient
+            )
             shared = {at.residual: frame.residual, at.curvature: make("identity", count)}
             self.in_g |= {at.theta: frame.theta, at.jacobian: jacobian, at.gradient: gradient}
             self.in_g |= {at.hessian: frame.hessian, **shared}
