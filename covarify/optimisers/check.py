@@ -72,14 +72,20 @@ def check(
     run: Callable[[Trial], Sequence[Any]],
     tolerance: float = 1e-7,
     steps: int = STEPS,
+    thin: bool = False,
 ) -> None:
-    """`run` gives the real code's steps. It raises `ValueError` for constants that it refuses."""
+    """`run` gives the real code's steps. It raises `ValueError` for constants that it refuses.
+
+    With `thin`, single rows and columns are tried too, which `squeeze` treats in their own way.
+    """
     random = np.random.default_rng(0)
     for outcome in outcomes:
         count = max(steps, _steps_to_pass(outcome))
         compared, shapes = False, set[tuple[int, int]]()
-        for wanted, scale in _TRIALS[: max(len(_TRIALS) + 1 - len(outcomes), 1)]:
-            shape = _shape(outcome.sizes, wanted, layer)
+        usual = _TRIALS[: max(len(_TRIALS) + 1 - len(outcomes), 1)]
+        trials = [(_shape(outcome.sizes, wanted, layer), scale) for wanted, scale in usual]
+        trials += [(x, 1.0) for x in _thin_shapes(outcome.sizes)] if thin and layer else []
+        for shape, scale in trials:
             if shape in shapes:
                 continue
             shapes.add(shape)
@@ -125,6 +131,14 @@ def _shape(sizes: Term, wanted: tuple[int, int], layer: bool) -> tuple[int, int]
         if shape := example(sizes, *wish):
             return shape
     raise refusal(f"one of its branches needs over {MOST_ENTRIES:,} parameters to be checked")
+
+
+def _thin_shapes(sizes: Term) -> Iterator[tuple[int, int]]:
+    for short, long in ((ROWS, COLUMNS), (COLUMNS, ROWS)):
+        if shape := example(
+            sizes, equal(short, 1), at_least(long, 3), at_least(number(2**13), long)
+        ):
+            yield shape
 
 
 def _try(

@@ -4,12 +4,13 @@ import importlib
 import linecache
 import os
 import sys
-import sysconfig
 import traceback
 from collections.abc import Iterable
 from typing import Any
 
 from ..symbolic.learning import rules
+from ..symbolic.learning.rules.hidden_state import INSTALLED, is_installed
+from ..symbolic.learning.rules.hidden_state import RANDOMNESS as RANDOMNESS
 from ..symbolic.statements.errors import StatementError
 
 _OURS = tuple(os.path.dirname(os.path.realpath(x)) + os.sep for x in (__file__, rules.__file__))
@@ -24,8 +25,6 @@ _PLUMBING = tuple(
         ("torch", "_dynamo"),
     )
 )
-_INSTALLED = (f"{os.sep}site-packages{os.sep}", f"{os.sep}dist-packages{os.sep}")
-RANDOMNESS = "it draws random numbers, but a rule must be deterministic"
 Frames = Iterable[tuple[str, int | None]]
 
 
@@ -42,21 +41,11 @@ def refusal(reason: object, frames: Frames = ()) -> StatementError:
     return StatementError(f"cannot read the optimiser: {reason}{place(frames)}")
 
 
-def is_installed(file: str) -> bool:
-    """Whether the file is a library's, Python's or ours."""
-    is_pythons = file.startswith((sysconfig.get_path("stdlib"), "<frozen"))
-    return (
-        is_pythons
-        or os.path.realpath(file).startswith(_OURS)
-        or any(folder in file for folder in _INSTALLED)
-    )
-
-
 def place(frames: Frames) -> str:
     """The innermost line of the optimiser, and the user's own line if that is in a library."""
     lines: list[str] = []
     for name, number in frames:
-        is_package = any(folder in name for folder in _INSTALLED)
+        is_package = any(folder in name for folder in INSTALLED)
         if not name:
             continue
         if os.path.realpath(name).startswith(_OURS):

@@ -14,6 +14,7 @@ import numpy as np
 import optax
 
 from ..symbolic.kernel.terms import Term, subterms
+from ..symbolic.learning.rules.hidden_state import unchanging
 from ..symbolic.learning.rules.recurrence import Recurrence
 from ..symbolic.statements.errors import StatementError
 from . import scalars
@@ -22,6 +23,7 @@ from .branches import MOST_TRACES, ON_A_VALUE, Path, for_each_outcome
 from .check import Trial, TrialSchedule, check
 from .errors import Unreadable, frames_of, refusal
 from .jax_branches import Question, following_branches
+from .jax_primitives import TESTS_FOR_NAN
 from .jax_values import (
     SIZE_NAMES,
     Value,
@@ -34,7 +36,6 @@ from .jax_values import (
 )
 from .jaxpr_reader import MARK, JaxprReader
 from .keywords import Constant, Keywords, Schedule, check_names, name_of
-from .purity import unchanging
 from .real_code import RealCode
 from .traced_rule import OWN_NAMES, TracedRule, gradient, parameters, recurrence
 
@@ -227,7 +228,7 @@ class _Tracer:
         for (keys, _), leaf in zip(paths, first, strict=True):
             self._states.append(_unknown(_state_name(keys, names), jax.typeof(leaf)))
             states.append(self._mark(partial(self._state, len(states)), jax.typeof(leaf)))
-        with unchanging(transformation.update):
+        with unchanging(transformation.update, lambda reason, line: refusal(reason, [line])):
             step, following = transformation.update(slope, structure.unflatten(states), point)
         later, then = jax.tree.flatten(following)
         if then != structure:
@@ -270,7 +271,17 @@ class _Tracer:
                 states += [(Array(x), Array(y), Array(z)) for x, y, z in zip(*cells, strict=True)]
         found = recurrence(plain(step), states)
         reader.require_read(found.step, *found.first, *found.following)
+        _require_finite(reader.finite, [row for row in states if row[0].term not in found.states])
         return found
+
+
+def _require_finite(tested: list[Term], dropped: list[tuple[Array, Array, Array]]) -> None:
+    """A verdict needs the states that are kept to be defined, but says nothing of the others."""
+    values = {own.term: (first.term, later.term) for own, first, later in dropped}
+    while reached := values.keys() & subterms(*tested):
+        tested = [term for state in reached for term in values.pop(state)]
+        if any(map(scalars.is_partial, tested)):
+            raise Unreadable(TESTS_FOR_NAN)
 
 
 def _state_name(keys: Any, taken: set[str]) -> str:

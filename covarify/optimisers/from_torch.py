@@ -42,7 +42,7 @@ def read(factory: Any, layer: bool, given: Mapping[str, Any]) -> TracedRule:
         with torch.compiler.set_stance("force_eager"):
             outcomes = for_each_outcome(Tracer(code).trace, keywords.originals)
         real = partial(run, factory, code.routes)
-        check(outcomes, keywords, layer, real)
+        check(outcomes, keywords, layer, real, thin=True)
     except StatementError:
         raise
     except Exception as error:

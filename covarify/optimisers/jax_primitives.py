@@ -17,6 +17,7 @@ from .operations import add, compare, divide, function, multiply, power, subtrac
 from .scalars import MINUS_ONE, TWO
 
 RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
+TESTS_FOR_NAN = "it tests for NaN or infinity, which real arithmetic does not have"
 _FUNCTIONS = (
     *("abs", "sign", "max", "min", "floor", "exp", "log", "sin", "cos", "tan", "tanh", "sinh"),
     *("cosh", "asin", "acos", "atan", "asinh", "acosh", "atanh", "erf", "erfc"),
@@ -33,7 +34,7 @@ def _truncated(value: Term) -> Term:
 
 def _is_finite(value: Term) -> Term:
     if scalars.is_partial(value):
-        raise Unreadable("it tests for NaN or infinity, which real arithmetic does not have")
+        raise Unreadable(TESTS_FOR_NAN)
     return ONE
 
 

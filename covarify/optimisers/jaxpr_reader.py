@@ -54,6 +54,7 @@ class JaxprReader:
         self._spectra: dict[Term, tuple[Term, tuple[Term, ...]]] = {}  # A matrix, and their shape.
         self._equations = 0
         self._caller: Any = None  # The equation that called one of JAX's own functions.
+        self.finite: list[Term] = []  # What the code was told is no NaN and no infinity.
         self.is_single = False  # Whether it met a number in single precision.
 
     def stand_in(self, reason: str, frames: Frames = ()) -> Term:
@@ -155,6 +156,9 @@ class JaxprReader:
             for each in equation.outvars:
                 _require_type(each.aval)
                 self.is_single |= each.aval.dtype == np.float32
+        is_reflexive = name in ("eq", "ne") and terms_of(inputs[0]) == terms_of(inputs[1])
+        if is_reflexive or name == "is_finite":
+            self.finite += terms_of(inputs[0])
         special = self._with_infinity(equation, inputs) or self._of_spectrum(equation, inputs)
         outputs = special or jax_primitives.results(equation, inputs)
         return list(map(_settled, outputs)) if name in jax_primitives.RELATIONS else outputs
@@ -198,6 +202,7 @@ class JaxprReader:
             return [taken.broadcast(shape) if isinstance(taken, Array) else taken]
         if any(map(scalars.is_partial, terms_of(inputs[signs.index(0)]))):
             return None
+        self.finite += terms_of(inputs[signs.index(0)])
         return [Array(scalars.compare(jax_primitives.RELATIONS[name], *map(number, signs)), shape)]
 
     def _call(self, equation: Any, inputs: list[Value]) -> list[Value]:

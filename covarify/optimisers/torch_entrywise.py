@@ -13,7 +13,14 @@ from .arrays import Array
 from .errors import Unreadable
 from .operations import add, divide, function, multiply, power, subtract
 from .scalars import MINUS_ONE
-from .torch_numbers import REAL_FUNCTIONS, floor_divide, is_infinite, remainder, truncated
+from .torch_numbers import (
+    REAL_FUNCTIONS,
+    floor_divide,
+    is_infinite,
+    remainder,
+    require_finite,
+    truncated,
+)
 from .torch_tensors import Tensor, array_of, as_tensor, tensor
 
 
@@ -34,6 +41,8 @@ def entrywise(operation: Callable[..., Term], *inputs: Any, least: Any = torch.b
 
 def cast(source: Tensor, dtype: Any, fits: bool = False) -> Tensor:
     """A copy. Floats are not rounded. With `fits`, the values are known to be of that type."""
+    if dtype in (torch.uint8, torch.int8, torch.int16):
+        raise Unreadable(f"it computes in {dtype}, which soon overflows")
     array, before = array_of(source), source.traced_cell.dtype
     if not fits and dtype == torch.bool and before != torch.bool:
         array = arrays.entrywise(partial(operations.entrywise, _truth), array)
@@ -69,6 +78,7 @@ def _logical(operation: Callable[..., Term]) -> Callable[..., Tensor]:
 def _comparison(relation: str) -> Callable[..., Tensor]:
     def call(input: Any, other: Any) -> Tensor:
         if is_infinite(other):
+            require_finite(array_of(input).term)
             input, other = _filled(input, ZERO), 1 if other > 0 else -1
         return _logical(partial(scalars.compare, relation))(input, other)
 

@@ -13,6 +13,7 @@ from functools import partial, reduce
 from typing import Any
 
 from ..symbolic.kernel.terms import HALF, ONE, Term, fold, number, whole_number
+from ..symbolic.kernel.variables import free_variables
 from ..symbolic.learning.rules.recurrence import COUNTER
 from . import operations, scalars
 from .errors import Unreadable
@@ -125,6 +126,12 @@ def is_infinite(value: Any) -> bool:
     return type(value) is not Number and isinstance(value, float) and math.isinf(value)
 
 
+def require_finite(term: Term) -> None:
+    """A tensor's division by 0 gives an infinity, where Python's raises."""
+    if scalars.is_partial(term) and any(each.shape for each in free_variables(term)):
+        raise Unreadable("it asks whether a result is finite. Guard the operation with `where`")
+
+
 def as_number(value: Any) -> Number:
     if isinstance(value, Traced):
         return value.as_number()
@@ -211,6 +218,7 @@ def _comparison(name: str) -> None:
         if not is_number(other):
             return NotImplemented
         if is_infinite(other):
+            require_finite(self.term)
             return getattr(operator, name)(0, other)
         truth = scalars.compare(_RELATIONS[name], self.term, as_number(other).term)
         return decide(scalars.holds(truth))

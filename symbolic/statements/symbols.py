@@ -103,6 +103,7 @@ class Symbols:
         self.originals: dict[Term | str, Any] = {}
         self.entries: set[Any] = set()  # The variables that SymPy made for `applyfunc`.
         self.supports: dict[Term, Term] = {}  # The signs that a text gives a measure's variables.
+        self.as_sizes: dict[Any, Any] = {}  # The user's symbols that stand for the caller's sizes.
         self._owners: dict[str, Any] = {}
         self._names: dict[Any, str] = {}
         self._sizes: dict[str, tuple[Term, ...]] = {}
@@ -114,8 +115,9 @@ class Symbols:
             if isinstance(thing, _DUMMIES) or isinstance(self._owners.get(name), _DUMMIES):
                 name = "u" if name.startswith("Dummy_") else name
                 name = "ξ" if thing in self.entries else name
+                is_ours = thing not in self.entries and self._is_taken(sympy.Symbol(f"{name}′"))
                 while name in self._owners:
-                    name += "′"
+                    name += "_own" if is_ours else "′"
             if name.startswith("#"):
                 raise StatementError(f"a name cannot start with #, as {name!r} does")
             owner = self._owners.setdefault(name, thing)

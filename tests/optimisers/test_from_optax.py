@@ -193,3 +193,43 @@ def test_jax_is_left_as_it_was(stateless, jnp):
         stateless(lambda g, p: 1 / 0)
     assert (jax.core.Tracer.__bool__, jnp.squeeze, jnp.ones(1).dtype) == before
     assert jax.export.symbolic_shape("k")[0] != 2
+
+
+def test_a_schedule_that_rebinds_a_number_to_its_own_value_is_read(optax):
+    def warmed(peak):
+        return optax.sgd(optax.warmup_cosine_decay_schedule(0.0, peak, 10, 100))
+
+    assert "cos" in str(cv.Rule.from_optax(warmed, peak=a)).partition("step =")[2]
+
+
+def test_a_constant_that_decays_in_a_closure_is_refused(optax):
+    def decaying(rate):
+        def step(g, p):
+            nonlocal rate
+            rate = rate / 2
+            return -rate * g
+
+        return optax.stateless(step)
+
+    with pytest.raises(cv.StatementError, match="changes the Python variable rate"):
+        cv.Rule.from_optax(decaying, rate=a)
+
+
+def test_a_count_in_a_class_is_refused(stateless):
+    class Calls:
+        count = 0
+
+    def step(g, p):
+        Calls.count += 1
+        return g if Calls.count < 100 else p
+
+    with pytest.raises(cv.StatementError, match="changes the Python variable count"):
+        stateless(step)
+
+
+def test_a_state_that_is_only_tested_for_infinity_is_refused(optax, jnp):
+    def update(g, inverse, p):
+        return jnp.where(jnp.isfinite(inverse), g, p), 1 / g
+
+    with pytest.raises(cv.StatementError, match="NaN or infinity"):
+        cv.Rule.from_optax(lambda: optax.GradientTransformation(jnp.zeros_like, update))

@@ -157,3 +157,25 @@ def test_bad_input(torch):
         read(optim.Adam, fused=True)
     with pytest.raises(cv.StatementError, match="schedule rate cannot reach"):
         read(lambda params, rate: optim.SGD(params, lr=2 * rate), rate=cv.function("rate"))
+
+
+@pytest.mark.parametrize(
+    ("step", "reason"),
+    [
+        (lambda torch, g: torch.where((1 / g).abs() < math.inf, g, 1.0), "is finite"),
+        (lambda torch, g: g * ((1 / g.norm()).item() < math.inf), "is finite"),
+        (lambda torch, g: g / g.norm() if g.squeeze().dim() > 1 else g.sign(), "misread"),
+        (lambda torch, g: g * torch.ones((), dtype=torch.uint8), "overflows"),
+    ],
+)
+def test_what_shows_only_at_special_values_is_refused(torch, step, reason):
+    class Special(torch.optim.Optimizer):
+        def __init__(self, params):
+            super().__init__(params, {})
+
+        def step(self):
+            (p,) = self.param_groups[0]["params"]
+            p.data.sub_(step(torch, p.grad))
+
+    with pytest.raises(cv.StatementError, match=reason):
+        cv.Rule.from_torch(Special, layer=True)

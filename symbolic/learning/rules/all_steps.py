@@ -40,7 +40,7 @@ def read(rules: Sequence[Any], given: Any, layer: bool = False) -> OneStep:
     symbols = symbolic_point(layer=layer)
     at = type(symbols)(*map(reader.read, quantities(symbols)))
     recurrences = [recurrences_of(rule, reader, at) for rule in rules]
-    stated = with_our_sizes(*stated_at(symbols, given), layer=layer)
+    stated = with_our_sizes(*stated_at(symbols, given), layer=layer, symbols=reader.symbols)
     hypotheses = [read_formula(reader, each, "a hypothesis") for each in stated]
     roots = (root for outcomes in recurrences for each in outcomes for root in each.roots)
     refuse_binders([at], *hypotheses, *roots)

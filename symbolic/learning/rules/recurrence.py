@@ -12,7 +12,8 @@ from ...prover.recurrences.process import COUNTER as COUNTER
 from ...statements.errors import StatementError
 from ...statements.from_sympy import Reader
 from ...statements.to_sympy import to_sympy
-from .rule import LayerAt, Rule, as_rule, take_step, with_our_sizes
+from .hidden_state import Line, unchanging
+from .rule import LayerAt, Rule, as_rule, symbolic_point, take_step, with_our_sizes
 from .symbolic_state import copied, leaves, refusing_branches, stand_in
 
 
@@ -95,13 +96,15 @@ def _called(rule: Rule, reader: Reader, at: Any) -> Recurrence:
     start = rule.init(type(at)(*outset))
     state = stand_in(start)
 
+    layer = isinstance(at, LayerAt)
+
     def read(parts: Sequence[Any]) -> list[Term]:
-        fitted = with_our_sizes(*map(sympy.sympify, parts), layer=isinstance(at, LayerAt))
+        fitted = with_our_sizes(*map(sympy.sympify, parts), layer=layer, symbols=reader.symbols)
         return [reader.read(each) for each in fitted]
 
-    def moved() -> list[Any]:
-        with refusing_branches(state):
-            step, following = take_step(rule, symbols, copied(state))
+    def moved(point: Any = symbols) -> list[Any]:
+        with unchanging(rule.update, _remembering), refusing_branches(state):
+            step, following = take_step(rule, point, copied(state))
         return [step, *leaves(following, like=start)]
 
     def from_the_start() -> list[Term]:
@@ -112,6 +115,9 @@ def _called(rule: Rule, reader: Reader, at: Any) -> Recurrence:
             return []
 
     count = len(leaves(state))
+    moved(
+        symbolic_point("_0", layer)
+    )  # Or a rule that keeps its last gradient would change nothing.
     terms = read([*leaves(state), *leaves(start), *moved(), *moved()])
     states, first = terms[:count], terms[count : 2 * count]
     once, again = terms[2 * count : 3 * count + 1], terms[3 * count + 1 :]
@@ -139,6 +145,13 @@ def _called(rule: Rule, reader: Reader, at: Any) -> Recurrence:
         )
     whole = Recurrence(once[0], (*states,), (*first,), (*once[1:],))
     return _without_counters(whole.replaced(names | early))
+
+
+def _remembering(reason: str, line: Line) -> StatementError:
+    return StatementError(
+        'for steps="all", a rule may depend only on `at` and the state of a cv.Rule, but this one '
+        f"remembers something else: {reason}"
+    )
 
 
 def _seem_to_differ(terms: Sequence[Term], others: Sequence[Term]) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from ...statements.errors import StatementError
+from ...statements.symbols import Symbols
 from ...statements.vocabulary import pinv
 from .sharing import Sharing, distinct_nodes
 
@@ -47,10 +48,12 @@ def is_taken(thing: Any, layer: bool = False) -> bool:
     return not isinstance(thing, Size | Quantity) and bool(names.fullmatch(thing.name))
 
 
-def with_our_sizes(*expressions: Any, layer: bool = False) -> list[Any]:
+def with_our_sizes(
+    *expressions: Any, layer: bool = False, symbols: Symbols | None = None
+) -> list[Any]:
     """A user's Symbol named N or n is a constant, unless it is a size anywhere: then it is ours.
 
-    For a layer, so is one named m.
+    For a layer, so is one named m. `symbols` carries that from one call to the next.
     """
     kinds = sympy.MatrixSymbol | sympy.Identity | sympy.ZeroMatrix | sympy.OneMatrix
     nodes = distinct_nodes(*(each for each in expressions if isinstance(each, sympy.Basic)))
@@ -58,6 +61,14 @@ def with_our_sizes(*expressions: Any, layer: bool = False) -> list[Any]:
     sizes = {size for leaf in leaves for size in leaf.shape if type(size) is sympy.Symbol}
     ours = ("N", "n", "m") if layer else ("N", "n")
     same = {size: _SIZES[size.name] for size in sizes if size.name in ours}
+    if symbols is not None:
+        for size in same.keys() & symbols.originals.values():
+            raise StatementError(
+                f"{size} is a constant in one place and a size in another. Take the size from "
+                "at.gradient.shape, or rename the constant"
+            )
+        symbols.as_sizes |= same
+        same = symbols.as_sizes
     return [x.xreplace(same) if same and isinstance(x, sympy.Basic) else x for x in expressions]
 
 

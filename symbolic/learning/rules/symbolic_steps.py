@@ -78,13 +78,14 @@ def symbolic_outcomes(
             step, state = take_step(rule, at, state)
             moves.append(step)
     stated = [each for at in symbols for each in stated_at(at, given)]
-    fitted = with_our_sizes(*moves, *stated, layer=layer)
+    fitted = with_our_sizes(*moves, *stated, layer=layer, symbols=reader.symbols)
     read = iter([*map(reader.read, fitted[: len(moves)])])
     choices = [
         _unrolled(rule, reader, points) if is_traced(rule) else [([*islice(read, steps)], TRUE)]
         for rule in rules
     ]
-    hypotheses = [read_formula(reader, each, "a hypothesis") for each in fitted[len(moves) :]]
+    stated = with_our_sizes(*stated, layer=layer, symbols=reader.symbols)
+    hypotheses = [read_formula(reader, each, "a hypothesis") for each in stated]
     sizes = reader.read(OUTPUTS), reader.read(PARAMETERS)
     outcomes = []
     for choice in product(*choices):
