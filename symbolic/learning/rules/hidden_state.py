@@ -23,7 +23,7 @@ RANDOMNESS = "it draws random numbers, but a rule must be deterministic"
 _FRESH_GENERATORS = {"default_rng", "RandomState", "Random", "SystemRandom", "urandom"}
 _PACKAGE = Path(__file__).parents[3]
 _OURS = tuple(f"{each.resolve()}{os.sep}" for each in (_PACKAGE, _PACKAGE / "symbolic"))
-_CONTAINERS = tuple | list | deque | dict | set
+_CONTAINERS = (tuple, list, deque, dict, set)
 Line = tuple[str, int]
 
 

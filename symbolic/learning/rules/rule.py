@@ -184,7 +184,7 @@ class Rule:
         from covarify.optimisers.errors import library
 
         library("optax")
-        from covarify.optimisers.from_optax import read
+        from covarify.optimisers.from_optax.tracer import read
 
         return read(factory, layer, keywords)
 
@@ -202,7 +202,7 @@ class Rule:
         from covarify.optimisers.errors import library
 
         library("torch")
-        from covarify.optimisers.from_torch import read
+        from covarify.optimisers.from_torch.reading import read
 
         return read(optimiser, layer, keywords)
 

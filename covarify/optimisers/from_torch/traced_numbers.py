@@ -12,14 +12,14 @@ from fractions import Fraction
 from functools import partial, reduce
 from typing import Any
 
-from ..symbolic.kernel.terms import HALF, ONE, Term, fold, number, whole_number
-from ..symbolic.kernel.variables import free_variables
-from ..symbolic.learning.rules.recurrence import COUNTER
-from . import operations, scalars
-from .errors import Unreadable
-from .floats import literal
-from .sizes import COLUMNS, ROWS
-from .torch_session import decide, guarded, refuse
+from ...symbolic.kernel.terms import HALF, ONE, Term, fold, number, whole_number
+from ...symbolic.kernel.variables import free_variables
+from ...symbolic.learning.rules.recurrence import COUNTER
+from .. import operations, scalars
+from ..errors import Unreadable
+from ..floats import literal
+from ..sizes import COLUMNS, ROWS
+from .session import decide, guarded, refuse
 
 AS_TEXT = "(traced)"
 _RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}

@@ -14,12 +14,12 @@ from typing import Any
 
 import jax
 
-from ..symbolic.kernel.terms import ONE, ZERO, Term
-from . import scalars
-from .branches import Path
-from .errors import Unreadable, frames_here, place
-from .floats import literal
-from .jax_values import size_term
+from ...symbolic.kernel.terms import ONE, ZERO, Term
+from .. import scalars
+from ..branches import Path
+from ..errors import Unreadable, frames_here, place
+from ..floats import literal
+from .values import size_term
 
 _RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 _patching = threading.RLock()

@@ -6,14 +6,15 @@ from typing import Any
 
 import torch
 
-from ..symbolic.kernel.terms import HALF, ONE, ZERO, Term
-from ..symbolic.kernel.variables import free_variables
-from . import arrays, operations, scalars
-from .arrays import Array
-from .errors import Unreadable
-from .operations import add, divide, function, multiply, power, subtract
-from .scalars import MINUS_ONE
-from .torch_numbers import (
+from ...symbolic.kernel.terms import HALF, ONE, ZERO, Term
+from ...symbolic.kernel.variables import free_variables
+from .. import arrays, operations, scalars
+from ..arrays import Array
+from ..errors import Unreadable
+from ..operations import add, divide, function, multiply, power, subtract
+from ..scalars import MINUS_ONE
+from .tensors import Tensor, array_of, as_tensor, tensor
+from .traced_numbers import (
     REAL_FUNCTIONS,
     floor_divide,
     is_infinite,
@@ -21,7 +22,6 @@ from .torch_numbers import (
     require_finite,
     truncated,
 )
-from .torch_tensors import Tensor, array_of, as_tensor, tensor
 
 
 def entrywise(operation: Callable[..., Term], *inputs: Any, least: Any = torch.bool) -> Tensor:

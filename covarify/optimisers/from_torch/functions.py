@@ -6,13 +6,12 @@ from typing import Any
 
 import torch
 
-from ..symbolic.kernel.terms import ONE, make
-from . import arrays, operations, scalars
-from .arrays import Array
-from .errors import Unreadable
-from .torch_entrywise import ENTRYWISE, cast, where
-from .torch_numbers import Number, as_number, is_infinite
-from .torch_tensors import (
+from ...symbolic.kernel.terms import ONE, make
+from .. import arrays, operations, scalars
+from ..arrays import Array
+from ..errors import Unreadable
+from .entrywise import ENTRYWISE, cast, where
+from .tensors import (
     FLAT,
     Tensor,
     View,
@@ -25,6 +24,7 @@ from .torch_tensors import (
     tensor,
     write,
 )
+from .traced_numbers import Number, as_number, is_infinite
 
 _add, _multiply, _divide, _power = (ENTRYWISE[name] for name in ("add", "mul", "div", "pow"))
 _PYTHON_TYPES = {float: torch.float64, int: torch.int64, bool: torch.bool}

@@ -5,12 +5,12 @@ from typing import Any, TypeVar
 
 import sympy
 
-from ..symbolic.kernel.logic import negate
-from ..symbolic.kernel.terms import Term, subterms
-from ..symbolic.kernel.variables import free_variables
-from ..symbolic.learning.rules.recurrence import COUNTER
-from ..symbolic.statements.to_sympy import to_sympy
-from .errors import Unreadable, frames_here, refusal
+from ...symbolic.kernel.logic import negate
+from ...symbolic.kernel.terms import Term, subterms
+from ...symbolic.kernel.variables import free_variables
+from ...symbolic.learning.rules.recurrence import COUNTER
+from ...symbolic.statements.to_sympy import to_sympy
+from ..errors import Unreadable, frames_here, refusal
 
 Result = TypeVar("Result")
 Answers = dict[Term, bool]

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ..symbolic.kernel.terms import ZERO
-from ..symbolic.statements.errors import StatementError
-from .keywords import Keywords, Schedule
-from .torch_numbers import Number
+from ...symbolic.kernel.terms import ZERO
+from ...symbolic.statements.errors import StatementError
+from ..keywords import Keywords, Schedule
+from .traced_numbers import Number
 
 Place = tuple[Any, ...]  # A name, and the positions inside its tuples.
 

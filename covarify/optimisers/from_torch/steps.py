@@ -11,18 +11,18 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..symbolic.kernel.terms import ONE, ZERO, Term, equal, number, subterms, whole_number
-from ..symbolic.kernel.variables import free_variables
-from ..symbolic.learning.rules.recurrence import COUNTER, Recurrence
-from ..symbolic.statements.errors import StatementError
-from . import arrays, branches, operations, scalars
-from .arrays import Array
-from .errors import Frames, Unreadable, frames_here, frames_of, refusal
-from .sizes import COLUMNS, ROWS
-from .torch_branches import Answers, Fork, Signs, explored, recall
-from .torch_instance import Code, Instance, Leaves
-from .torch_state import Path, in_words, is_users
-from .traced_rule import OWN_NAMES, gradient, parameters, recurrence
+from ...symbolic.kernel.terms import ONE, ZERO, Term, equal, number, subterms, whole_number
+from ...symbolic.kernel.variables import free_variables
+from ...symbolic.learning.rules.recurrence import COUNTER, Recurrence
+from ...symbolic.statements.errors import StatementError
+from .. import arrays, branches, operations, scalars
+from ..arrays import Array
+from ..errors import Frames, Unreadable, frames_here, frames_of, refusal
+from ..sizes import COLUMNS, ROWS
+from ..traced_rule import OWN_NAMES, gradient, parameters, recurrence
+from .forks import Answers, Fork, Signs, explored, recall
+from .instance import Code, Instance, Leaves
+from .state import Path, in_words, is_users
 
 MOST_FIRST_STEPS = 12
 ON_THE_DATA = (

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import NoReturn, ParamSpec, TypeVar
 
-from ..symbolic.kernel.errors import Rejected
-from ..symbolic.kernel.terms import FALSE, TRUE, Term
-from ..symbolic.statements.errors import StatementError
-from .errors import Unreadable, frames_here, refusal
+from ...symbolic.kernel.errors import Rejected
+from ...symbolic.kernel.terms import FALSE, TRUE, Term
+from ...symbolic.statements.errors import StatementError
+from ..errors import Unreadable, frames_here, refusal
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

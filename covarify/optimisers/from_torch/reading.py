@@ -1,7 +1,7 @@
 """`Rule.from_torch`: an optimiser's `step` is run on tensors that hold terms, and then checked.
 
-Read `torch_steps` first. `torch_instance` is one optimiser, `torch_state` what it remembers, and
-`torch_watch` how its code comes to meet the stand-ins of `torch_numbers` and `torch_tensors`.
+Read `steps` first. `instance` is one optimiser, `state` what it remembers, and
+`watch` how its code comes to meet the stand-ins of `traced_numbers` and `tensors`.
 """
 
 from collections.abc import Mapping
@@ -10,15 +10,15 @@ from typing import Any
 
 import torch
 
-from ..symbolic.statements.errors import StatementError
-from .branches import for_each_outcome
-from .check import check
-from .keywords import Keywords, check_names, name_of
-from .real_code import RealCode
-from .torch_instance import Code
-from .torch_run import run
-from .torch_steps import Tracer, failure
-from .traced_rule import TracedRule
+from ...symbolic.statements.errors import StatementError
+from ..branches import for_each_outcome
+from ..check import check
+from ..keywords import Keywords, check_names, name_of
+from ..real_code import RealCode
+from ..traced_rule import TracedRule
+from .instance import Code
+from .real_run import run
+from .steps import Tracer, failure
 
 
 def read(factory: Any, layer: bool, given: Mapping[str, Any]) -> TracedRule:

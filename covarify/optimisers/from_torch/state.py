@@ -22,9 +22,9 @@ import numpy as np
 import sympy
 import torch
 
-from .errors import refusal
-from .torch_numbers import AS_TEXT, Number, is_number
-from .torch_tensors import Cell, Tensor
+from ..errors import refusal
+from .tensors import Cell, Tensor
+from .traced_numbers import AS_TEXT, Number, is_number
 
 Path = tuple[Any, ...]
 MOST_PARTS = 100_000

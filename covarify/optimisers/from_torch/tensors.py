@@ -7,11 +7,11 @@ from typing import Any
 
 import torch
 
-from ..symbolic.kernel.terms import ONE, Term
-from . import scalars
-from .arrays import Array
-from .errors import Unreadable
-from .torch_numbers import Number, Traced, as_number, is_number
+from ...symbolic.kernel.terms import ONE, Term
+from .. import scalars
+from ..arrays import Array
+from ..errors import Unreadable
+from .traced_numbers import Number, Traced, as_number, is_number
 
 FLAT = "flat"
 _NOTHING = torch.empty(0, device="meta")  # So that code in C can read no value from it.
@@ -52,7 +52,7 @@ class Shape(tuple[Any, ...]):
 
 
 class Tensor(torch.Tensor, Traced):  # type: ignore[misc]
-    """To PyTorch it is empty. `torch_dispatch` replaces each method that it inherits."""
+    """To PyTorch it is empty. `dispatch` replaces each method that it inherits."""
 
     OURS = ("traced_cell", "traced_view", "traced_gradient")
     traced_cell: Cell

@@ -7,12 +7,12 @@ from typing import Any
 
 import torch
 
-from .errors import Unreadable
-from .torch_entrywise import cast
-from .torch_functions import FUNCTIONS, SYNONYMS
-from .torch_numbers import is_number
-from .torch_session import guarded, refuse
-from .torch_tensors import Tensor, array_of, as_tensor, shape_of, write
+from ..errors import Unreadable
+from .entrywise import cast
+from .functions import FUNCTIONS, SYNONYMS
+from .session import guarded, refuse
+from .tensors import Tensor, array_of, as_tensor, shape_of, write
+from .traced_numbers import is_number
 
 _WITHOUT_EFFECT = ("device", "memory_format", "requires_grad", "layout", "non_blocking")
 _NOT_ARITHMETIC = ("_set_grad_enabled", "device", "_record_function", "promote_types")

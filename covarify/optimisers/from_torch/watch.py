@@ -19,11 +19,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from .errors import frames_here, refusal
-from .torch_dispatch import Mode, call, has_reading
-from .torch_numbers import BUILTINS, MATH
-from .torch_session import SESSION, Session, Stop
-from .torch_state import is_users
+from ..errors import frames_here, refusal
+from .dispatch import Mode, call, has_reading
+from .session import SESSION, Session, Stop
+from .state import is_users
+from .traced_numbers import BUILTINS, MATH
 
 _ONE_AT_A_TIME = threading.RLock()
 _READ_THROUGH = ("torch.optim.", "torch.nn.utils.clip_grad")

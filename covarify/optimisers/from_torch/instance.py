@@ -8,18 +8,19 @@ from typing import Any
 
 import torch
 
-from ..symbolic.kernel.terms import ONE, ZERO, Term
-from ..symbolic.statements.errors import StatementError
-from . import arrays, operations, scalars, torch_schedules
-from .arrays import Array
-from .errors import Unreadable
-from .keywords import Keywords, name_of
-from .torch_numbers import Number, as_number
-from .torch_session import Session
-from .torch_state import Path, Surroundings, Walk
-from .torch_tensors import Cell, array_of, tensor, write
-from .torch_watch import watched
-from .traced_rule import gradient, parameters
+from ...symbolic.kernel.terms import ONE, ZERO, Term
+from ...symbolic.statements.errors import StatementError
+from .. import arrays, operations, scalars
+from ..arrays import Array
+from ..errors import Unreadable
+from ..keywords import Keywords, name_of
+from ..traced_rule import gradient, parameters
+from . import schedules
+from .session import Session
+from .state import Path, Surroundings, Walk
+from .tensors import Cell, array_of, tensor, write
+from .traced_numbers import Number, as_number
+from .watch import watched
 
 Leaves = dict[Path, Array]
 
@@ -69,7 +70,7 @@ class Instance:
                 f"{name_of(code.factory)} must give a torch.optim.Optimizer, not a "
                 f"{type(self.optimiser).__name__}"
             )
-        code.routes = torch_schedules.routes(code.keywords, self.optimiser)
+        code.routes = schedules.routes(code.keywords, self.optimiser)
         if isinstance(state := getattr(self.optimiser, "state", None), defaultdict):
             state.default_factory = (
                 _State if state.default_factory is dict else state.default_factory
@@ -130,9 +131,7 @@ class Instance:
 
     def _schedule(self, count: Term) -> None:
         given = self.code.keywords.values
-        torch_schedules.follow(
-            self.optimiser, self.code.routes, given, lambda x: Number(x.at(count))
-        )
+        schedules.follow(self.optimiser, self.code.routes, given, lambda x: Number(x.at(count)))
 
 
 def _moved_from(start: Term, end: Term, depth: int = 12) -> Term | None:

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ..symbolic.kernel.terms import ONE, Term, number, whole_number
-from . import arrays, operations, scalars
-from .arrays import Array
-from .errors import Unreadable
-from .sizes import COLUMNS, ROWS
+from ...symbolic.kernel.terms import ONE, Term, number, whole_number
+from .. import arrays, operations, scalars
+from ..arrays import Array
+from ..errors import Unreadable
+from ..sizes import COLUMNS, ROWS
 
 MOST_CELLS = 1024
 SIZE_NAMES = {"rows": ROWS, "columns": COLUMNS}

@@ -13,14 +13,14 @@ import jax
 import numpy as np
 from jax.extend import core
 
-from ..symbolic.kernel.terms import ONE, ZERO, Term, make, number, subterms
-from . import jax_primitives, operations, scalars
-from . import jax_values as values
-from .arrays import Array, contracted
-from .errors import RANDOMNESS, Frames, Unreadable, refusal
-from .floats import literal
-from .jax_values import Value, cells_of, from_cells, plain, shape_of, terms_of
-from .sizes import settled
+from ...symbolic.kernel.terms import ONE, ZERO, Term, make, number, subterms
+from .. import operations, scalars
+from ..arrays import Array, contracted
+from ..errors import RANDOMNESS, Frames, Unreadable, refusal
+from ..floats import literal
+from ..sizes import settled
+from . import primitives, values
+from .values import Value, cells_of, from_cells, plain, shape_of, terms_of
 
 MOST_EQUATIONS = 20_000
 _TYPES = ("float64", "float32", "int64", "int32", "bool")
@@ -160,8 +160,8 @@ class JaxprReader:
         if is_reflexive or name == "is_finite":
             self.finite += terms_of(inputs[0])
         special = self._with_infinity(equation, inputs) or self._of_spectrum(equation, inputs)
-        outputs = special or jax_primitives.results(equation, inputs)
-        return list(map(_settled, outputs)) if name in jax_primitives.RELATIONS else outputs
+        outputs = special or primitives.results(equation, inputs)
+        return list(map(_settled, outputs)) if name in primitives.RELATIONS else outputs
 
     def _of_spectrum(self, equation: Any, inputs: list[Value]) -> list[Value] | None:
         """Singular values are read only on their way to the largest, or to their sum."""
@@ -203,7 +203,7 @@ class JaxprReader:
         if any(map(scalars.is_partial, terms_of(inputs[signs.index(0)]))):
             return None
         self.finite += terms_of(inputs[signs.index(0)])
-        return [Array(scalars.compare(jax_primitives.RELATIONS[name], *map(number, signs)), shape)]
+        return [Array(scalars.compare(primitives.RELATIONS[name], *map(number, signs)), shape)]
 
     def _call(self, equation: Any, inputs: list[Value]) -> list[Value]:
         options = equation.params
@@ -232,7 +232,7 @@ class JaxprReader:
             return self.read(options["branches"][int(term.data)], *operands)
         branches = [self.read(each, *operands) for each in options["branches"]]
         return [
-            values.entrywise(jax_primitives.select, index, *cases)
+            values.entrywise(primitives.select, index, *cases)
             for cases in zip(*branches, strict=True)
         ]
 

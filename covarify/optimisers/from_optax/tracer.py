@@ -13,31 +13,22 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from ..symbolic.kernel.terms import Term, subterms
-from ..symbolic.learning.rules.hidden_state import unchanging
-from ..symbolic.learning.rules.recurrence import Recurrence
-from ..symbolic.statements.errors import StatementError
-from . import scalars
-from .arrays import Array
-from .branches import MOST_TRACES, ON_A_VALUE, Path, for_each_outcome
-from .check import Trial, TrialSchedule, check
-from .errors import Unreadable, frames_of, refusal
-from .jax_branches import Question, following_branches
-from .jax_primitives import TESTS_FOR_NAN
-from .jax_values import (
-    SIZE_NAMES,
-    Value,
-    cells_of,
-    fixed_shape,
-    from_cells,
-    plain,
-    shape_of,
-    terms_of,
-)
+from ...symbolic.kernel.terms import Term, subterms
+from ...symbolic.learning.rules.hidden_state import unchanging
+from ...symbolic.learning.rules.recurrence import Recurrence
+from ...symbolic.statements.errors import StatementError
+from .. import scalars
+from ..arrays import Array
+from ..branches import MOST_TRACES, ON_A_VALUE, Path, for_each_outcome
+from ..check import Trial, TrialSchedule, check
+from ..errors import Unreadable, frames_of, refusal
+from ..keywords import Constant, Keywords, Schedule, check_names, name_of
+from ..real_code import RealCode
+from ..traced_rule import OWN_NAMES, TracedRule, gradient, parameters, recurrence
+from .comparisons import Question, following_branches
 from .jaxpr_reader import MARK, JaxprReader
-from .keywords import Constant, Keywords, Schedule, check_names, name_of
-from .real_code import RealCode
-from .traced_rule import OWN_NAMES, TracedRule, gradient, parameters, recurrence
+from .primitives import TESTS_FOR_NAN
+from .values import SIZE_NAMES, Value, cells_of, fixed_shape, from_cells, plain, shape_of, terms_of
 
 _NEEDS_A_NUMBER = (
     "Python needs the value of a constant, a size or an array, which is a symbol here. Use "

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ..symbolic.kernel.terms import HALF, ONE, ZERO, Term, make, number
-from . import arrays, operations, scalars
-from . import jax_values as values
-from .arrays import Array
-from .errors import RANDOMNESS, Unreadable
-from .floats import exact
-from .jax_values import Flat, Table, Value, cells_of, from_cells, plain, shape_of
-from .operations import add, compare, divide, function, multiply, power, subtract, where
-from .scalars import MINUS_ONE, TWO
+from ...symbolic.kernel.terms import HALF, ONE, ZERO, Term, make, number
+from .. import arrays, operations, scalars
+from ..arrays import Array
+from ..errors import RANDOMNESS, Unreadable
+from ..floats import exact
+from ..operations import add, compare, divide, function, multiply, power, subtract, where
+from ..scalars import MINUS_ONE, TWO
+from . import values
+from .values import Flat, Table, Value, cells_of, from_cells, plain, shape_of
 
 RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 TESTS_FOR_NAN = "it tests for NaN or infinity, which real arithmetic does not have"

@@ -10,9 +10,9 @@ from typing import Any
 
 import torch
 
-from . import torch_schedules
-from .check import Trial
-from .torch_schedules import Place
+from ..check import Trial
+from . import schedules
+from .schedules import Place
 
 _CASTS = {"float": torch.float32, "half": torch.float16, "bfloat16": torch.bfloat16}
 _CASTS["double"] = torch.float64
@@ -49,11 +49,11 @@ def run(factory: Any, routes: Mapping[Place, Place], trial: Trial) -> list[Any]:
         with warnings.catch_warnings(), torch.compiler.set_stance("force_eager"), _Unrounded():
             warnings.simplefilter("ignore")
             parameter = torch.nn.Parameter(torch.tensor(trial.parameters[0]))
-            optimiser = factory([parameter], **torch_schedules.at_start(trial.keywords, routes))
+            optimiser = factory([parameter], **schedules.at_start(trial.keywords, routes))
             for count, point in enumerate(trial.parameters):
                 parameter.data.copy_(torch.tensor(point))
                 parameter.grad = torch.tensor(trial.gradients[count])
-                torch_schedules.follow(optimiser, routes, trial.keywords, lambda x: x(count))  # noqa: B023 (called at once)
+                schedules.follow(optimiser, routes, trial.keywords, lambda x: x(count))  # noqa: B023 (called at once)
                 optimiser.step()
                 steps.append(parameter.detach().numpy() - point)
     finally:

@@ -1,0 +1,1 @@
+"""The reader of optax. `tracer` makes a jaxpr of one step, and `jaxpr_reader` reads it."""
