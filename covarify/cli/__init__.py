@@ -6,10 +6,26 @@ import io
 import sys
 from collections.abc import Sequence
 from types import ModuleType
+from typing import Any
 
 from .terminal import UsageError, complain
 
-COMMANDS = ("check", "show", "prove", "replay", "rules")
+
+class _OnDemand:
+    """A module of this package, which is only imported once it is used."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    @property
+    def module(self) -> ModuleType:
+        return importlib.import_module(f"{__package__}.{self._name}")
+
+    def __getattr__(self, attribute: str) -> Any:
+        return getattr(self.module, attribute)
+
+
+COMMANDS = {name: _OnDemand(name) for name in ("check", "show", "prove", "replay", "rules")}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -20,9 +36,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
         if words[:1] == ["prove"]:
-            words = _module("prove").shielded(words)
+            words = COMMANDS["prove"].shielded(words)
         options = _parser(*words[:1]).parse_args(words)
-        code: int = _module(options.command).run(options)
+        code: int = COMMANDS[options.command].run(options)
     except UsageError as error:
         complain(str(error))
         return 2
@@ -33,10 +49,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         complain("interrupted")
         return 130
     return code
-
-
-def _module(command: str) -> ModuleType:
-    return importlib.import_module(f"{__name__}.{command}")
 
 
 def _parser(first: str = "") -> argparse.ArgumentParser:
@@ -52,6 +64,6 @@ def _parser(first: str = "") -> argparse.ArgumentParser:
         )
     commands = parser.add_subparsers(dest="command", required=True)
     for name in (first,) if first in COMMANDS else COMMANDS:
-        module = _module(name)
+        module = COMMANDS[name].module
         module.configure(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
     return parser
