@@ -271,7 +271,7 @@ def attempt(
         if not step:
             return None
         proofs.append(step)
-        if goal.operator != "equal":
+        if goal.operator != "equal" and goal is not goals[-1]:
             context.add(context.structured.links.tidied(step))
     last = restate(all_of([claim.defined, claim.value]), *proofs)
     return Proof(last, tuple(conditions), setting.opaque)

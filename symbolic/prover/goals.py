@@ -21,7 +21,7 @@ from .base.steps import (
 )
 from .context import Context
 from .convexity import class_goals, estimates
-from .inequalities import function_bounds, methods
+from .inequalities import function_bounds, high_degree, methods
 from .matrix import goals as matrix_goals
 from .matrix import magnitudes, updates
 from .scalar import factor_signs, products_of_facts, signs_as_typed
@@ -117,6 +117,8 @@ def _directly(context: Context, goal: Term, effort: Effort) -> Step | None:
     if goal is FALSE:
         return _contradiction(context, effort)
     if is_scalar_relation(goal):
+        if step := high_degree.prove(context, goal):
+            return step
 
         def harder(relation: Term) -> Step | None:
             return methods.prove(context, relation, effort, prove_goal)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from itertools import combinations
+from collections.abc import Iterator
+from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
 from flint import fmpq
 
 from ...kernel.logic import negate
-from ...kernel.terms import ONE, PI, ZERO, Term, at_least, greater, make, number
+from ...kernel.terms import ONE, PI, ZERO, Term, at_least, greater, make, number, subterms
 from ..base.effort import Effort
 from ..base.polynomials import Polynomial
 from ..base.steps import Step, axiom, by_contradiction
@@ -63,13 +64,33 @@ def _with_function_facts(context: Context) -> Context:
     return richer
 
 
+def _orders(context: Context) -> Iterator[Step]:
+    """The order of two curved arguments in different variables, where the samples suggest one."""
+    ring = context.ring
+    atoms = [a for a in context.described if ring.atoms[a].operator in _ANCHORS and ring.inside(a)]
+    for first, second in permutations(atoms[:MOST_COMPARED], 2):
+        high, low = ring.atoms[first], ring.atoms[second]
+        if high.operator == low.operator and ring.inside(first) != ring.inside(second):
+            order = greater(high.arguments[0], low.arguments[0])
+            is_alike = len(subterms(high)) == len(subterms(low)) and ring.of(order).degree > 1
+            if (
+                is_alike
+                and not context.samples.doubt(order)
+                and (step := context.side_condition(order))
+            ):
+                yield step
+
+
 def by_bounds(context: Context, goal: Term) -> Step | None:
     ring = context.ring
     if not any(
         ring.atoms[atom].operator in (*_ANCHORS, "sin", "cos") for atom in context.described
     ):
         return None
+    orders = list(_orders(context.copy())) if len(context.samples.points) > 3 else []
     denial = context.assuming(negate(goal))
+    for order in orders:
+        denial.add(order)
     absurdity = contradiction(denial, Effort.SQUARES, ring.of(goal))
     return by_contradiction(goal, absurdity) if absurdity else None
 

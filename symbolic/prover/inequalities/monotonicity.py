@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ..goals import Prove
 
 MOST_DEPTH = 6
-_TRANSCENDENTAL = ("exp", "log", "sin", "cos", "atan", "asin", "erf")
+TRANSCENDENTAL = ("exp", "log", "sin", "cos", "atan", "asin", "erf")
 
 
 def _curved(context: Context, polynomial: Polynomial, moving: Term) -> list[int]:
@@ -29,12 +29,12 @@ def _curved(context: Context, polynomial: Polynomial, moving: Term) -> list[int]
     atoms = [
         atom for atom in polynomial.degrees if moving in cached_subterms(ring.atoms[atom])[:-1]
     ]
-    return [atom for atom in atoms if ring.atoms[atom].operator in _TRANSCENDENTAL]
+    return [atom for atom in atoms if ring.atoms[atom].operator in TRANSCENDENTAL]
 
 
 def _arguments(context: Context, polynomial: Polynomial) -> list[Polynomial]:
     atoms = [context.ring.atoms[atom] for atom in polynomial.degrees]
-    return [context.ring.of(a.arguments[0]) for a in atoms if a.operator in _TRANSCENDENTAL]
+    return [context.ring.of(a.arguments[0]) for a in atoms if a.operator in TRANSCENDENTAL]
 
 
 def _movers(context: Context, polynomial: Polynomial) -> list[Term]:
@@ -77,7 +77,7 @@ def prove(context: Context, goal: Term, recurse: Prove) -> Step | None:
     for _, moving, body, positive, factors in plans[: 3 if context.depth == 0 else 1]:
         for anchor in dict.fromkeys(_anchors(context, polynomial, moving, factors, variables)):
             try:
-                step = _from_anchor(
+                step = from_anchor(
                     context, make(goal.operator, body, ZERO), moving, anchor, recurse
                 )
             except Rejected:
@@ -156,7 +156,7 @@ def _is_running(term: Term) -> bool:
     return any(part.operator == "variable" and "#" in part.data for part in subterms(term))
 
 
-def _from_anchor(
+def from_anchor(
     context: Context, goal: Term, moving: Term, anchor: Term, recurse: Prove
 ) -> Step | None:
     body = goal.arguments[0]

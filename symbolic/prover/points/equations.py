@@ -16,6 +16,9 @@ from ..base.values import Values, cached_subterms, value_of
 
 _LINEAR = ("table", "series", "element", "vec")
 
+MOST_FACTORED = 256  # Factoring a higher degree takes seconds.
+_SIMPLE_RATIONALS = sorted({fmpq(p, q) for p in range(-6, 7) for q in range(1, 5)})
+
 
 class Formula(NamedTuple):
     """The variable is this term in the other variables."""
@@ -40,7 +43,11 @@ class Root(NamedTuple):
             return None
         if not any(values):
             return point[self.variable]
-        roots = [root for root, _ in fmpq_poly(values).roots()]
+        polynomial = fmpq_poly(values)
+        if polynomial.degree() > MOST_FACTORED:
+            roots = [root for root in _SIMPLE_RATIONALS if not polynomial(root)]
+        else:
+            roots = [root for root, _ in polynomial.roots()]
         return min(roots, key=lambda root: abs(root - point[self.variable]), default=None)
 
 
