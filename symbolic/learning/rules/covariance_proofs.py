@@ -98,13 +98,15 @@ class EveryStep:
         f, g = rule.renamed("f").replaced(charts.in_f), rule.renamed("g").replaced(charts.in_g)
         values = [*charts.in_f.values(), *charts.in_g.values(), *quantities(step.at)]
         fixed = free_variables(*charts.fixed)
+        given = charts.hypotheses(g.step, *g.following)
         self._process = Process(
             tuple(x for x in free_variables(*values) if x not in (*fixed, *dimensions(*values))),
             (*f.states, *g.states),
             (*f.first, *g.first),
             (*f.following, *g.following),
-            tuple(charts.hypotheses(g.step, *g.following, *g.first)),
+            tuple(given),
             charts.claim(f.step, g.step),
+            at_start=tuple(x for x in charts.hypotheses(*g.first) if x not in given),
         )
         self._kinds = self._kinds_of_states(isinstance(maps, Pair) or maps.is_affine)
         self._motions = charts.motions or Motions()
@@ -178,7 +180,7 @@ class EveryStep:
             note = f"no run that meets the hypotheses at step {count} was found, so none may exist"
             finding = dataclasses.replace(finding, notes=(*finding.notes, note))
         whole = all_of([process.goal, *(equal(x, x) for x in (*process.first, *process.following))])
-        one_step = Statement(whole, process.given, process.assumptions)
+        one_step = Statement(whole, (*process.given, *process.at_start), process.assumptions)
         return issue(
             dataclasses.replace(finding, scope=f"all steps; {self._charts.scope(one_step)}")
         )

@@ -19,7 +19,7 @@ _serial = count()
 _watching = threading.RLock()
 _PACKAGE = __name__.split(".")[0] + ".symbolic"
 # SymPy answers `is_odd` and the like through `getit`.
-_TESTS = ("__eq__", "__ne__", "__hash__", "_is_true", "equals", "getit")
+_TESTS = ("__eq__", "__ne__", "__hash__", "_is_true", "equals", "ask", "getit")
 _BRANCH = (
     'for steps="all", `update` gets a symbol for each part of its state, so Python cannot test or '
     "convert one. Use sympy.Piecewise in place of `if`, or give a number of steps"

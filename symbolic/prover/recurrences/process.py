@@ -33,6 +33,7 @@ class Process:
     given: tuple[Term, ...]  # The hypotheses at each step.
     goal: Term  # What is claimed of each step.
     assumptions: tuple[Term, ...] = ()  # What the constants' symbols say of them.
+    at_start: tuple[Term, ...] = ()  # Hypotheses of the first step alone, about no state.
 
     @property
     def roots(self) -> tuple[Term, ...]:
@@ -57,7 +58,8 @@ class Process:
         """The first states are defined, and meet the invariant."""
         first = [self.at_first(each) for each in self.states]
         goal = _with_defined([self.at_first(each) for each in invariant], first)
-        return Statement(goal, _distinct(map(self.at_first, self.given)), self.assumptions)
+        given = map(self.at_first, (*self.given, *self.at_start))
+        return Statement(goal, _distinct(given), self.assumptions)
 
     def step(self, invariant: Sequence[Term]) -> Statement:
         """The invariant gives the goal, and next states that are defined and meet it again."""

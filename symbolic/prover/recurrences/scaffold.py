@@ -79,6 +79,7 @@ class Sequences:
             make("for_range", self.at(each, t), t, ZERO, last) if process.varies(each) else each
             for each in process.given
         ]
+        given += [self.at(each, ZERO) for each in process.at_start]
         for state, first, following in zip(
             process.states, process.first, process.following, strict=True
         ):

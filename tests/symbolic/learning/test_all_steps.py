@@ -75,3 +75,10 @@ def test_a_state_that_is_undefined_does_not_make_later_steps_vacuous():
 
     broken = cv.Rule(update, lambda at: sympy.S.Zero)
     assert not induction([broken, lambda at: -at.gradient], lambda state: [])
+
+
+def test_the_first_state_need_be_defined_only_at_the_first_step():
+    rule = cv.Rule(lambda at, s: (-s * at.gradient, s), lambda at: 1 / cv.norm(at.gradient))
+    verdict = cv.covariance(rule, under="orthogonal", steps="all")
+    assert verdict.status == "proved"
+    assert "√(g(0)ᵀ·g(0)) ≠ 0" in repr(verdict) and "√(g(t)" not in repr(verdict)

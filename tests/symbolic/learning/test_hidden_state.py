@@ -58,7 +58,10 @@ def test_a_gradient_that_is_kept_in_a_closure_is_refused_each_time():
             cv.same_rule(optimistic, descent, steps="all")
 
 
-@pytest.mark.parametrize("test", [lambda k: k.is_odd, lambda k: (k - 50).is_positive])
+@pytest.mark.parametrize(
+    "test",
+    [lambda k: k.is_odd, lambda k: sympy.ask(sympy.Q.odd(k)), lambda k: (k - 50).is_positive],
+)
 def test_sympy_may_not_be_asked_about_the_state(test):
     with pytest.raises(cv.StatementError, match="Piecewise"):
         cv.same_rule(counting(lambda k: 2 if test(k) else 1), descent, steps="all")
