@@ -128,6 +128,8 @@ def _directly(context: Context, goal: Term, effort: Effort) -> Step | None:
             context, goal
         )
         step = step or matrix_goals.prove_scalar(context, goal, effort, prove_goal)
+        if not step and effort is Effort.SQUARES:
+            step = methods.as_typed(context, goal, prove_goal)
         step = step or factor_signs.establish(context.system, goal, _DEGREES[effort], method)
     elif goal.operator == "integer":
         step = context.side_condition(goal)

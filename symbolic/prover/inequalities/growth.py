@@ -77,6 +77,14 @@ def fastest(growths: Iterable[Growth]) -> Growth:
     return reduce(lambda a, b: b if b.times(a, -1).direction > 0 else a, growths)
 
 
+class Root(NamedTuple):
+    """`term` is a power of a base that is `growth` times `unit`."""
+
+    term: Term
+    growth: Growth
+    unit: Term
+
+
 class Expansion:
     """`terms` is the sum. Its coefficients are in t, and in names for `small` rates and `waves`."""
 
@@ -86,6 +94,7 @@ class Expansion:
         self.waves: dict[Term, Term] = {}  # Values in [-1, 1] that need not converge.
         self.positive: list[Term] = []  # Coefficients whose logarithm, root or inverse is taken.
         self.tangents: list[Term] = []  # The large y for which atan y became π/2 − atan(1/y).
+        self.roots: list[Root] = []
         self.terms = fold(function, self._visit)
 
     def written_out(self, term: Term) -> Term:
@@ -121,6 +130,8 @@ class Expansion:
             same = rebuild(term, [part.get(CONSTANT, ZERO) for part in below])
             return self._collected([(CONSTANT, same)])
         if operator == "power" and term.arguments[1].operator == "number":
+            if term.arguments[1].data.q != 1 and (split := self._split(below[0]))[0] != CONSTANT:
+                self.roots.append(Root(term, split[0], split[2]))
             return self._power(below[0], term.arguments[1].data)
         if operator == "exp":
             return self._exponential(below[0])

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ...kernel.terms import Term
+from ...kernel.terms import ZERO, Term, make, subterms
+from ...kernel.variables import free_variables
 from ..base.effort import Effort
-from ..base.steps import Step
+from ..base.polynomials import root_degree
+from ..base.steps import Step, difference, restate
 from . import monotonicity, one_variable, sum_of_squares
 from .boxes import on_box
 from .concavity import by_concavity
@@ -41,6 +43,19 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
         with context.ring.budget.share(fraction):
             if step := method():
                 return step
+    return None
+
+
+def as_typed(context: Context, goal: Term, recurse: Prove) -> Step | None:
+    """Taylor bounds before rewriting, which would bury a variable under its roots."""
+    if goal.operator not in ("greater", "greater_equal") or context.depth:
+        return None
+    plain = make(goal.operator, difference(goal), ZERO)
+    has_roots = any(root_degree(x) and free_variables(x) for x in subterms(goal))
+    if has_roots and one_variable.applies(context, plain):
+        with context.ring.budget.share(0.25):
+            if step := one_variable.prove(context.copy(), plain, recurse):
+                return restate(goal, step)
     return None
 
 

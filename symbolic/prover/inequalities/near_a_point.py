@@ -21,11 +21,14 @@ from ...kernel.terms import (
     greater,
     make,
     number,
+    replace,
     subterms,
     total,
 )
 from ...kernel.theories.elementary import log
 from ..base.effort import Effort
+from ..base.polynomials import Ring, root_degree
+from ..base.samples import Samples
 from ..base.steps import (
     Step,
     Summand,
@@ -38,6 +41,7 @@ from ..base.steps import (
     multiplied,
     parts,
 )
+from ..indices.words import Words
 from .growth import CONSTANT, Expansion, Growth, NoExpansion, fastest
 from .monotonicity import from_anchor
 from .taylor import (
@@ -228,6 +232,7 @@ class _End:
         self.guard = make("and", greater(POINT, 0), at_least(number(end), POINT))
         self.start, self.stop = parts(assume(self.guard))
         self.box = Range(POINT, fmpq(0), end, combine(at_least(POINT, 0), self.start), self.stop)
+        self.facts: list[Step] = []  # About the coefficients.
         self.context = self._knowing(POINT, self.start, self.stop)
 
     def _knowing(self, point: Term, start: Step, stop: Step) -> Context:
@@ -266,6 +271,44 @@ class _End:
             at_least(bound, growth.term()), rise, evaluated(at_least(bound, growth.term(end)))
         )
 
+    def _expanded(self, function: Term, whole: Term, ranges: list[Range]) -> Step:
+        """The function is its expansion. Rewriting must not split the roots in its own way."""
+        roots = [root for root in self.expansion.roots if root.unit.operator != "number"]
+        roots = [root for root in roots if root.term.arguments[1].data.p == 1]
+        if not roots:
+            return self._shown(equal(function, whole))
+        sides, laws, units = [], [], []
+        for term, growth, coefficient in roots:
+            (base, exponent), unit = term.arguments, self.expansion.written_out(coefficient)
+            degree, rate = number(exponent.data.q), CONSTANT.times(growth, exponent.data).term()
+            sign, power = parts(
+                axiom("root", unit, degree, using=[enclosed(at_least(unit, 0), *ranges)])
+            )
+            value = rate * unit**exponent
+            same = combine(
+                equal(value**degree, base),
+                (power, rate**degree),
+                self._shown(equal(rate**degree * unit, base)),
+            )
+            using = [multiplied([self._shown(at_least(rate, 0)), sign]), same]
+            laws.append(axiom("root_unique", base, degree, value, using=using))
+            sides += [term, value]
+            units.append(unit**exponent)
+        ring = self.blank.ring
+        named = [x for x in subterms(whole) if root_degree(x) and ring.of(x) in map(ring.of, units)]
+        context = type(self.blank)(
+            Ring(ring.budget, [*units, *named]), Samples(), Words(ring.budget, ())
+        )
+        facts = [self.start, self.stop, *self.facts]
+        facts += [enclosed(greater(unit, 0), *ranges) for unit in units]
+        for fact in facts:
+            context.add(fact)
+        formula = equal(function, whole)
+        changed = replace(formula, dict(zip(sides[::2], sides[1::2], strict=True)))
+        if step := self.recurse(context, changed, Effort.ALGEBRA):
+            return axiom("substitution", formula, *sides, using=[*laws, step])
+        return self._shown(formula)
+
     def _ranges(self) -> list[Range]:
         ranges = [self.box]
         for growth in self.expansion.small:
@@ -293,15 +336,17 @@ class _End:
         self, function: Term, top: Growth, terms: list[_Term], plans: list[Estimate]
     ) -> Step:
         ranges, written_out = self._ranges(), self.expansion.written_out
-        for unit in self.expansion.positive:
-            self.context.add(enclosed(greater(written_out(unit), 0), *ranges))
+        self.facts += [
+            enclosed(greater(written_out(x), 0), *ranges) for x in self.expansion.positive
+        ]
+        for fact in self.facts:
+            self.context.add(fact)
         for large in self.expansion.tangents:
             lemma = _complementary_angles(self.blank, self.recurse)
-            self.context.define(
-                at(lemma, large, self._shown(greater(large, 0))), make("atan", large)
-            )
+            self.facts.append(at(lemma, large, self._shown(greater(large, 0))))
+            self.context.define(self.facts[-1], make("atan", large))
         whole = total(term.growth.term() * written_out(term.coefficient) for term in terms)
-        summands: list[Summand] = [self._shown(equal(function, whole))]
+        summands: list[Summand] = [self._expanded(function, whole, ranges)]
         lead, margin = self._shown(greater(top.term(), 0)), fmpq(0)
         for term, plan in zip(terms, plans, strict=True):
             if term.curve:

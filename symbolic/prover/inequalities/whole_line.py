@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -240,7 +241,7 @@ class Line:
         middle, goal = _inside(low, high), greater(self.value, 0)
         ends = []
         for cut, side in ((low, 1), (high, -1)):
-            end = self._beside(cut, side, middle) if cut else self._far_out(-side, middle)
+            end = self._beside(cut, side, middle) if cut else self._far_out(-side)
             if not end:
                 return None
             ends.append(end)
@@ -280,10 +281,10 @@ class Line:
         local = Curve(self.ring, replace(self.curve.term, {POINT: place}))
         return near_a_point.singular(self.blank, local, most, self.recurse)
 
-    def _far_out(self, side: int, middle: Any) -> tuple[Any, Step] | None:
+    def _far_out(self, side: int) -> tuple[Any, Step] | None:
         """The same towards infinity, in the reciprocal of the point."""
-        if not (near := self._singular(side * POINT**-1, 1 / max(abs(middle), fmpq(1)))):
-            return None
+        if not (near := self._singular(side * POINT**-1, fmpq(1))):
+            return self._far_out_exponentially(side)
         end, size = side / near.end, side * self.point
         beyond = assume(at_least(*(self.point, number(end))[::side]))
         large, small = combine(greater(size, 0), beyond), size**-1
@@ -298,6 +299,35 @@ class Line:
         place = side * small**-1
         same = combine(equal(self.point, place), (other, -self.point), (one, place))
         return end, self._moved(at(near.lemma, small, positive, close), place, same)
+
+    def _far_out_exponentially(self, side: int) -> tuple[Any, Step] | None:
+        """In t = exp(−c·|x|), where terms such as log(1 + exp(−x)) and exp(−x) may cancel."""
+        exponents = [
+            self.ring.of(x.arguments[0]) for x in subterms(self.curve.term) if x.operator == "exp"
+        ]
+        rates = [rate for x in exponents if (rate := x.terms.get((self.ring.atom(POINT),)))]
+        if not rates:
+            return None
+        rate = side * reduce(fmpq.gcd, rates, fmpq(0))
+        if not (near := self._singular(number(-1 / rate) * log(POINT), fmpq(1))):
+            return None
+        end = rounded(-arb(near.end).log() / rate, side)
+        small, largest = exp(number(-rate) * self.point), exp(number(-rate * end))
+        split = parts(axiom("increasing", largest, small))[1]
+        short, order = split.formula.arguments
+        beyond = assume(at_least(*(self.point, number(end))[::side]))
+        absurd = combine(FALSE, assume(short), (beyond, number(abs(rate))))
+        close = combine(
+            at_least(number(near.end), small),
+            cases(order, split, [absurd, assume(order)]),
+            evaluated(at_least(number(near.end), largest)),
+        )
+        place = number(-1 / rate) * log(small)
+        same = combine(
+            equal(self.point, place), (axiom("log_of_exp", *small.arguments), number(1 / rate))
+        )
+        shown = at(near.lemma, small, axiom("function_range", small), close)
+        return end, self._moved(shown, place, same)
 
 
 def _meet(first: Cut, second: Cut) -> bool:
