@@ -1,6 +1,6 @@
 """A function as its argument t falls to 0: a sum of rates of growth, with bounded coefficients.
 
-Nothing here is trusted. `near_a_point` proves that the sum is the function.
+Nothing here is trusted. `singular_ends` proves that the sum is the function.
 """
 
 from __future__ import annotations

@@ -43,7 +43,7 @@ from ..base.steps import (
     weakened,
 )
 from ..indices.words import Words
-from . import near_a_point
+from . import near_a_point, singular_ends
 from .near_a_point import Near, at, for_all
 from .taylor import POINT, Curve, Range, outside, positive_on, rounded
 
@@ -279,7 +279,7 @@ class Line:
 
     def _singular(self, place: Term, most: Any) -> Near | None:
         local = Curve(self.ring, replace(self.curve.term, {POINT: place}))
-        return near_a_point.singular(self.blank, local, most, self.recurse)
+        return singular_ends.singular(self.blank, local, most, self.recurse)
 
     def _far_out(self, side: int) -> tuple[Any, Step] | None:
         """The same towards infinity, in the reciprocal of the point."""

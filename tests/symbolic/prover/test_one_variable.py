@@ -50,6 +50,8 @@ def test_the_sides_may_touch(text):
         "atan(x) > 3*x/(1 + 2*sqrt(1 + x**2)) | x > 0",
         "x*log(x)**2 < 1 + x**2*(2 + cos(x)) | x > 0",
         "log(x)**3 < 11*sqrt(x) + cos(x) + 1 | x > 1",
+        "log(1 + exp(-x)) < exp(-x) - exp(-2*x)/2 + exp(-3*x)/3",
+        "-x*log(x) - (1 - x)*log(1 - x) <= 2*log(2)*sqrt(x*(1 - x)) | x > 0 | x < 1",
     ],
 )
 def test_an_end_may_be_infinite_or_singular(text):
