@@ -1,12 +1,13 @@
 """Any state of a SymPy rule: a symbol for each of its parts, on which Python may not branch."""
 
+import dis
 import numbers
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
-from types import FrameType
+from itertools import count, pairwise
+from types import CodeType, FrameType
 from typing import Any
 
 import sympy
@@ -23,6 +24,13 @@ _TESTS = ("__eq__", "__ne__", "__hash__", "_is_true", "equals", "ask", "getit")
 _BRANCH = (
     'for steps="all", `update` gets a symbol for each part of its state, so Python cannot test or '
     "convert one. Use sympy.Piecewise in place of `if`, or give a number of steps"
+)
+_LIBRARIES = {*sys.stdlib_module_names, "covarify", "sympy", "mpmath", "numpy"}
+_INSPECTIONS = ("isinstance", "type", "__class__", "func", "free_symbols", "atoms", "has")
+_INSPECTION = (
+    'for steps="all", `update` gets a symbol for each part of its state, so it cannot test what '
+    "kind of object something is, as `%s` does in %s. Move that test out of `update`, or give a "
+    "number of steps"
 )
 
 
@@ -87,13 +95,24 @@ def _is_true(expression: Any) -> bool:
     return True
 
 
+def _inspection(code: CodeType) -> str | None:
+    """A test by identity or by type calls nothing that could be watched, so the code is read."""
+    for before, operation in pairwise(dis.get_instructions(code)):
+        if operation.opname == "IS_OP" and before.argrepr != "None":
+            return "is"
+    return next((x for x in code.co_names if x in _INSPECTIONS or x.startswith("is_")), None)
+
+
 @contextmanager
 def refusing_branches(state: Any) -> Iterator[None]:
     """`if count == 0` is false of a symbol, and would be read as a rule that never takes it."""
     symbols = leaves(state)
     compared: list[Any] = []
+    called: dict[CodeType, None] = {}
 
     def watch(frame: FrameType, event: str, _: Any) -> None:
+        if event == "call" and frame.f_globals.get("__name__", "").split(".")[0] not in _LIBRARIES:
+            called[frame.f_code] = None
         if event != "call" or frame.f_code.co_name not in _TESTS:
             return
         caller = frame.f_back.f_globals.get("__name__", "") if frame.f_back else ""
@@ -123,3 +142,6 @@ def refusing_branches(state: Any) -> Iterator[None]:
         _watching.release()
     if any(isinstance(each, sympy.Basic) and each.has(*symbols) for each in compared):
         raise StatementError(_BRANCH)
+    for code in called:
+        if test := _inspection(code):
+            raise StatementError(_INSPECTION % (test, code.co_name))

@@ -67,6 +67,19 @@ def test_sympy_may_not_be_asked_about_the_state(test):
         cv.same_rule(counting(lambda k: 2 if test(k) else 1), descent, steps="all")
 
 
+@pytest.mark.parametrize(
+    "test",
+    [
+        lambda k: (k > 50) is sympy.true,
+        lambda k: k.is_Integer and k > 50,
+        lambda k: isinstance(k, int | sympy.Integer) and k > 50,
+    ],
+)
+def test_a_late_test_by_identity_or_type_is_refused(test):
+    with pytest.raises(cv.StatementError, match="what kind of object"):
+        cv.same_rule(counting(lambda k: 2 if test(k) else 1), descent, steps="all")
+
+
 def test_a_second_dummy_named_t_is_not_the_counter():
     first, second = sympy.Dummy("t"), sympy.Dummy("t")
     pair = counting(lambda k: first + k), lambda at: -(first + second) * at.gradient

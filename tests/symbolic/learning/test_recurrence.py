@@ -44,7 +44,7 @@ def test_the_state_keeps_its_shape():
 
 def test_the_first_state_may_not_be_told_by_its_type():
     def update(at, mean):
-        mean = at.gradient if mean.is_ZeroMatrix else (mean + at.gradient) / 2
+        mean = at.gradient if getattr(mean, "is_ZeroMatrix", False) else (mean + at.gradient) / 2
         return -mean, mean
 
     with pytest.raises(cv.StatementError, match="every state alike"):
