@@ -95,6 +95,10 @@ def _is_true(expression: Any) -> bool:
     return True
 
 
+def _package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__", "")).partition(".")[0]
+
+
 def _inspection(code: CodeType) -> str | None:
     """A test by identity or by type calls nothing that could be watched, so the code is read."""
     for before, operation in pairwise(dis.get_instructions(code)):
@@ -111,7 +115,13 @@ def refusing_branches(state: Any) -> Iterator[None]:
     called: dict[CodeType, None] = {}
 
     def watch(frame: FrameType, event: str, _: Any) -> None:
-        if event == "call" and frame.f_globals.get("__name__", "").split(".")[0] not in _LIBRARIES:
+        # Not what a library calls for its own ends, such as an import hook.
+        is_own = event == "call" and _package_of(frame) not in _LIBRARIES
+        if (
+            is_own
+            and (back := frame.f_back)
+            and (back.f_code in called or _package_of(back) == "covarify")
+        ):
             called[frame.f_code] = None
         if event != "call" or frame.f_code.co_name not in _TESTS:
             return
