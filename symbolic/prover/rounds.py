@@ -370,7 +370,7 @@ class _Decision:
             if final and _is_certified(report):
                 return report, True
             best = _better(best, report)
-        if doubted and doubts and (report := self._from_hint(doubts[0])):
+        if doubted and (report := next(filter(None, map(self._from_hint, doubts)), None)):
             raise _RefutedMeanwhile(report)
         return best, False
 

@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from flint import fmpq
-
 from ...kernel.logic import negate
 from ...kernel.meaning import Witness, meaning
 from ...kernel.replay import granted
-from ...kernel.terms import FALSE, Statement, Term, all_of, conjuncts, number, subterms
+from ...kernel.terms import FALSE, Statement, Term, all_of, conjuncts, subterms
 from ..attempt import Proof, tidy_condition
 from ..base.effort import Budget
 from ..base.polynomials import Ring
 from ..base.samples import Samples
 from ..base.steps import SOLVER, Step, assume, by_contradiction, parts, restate
 from ..solvers.as_typed import is_algebraic, solve_as_typed
+from ..solvers.model_values import by_radicals, rounded
+from . import large_powers
 from .search import Search
-
-_DIGITS = 12
 
 
 def applies(statement: Statement) -> bool:
@@ -51,19 +49,35 @@ def _attempt(
 
 
 def with_a_certificate(statement: Statement, samples: Samples, budget: Budget) -> Proof | None:
-    search = Search(Ring(budget), samples, map(assume, granted(statement)))
+    if named := large_powers.bases(meaning(statement.goal).value):
+        with budget.share(0.3):
+            if proof := _by_search(statement, samples, budget, named):
+                return proof
+    return _by_search(statement, samples, budget, ())
+
+
+def _by_search(
+    statement: Statement, samples: Samples, budget: Budget, named: tuple[Term, ...]
+) -> Proof | None:
+    opaque = tuple(map(large_powers.name_of, named))
+    search = Search(Ring(budget, opaque), samples, map(assume, granted(statement)))
+
+    def prove(goal: Term) -> Step | None:
+        is_product = named and goal is meaning(statement.goal).value
+        return large_powers.prove(search, goal, named) if is_product else search.prove(goal)
 
     def learn(step: Step) -> None:
         search.system.samples = search.system.samples.where(step.formula)
         search.add(step)
 
-    return _attempt(statement, search.ring, search.prove, learn)
+    proof = _attempt(statement, search.ring, prove, learn)
+    return proof._replace(opaque=opaque) if proof else None
 
 
 def by_solver(
     statement: Statement, budget: Budget, seconds: float, doubts: list[Witness]
 ) -> Proof | None:
-    """If Z3 has a point at which the goal fails, that is put in `doubts`, rounded."""
+    """If Z3 has a point at which the goal fails, hints at it are put in `doubts`."""
     facts = [part for fact in granted(statement) for part in parts(assume(fact))]
     value = meaning(statement.goal).value
 
@@ -73,7 +87,7 @@ def by_solver(
         share = seconds if goal is value else seconds / 4
         answer, model = solve_as_typed([step.formula for step in premises], share)
         if answer == "sat" and goal is value:
-            doubts.append({variable: _rounded(each) for variable, each in model.items()})
+            doubts.extend(_hints(model))
         if answer != "unsat":
             return None
         return by_contradiction(goal, Step(FALSE, SOLVER, (FALSE,), premises))
@@ -81,6 +95,8 @@ def by_solver(
     return _attempt(statement, Ring(budget), prove, facts.append)
 
 
-def _rounded(value: Any) -> Term:
-    rational = value.approx(_DIGITS) if hasattr(value, "approx") else value
-    return number(fmpq(rational.as_string()))
+def _hints(model: dict[Term, Any]) -> list[Witness]:
+    """Rounding is simplest, but breaks equations. Values that a hint lacks are searched for."""
+    near: Witness = {variable: rounded(value) for variable, value in model.items()}
+    exact: Witness = {x: term for x, value in model.items() if (term := by_radicals(value))}
+    return [near, exact] if exact and exact != near else [near]

@@ -46,7 +46,7 @@ def replayed(statement, work=150_000):
     if not proof:
         return None
     status = "conditional" if proof.conditions else "proved"
-    certificate = certify(statement, status, proof.last, proof.conditions)
+    certificate = certify(statement, status, proof.last, proof.conditions, opaque=proof.opaque)
     return cv.replay(json.loads(json.dumps(certificate))).status
 
 
@@ -66,6 +66,8 @@ TRUE = {
     "a defined root": ("s <= 1 + x/2 - x^2/8 + x^3/16", ["x > 0", "s > 0", "s^2 = 1 + x"]),
     "a cube root": ("((a + b)*(b + c)*(c + a))^(1/3) <= 2*(a + b + c)/3", POSITIVE),
     "roots of variables": (f"{cyclic('A')} >= {cyclic('sqrt(A*B)')}", POSITIVE),
+    "large powers": ("(a + b + c + 1)^60 > (a + b)^25*(b + c)^20", POSITIVE),
+    "large powers below 1": ("(a + b + c)^50 <= 2*(a + b + c)^40", [*POSITIVE, "a + b + c < 1"]),
     "a choice": ("Abs(a - b)/(a + b) < 1", POSITIVE),
     "Hölder from below": (f"{cyclic('A/sqrt(A + 2*B)')} >= sqrt(a + b + c)", POSITIVE),
     "Hölder, cube roots": (f"{cyclic('A/(A^3 + 26*A*B*C)^(1/3)')} >= 1", POSITIVE),
@@ -92,6 +94,7 @@ def test_each_method_ends_in_a_certificate(name, read):
         (f"{cyclic('A^2*B*(A - B)')} >= 0", POSITIVE),
         ("a^3 + b^3 + c^3 > 2*a*b*c", NONNEGATIVE),
         ("a^3 + b^3 + c^3 >= 3*a*b*c", []),
+        ("(a + b + c)^60 > (a + b)^25", POSITIVE),
         (f"{cyclic('1/(A*B)')} >= 3", [*POSITIVE, "a^2 + b^2 + c^2 >= 3"]),
         ("s >= 1 + x/2 - x^2/8", ["x > 0", "x < 1", "s^2 = 1 + x"]),
         (f"{cyclic('sqrt(2*A/(A + B))')} < 3", POSITIVE),
@@ -145,6 +148,16 @@ def test_z3_knows_which_variables_are_whole(read):
     n, x = sympy.Symbol("n", integer=True), sympy.Symbol("x", real=True)
     assert stage.by_solver(read(n**2 >= n, []), Budget(50_000), 10, [])
     assert not stage.by_solver(read(x**2 >= x, []), Budget(50_000), 10, [])
+
+
+@pytest.mark.parametrize(
+    "equation", ["x^3 + 2*x = 7", "2*x^3 + 3*x^2 + 5*x = -9", "x^4 - 3*x^2 = 1", "x^5 = -3"]
+)
+def test_an_irrational_point_of_z3_is_written_with_radicals(equation, read):
+    statement, doubts = read("x^2 > 9", [equation]), []
+    assert not stage.by_solver(statement, Budget(50_000), 10, doubts)
+    report = rounds._Decision(statement, 1)._from_hint(doubts[-1])
+    assert cv.replay(report["certificate"]).status == "refuted"
 
 
 def test_other_functions_are_left_to_other_methods(read):
