@@ -32,8 +32,8 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     methods: list[tuple[float, Callable[[], Step | None]]] = [
         (1, lambda: by_increasing_function(context, goal, recurse)),
         (0.15, lambda: by_bounds(context, goal)),
-        (0.5, lambda: sum_of_squares.prove(context.system, goal)),
         (0.7, lambda: _in_one_variable(context, goal, recurse)),
+        (0.5, lambda: sum_of_squares.prove(context.system, goal)),
         (0.2, lambda: None if context.depth else on_box(context, goal, 200)),
         (0.7, lambda: by_concavity(context, goal, recurse)),
         (0.9, lambda: monotonicity.prove(context, goal, recurse)),

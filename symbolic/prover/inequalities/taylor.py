@@ -194,7 +194,8 @@ class Curve:
         sign = multiplied([parts(shown)[-1], *[distance] * (order - 1)])
         scale = number(fmpq(1, factorial(order - 1)))
         slope = combine(at_least(differentiate(body, RUNNING), 0), (sign, scale))
-        self.ring.budget.spend(order * sum(self.size(self.derivative(k)) for k in range(order + 1)))
+        sizes = (self.size(self.derivative(k)) for k in range(order + 1))
+        self.ring.budget.spend(order * sum(sizes) / 3)  # For the kernel to multiply out.
         premises = combine(at_least(high, low), start), restate(needed, shown, slope)
         formula = at_least(*(replace(body, {RUNNING: end}) for end in (high, low)))
         rise = Step(formula, "monotone", (body, RUNNING, low, high), premises)
