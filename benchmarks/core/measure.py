@@ -12,11 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from .tools import CHUNKS, OURS, TOOLS, Metric, clear_caches, placed
+from covarify.numeric.jit.machine import host
+
+from .tools import CHUNKS, OURS, PEERS, TOOLS, Metric, clear_caches, placed
 from .workloads import WORKLOADS, Workload
 
 ROUNDS = {"repeated": 5, "cold": 2}
-LEAST_SPEEDUP = {"repeated": 1.15, "cold": 1.5}
+# With the loop, for the geometric mean and for the worst workload.
+LEAST_SPEEDUPS = {"repeated": (2.5, 1), "cold": (1, 0)}
 MOST_ERROR, MOST_MEGABYTES, MOST_GROWTH = 1e-12, 16, 13
 
 
@@ -24,13 +27,11 @@ MOST_ERROR, MOST_MEGABYTES, MOST_GROWTH = 1e-12, 16, 13
 class Result:
     seconds: dict[str, dict[str, float]]  # by kind of call, then by tool
     error: float
-    megabytes: float
-    megabytes_tenfold: float
-    growth: float
+    scaling: dict[str, tuple[float, float, float]]  # MB, MB at 10 N, and time at 10 N ÷ at N
 
-    def speedup(self, kind: str) -> float:
+    def speedup(self, kind: str, backend: str) -> float:
         times = self.seconds[kind]
-        return min(times[tool] for tool in TOOLS if tool != OURS) / times[OURS]
+        return min(times[tool] for tool in PEERS) / times[backend]
 
 
 def timed(call: Callable[..., Any], *arguments: Any) -> float:
@@ -50,9 +51,9 @@ def best_chunk(metric: Metric, theta: Any, x: Any) -> int:
     return min(times, key=times.get)
 
 
-def peak_megabytes(workload: Workload, theta: Any, x: Any) -> float:
+def peak_megabytes(backend: str, workload: Workload, theta: Any, x: Any) -> float:
     # A new core, so that scratch space kept from an earlier call counts too.
-    metric = TOOLS[OURS](*workload.formula())
+    metric = OURS[backend](*workload.formula())
     tracemalloc.start()
     metric(theta, x, 0)
     _, peak = tracemalloc.get_traced_memory()
@@ -67,7 +68,7 @@ def measure(workload: Workload) -> Result:
     arguments = {}
     for tool, metric in metrics.items():
         data = placed(tool, theta), placed(tool, x)
-        arguments[tool] = (*data, 0 if tool == OURS else best_chunk(metric, *data))
+        arguments[tool] = (*data, 0 if tool in OURS else best_chunk(metric, *data))
     answers = np.array([metrics[tool](*arguments[tool]) for tool in TOOLS])
     error = np.ptp(answers, axis=0).max() / np.abs(answers).max()
 
@@ -84,10 +85,14 @@ def measure(workload: Workload) -> Result:
         "repeated": interleaved(repeated, TOOLS, ROUNDS["repeated"]),
         "cold": interleaved(cold, TOOLS, ROUNDS["cold"]),
     }
-    inputs = {1: x, 10: workload.data(10)[1]}
-    scaled = interleaved(lambda scale: timed(metrics[OURS], theta, inputs[scale], 0), inputs, 2)
-    megabytes = [peak_megabytes(workload, theta, each) for each in inputs.values()]
-    return Result(seconds, error, *megabytes, scaled[10] / scaled[1])
+    inputs = x, workload.data(10)[1]
+
+    def scaling(backend: str) -> tuple[float, float, float]:
+        times = interleaved(lambda k: timed(metrics[backend], theta, inputs[k], 0), (0, 1), 2)
+        once, tenfold = (peak_megabytes(backend, workload, theta, each) for each in inputs)
+        return once, tenfold, times[1] / times[0]
+
+    return Result(seconds, error, {backend: scaling(backend) for backend in OURS})
 
 
 def row(*cells: str) -> None:
@@ -101,33 +106,31 @@ def header(*cells: str) -> None:
 
 
 def report_speed(results: dict[str, Result], kind: str) -> bool:
-    header(f"{kind}, ms", *TOOLS, "fastest peer ÷ covarify")
+    header(f"{kind}, ms", *TOOLS, *(f"fastest peer ÷ {backend}" for backend in OURS))
     for name, result in results.items():
         times = (f"{1000 * result.seconds[kind][tool]:.1f}" for tool in TOOLS)
-        row(name, *times, f"{result.speedup(kind):.2f}")
-    mean = geometric_mean(result.speedup(kind) for result in results.values())
-    row(f"geometric mean (target {LEAST_SPEEDUP[kind]})", *[""] * len(TOOLS), f"{mean:.2f}")
-    return mean >= LEAST_SPEEDUP[kind]
+        row(name, *times, *(f"{result.speedup(kind, backend):.2f}" for backend in OURS))
+    ratios = {b: [result.speedup(kind, b) for result in results.values()] for b in OURS}
+    row("geometric mean", *[""] * len(TOOLS), *(f"{geometric_mean(ratios[b]):.2f}" for b in OURS))
+    mean, worst = LEAST_SPEEDUPS[kind]
+    return geometric_mean(ratios["jit"]) >= mean and min(ratios["jit"]) >= worst
 
 
 def report_scaling(results: dict[str, Result]) -> bool:
-    header("`metric`", "peak MB", "peak MB at 10 N", "time at 10 N ÷ at N", "disagreement")
-    for name, result in results.items():
-        figures = result.megabytes, result.megabytes_tenfold, result.growth
-        row(name, *(f"{figure:.1f}" for figure in figures), f"{result.error:.0e}")
-    limits = MOST_MEGABYTES, MOST_MEGABYTES, MOST_GROWTH, MOST_ERROR
+    header("worst workload", "peak MB", "peak MB at 10 N", "time at 10 N ÷ at N", "disagreement")
+    limits, met = (MOST_MEGABYTES, MOST_MEGABYTES, MOST_GROWTH, MOST_ERROR), True
+    for backend in OURS:
+        worst = np.max([(*each.scaling[backend], each.error) for each in results.values()], axis=0)
+        row(backend, *(f"{figure:.1f}" for figure in worst[:-1]), f"{worst[-1]:.0e}")
+        met &= bool(all(worst < limits))
     row("target", *(f"under {limit}" for limit in limits))
-    return all(
-        max(result.megabytes, result.megabytes_tenfold) < MOST_MEGABYTES
-        and result.growth < MOST_GROWTH
-        and result.error < MOST_ERROR
-        for result in results.values()
-    )
+    return met
 
 
 def main(only: str) -> bool:
     results = {each.name: measure(each) for each in WORKLOADS if only in each.name}
     print("\n## The numeric core")
+    print(f"\nOn {host().name}, whose vectors hold {host().register} floats.")
     if not results:
         print(f"\nNo workload has {only!r} in its name:", ", ".join(w.name for w in WORKLOADS))
         return True

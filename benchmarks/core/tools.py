@@ -10,6 +10,7 @@ import symengine
 import sympy
 
 import covarify as cv
+from covarify.numeric.jit import drivers, elementary
 
 Metric = Callable[[Any, Any, int], Any]
 
@@ -17,8 +18,8 @@ Metric = Callable[[Any, Any, int], Any]
 CHUNKS = (500, 2000, 10000)
 
 
-def with_covarify(expression: Any, inputs: Any, parameters: Any) -> Metric:
-    core = cv.Model(expression, inputs, parameters).compile()
+def with_covarify(backend: str, expression: Any, inputs: Any, parameters: Any) -> Metric:
+    core = cv.Model(expression, inputs, parameters).compile(backend)
     return lambda theta, x, chunk: core.metric(theta, x)
 
 
@@ -75,8 +76,9 @@ def with_jax(expression: Any, inputs: Any, parameters: Any) -> Metric:
     return lambda theta, x, chunk: np.asarray(metric(theta, x, chunk))
 
 
-OURS = "covarify"
-TOOLS = {OURS: with_covarify, "SymPy": with_sympy, "SymEngine": with_symengine, "JAX": with_jax}
+OURS = {name: partial(with_covarify, name) for name in ("jit", "numpy")}
+PEERS = {"SymPy": with_sympy, "SymEngine": with_symengine, "JAX": with_jax}
+TOOLS = OURS | PEERS
 
 
 def placed(tool: str, array: Any) -> Any:
@@ -87,3 +89,5 @@ def placed(tool: str, array: Any) -> Any:
 def clear_caches() -> None:
     sympy.core.cache.clear_cache()
     jax.clear_caches()
+    drivers.driver.cache_clear()
+    elementary._compiled.cache_clear()

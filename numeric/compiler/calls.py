@@ -14,6 +14,7 @@ from ..special_functions import floats_of
 from .ranges import operands_of
 
 _MINUS_ONE = number(-1)
+_HIGHEST_POWER = 8  # To multiply out. Each factor may add half a unit in the last place.
 _WRITTEN_OUT: dict[str, Callable[..., Array]] = {
     "add": lambda *matrices: reduce(np.add, matrices),
     **{"if": np.where, "equal": np.equal, "unequal": np.not_equal, "not": np.logical_not},
@@ -48,6 +49,7 @@ class Lowering:
         self._count = len(self._values)
         self._made: dict[Hashable, int] = {}
         self.moves = set(range(len(fixed), self._count))
+        self.on_arrays: set[int] = set()  # Values whose calls see a matrix or a range.
         self.constants: dict[int, Any] = {}
         self.calls: list[Call] = []
 
@@ -91,7 +93,10 @@ class Lowering:
             return self._chain(np.multiply, operands)
         if operator == "power" and not term.shape and term.arguments[1].operator == "number":
             return self._power(operands[0], operands[1], term.arguments[1].data)
-        return self._call(self._own(term) or _operation(term), *operands)
+        value = self._call(self._own(term) or _operation(term), *operands)
+        if operator in NAMING or any(part.shape for part in (term, *_children(term))):
+            self.on_arrays.add(value)
+        return value
 
     def _sum(self, term: Term, operands: list[int]) -> int:
         added, taken = [], []
@@ -107,14 +112,13 @@ class Lowering:
     def _power(self, base: int, exponent: int, value: Any) -> int:
         """Small powers by multiplying, which is many times quicker than `np.power`."""
         size = abs(value)
-        if size * 2 == 1:
-            result = self._call(np.sqrt, base)
-        elif size in (1, 2, 3, 4):
-            square = self._call(np.square, base)
-            rest = self._call(np.multiply, square, base if size == 3 else square)
-            result = base if size == 1 else square if size == 2 else rest
-        else:
+        if not 0 < size <= _HIGHEST_POWER or (2 * size).q != 1:
             return self._call(np.power, base, exponent)
+        factors = [] if size.q == 1 else [self._call(np.sqrt, base)]
+        for bit in reversed(f"{int(size.floor()):b}"):
+            factors += [base] if bit == "1" else []
+            base = self._call(np.square, base)
+        result = reduce(partial(self._call, np.multiply), factors)
         return result if value > 0 else self._call(np.divide, self._constant(1.0), result)
 
 

@@ -3,18 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...symbolic.kernel.terms import (
-    HALF,
-    ONE,
-    ZERO,
-    Term,
-    fold,
-    make,
-    product,
-    rebuild,
-    subterms,
-    total,
-)
+from ...symbolic.kernel.terms import ONE, ZERO, Term, fold, product, subterms, total
 from ..derivatives import chain_rule, differentiate
 
 
@@ -86,24 +75,3 @@ def _partial_factors(term: Term, index: int) -> list[Term]:
         else:
             factors.append(top)
     return factors
-
-
-def with_shared_tangents(roots: Sequence[Term]) -> list[Term]:
-    """Where both sin u and cos u are needed, take them from one tan(u/2).
-
-    The cosine is then off by a few ε in absolute terms, as it already is from the rounding of a
-    sum u. Any other angle may be exact, so it is left alone.
-    """
-    terms = subterms(*roots)
-    sines, cosines = ({t.arguments for t in terms if t.operator == name} for name in ("sin", "cos"))
-    shared = {angle for (angle,) in sines & cosines if angle.operator == "add"}
-
-    def visit(term: Term, arguments: list[Term]) -> Term:
-        if term.operator not in ("sin", "cos") or term.arguments[0] not in shared:
-            return rebuild(term, arguments)
-        tangent = make("tan", HALF * arguments[0])
-        scale = (1 + tangent**2) ** -1
-        return (2 * tangent if term.operator == "sin" else 1 - tangent**2) * scale
-
-    memo: dict[Term, Term] = {}
-    return [fold(root, visit, memo) for root in roots] if shared else list(roots)

@@ -17,6 +17,18 @@ from .calls import Call, Lowering
 from .exponentials import may_overflow_midway, rescaled, with_rescue, without_complements
 
 
+class Graph(NamedTuple):
+    """The moving part of a program, by the numbers of its values, for another back end."""
+
+    calls: list[Call]
+    inputs: Sequence[int]
+    constants: dict[int, Any]
+    scales: list[int]  # The two lists that `prepare` gives.
+    handed: list[int]
+    rows: list[int]
+    is_scalar: bool
+
+
 class Program(NamedTuple):
     """`prepare(*fixed)` gives the fixed results, and what `sweep` needs for each chunk.
 
@@ -27,6 +39,7 @@ class Program(NamedTuple):
     prepare: Callable[..., tuple[list[Array], list[Array]]]
     sweep: Callable[[list[Array], Sequence[Array], Sequence[Array]], None]
     row_count: int
+    graph: Graph
 
 
 def generate(
@@ -67,6 +80,7 @@ def generate_program(
         v for v in dict.fromkeys(used) if v not in lowering.moves and v not in lowering.constants
     ]
     sweep, row_count = _sweep(inner, written)
+    inputs = range(len(fixed), len(fixed) + len(moving))
     sources = [
         [
             f"def prepare({_names(range(len(fixed)))}):",
@@ -76,7 +90,7 @@ def generate_program(
         [
             "def sweep(prepared, moving, rows):",
             f"[{_names(handed)}] = prepared",
-            f"[{_names(range(len(fixed), len(fixed) + len(moving)))}] = moving",
+            f"[{_names(inputs)}] = moving",
             f"[{', '.join(f'r{row}' for row in range(row_count))}] = rows",
             *sweep,
         ],
@@ -84,7 +98,9 @@ def generate_program(
     namespace: dict[str, Any] = {f"v{index}": value for index, value in lowering.constants.items()}
     namespace |= {f"f{call.target}": call.function for call in calls} | {"copy": np.copyto}
     exec("\n".join("\n    ".join(lines) for lines in sources), namespace)
-    return Program(namespace["prepare"], namespace["sweep"], row_count)
+    is_scalar = lowering.on_arrays.isdisjoint(call.target for call in inner)
+    graph = Graph(inner, inputs, lowering.constants, returned, handed, written, is_scalar)
+    return Program(namespace["prepare"], namespace["sweep"], row_count, graph)
 
 
 def _own_operation(cutoff: float | None, term: Term) -> Callable[..., Array] | None:

@@ -1,7 +1,7 @@
-"""A model compiled to NumPy: its values, Jacobian, metric, natural gradient and training."""
+"""A compiled model: its values, Jacobian, metric, natural gradient and training."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,19 +12,20 @@ from ..arrays import Array, common_batch, real, warn_of_nan
 from ..binders import work_out
 from ..compiler.exponentials import may_overflow_midway, rescaled, with_rescue, without_complements
 from ..compiler.lambdify import NumericReader
-from ..compiler.reverse_mode import gradient, with_shared_tangents
+from ..compiler.reverse_mode import gradient
 from ..compiler.source import Program, generate_program
 from ..derivatives import differentiate
 from ..linear_algebra import solve_symmetric
 from ..operators import Unsupported
 from ..special_functions import row_of
-from .chunks import Chunk, sweep
-from .gram import add_lower
+from .backends import Backends, check_backend
+from .chunks import sweep
 from .train import Run
 
 if TYPE_CHECKING:
     from ...symbolic.learning.models import Model
 
+Form = TypeVar("Form")
 Result = TypeVar("Result")
 
 
@@ -34,8 +35,9 @@ class CompiledModel:
     A model with c outputs adds an axis of length c after N.
     """
 
-    def __init__(self, model: "Model") -> None:
-        self._model = model
+    def __init__(self, model: "Model", backend: str = "auto") -> None:
+        check_backend(backend)
+        self._model, self._backend = model, backend
         reader, is_column = NumericReader(), model.expression.is_Matrix
         self._parameters = [reader.read(symbol) for symbol in model.parameters]
         self._inputs = [reader.read(symbol) for symbol in model.inputs]
@@ -59,30 +61,32 @@ class CompiledModel:
             for slope in gradient(output, self._parameters, self._inputs)
         ]
         scales = [slope.scale for slope in self._gradients]
-        rows = with_shared_tangents([slope.row for slope in self._gradients])
-        self._slopes = generate_program(self._parameters, scales, self._inputs, rows)
+        self._slopes = self._backends([slope.row for slope in self._gradients], scales)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return CompiledModel, (self._model,)
+        return CompiledModel, (self._model, self._backend)
 
-    def _program(self, rows: list[Term], scales: int = 0) -> Program:
-        return generate_program(self._parameters, [ONE] * scales, self._inputs, rows)
+    def _program(self, rows: list[Term], scales: Sequence[Term] = ()) -> Program:
+        return generate_program(self._parameters, scales, self._inputs, rows)
 
-    @cached_property
-    def _values(self) -> Program:
-        return self._program(self._outputs)
-
-    @cached_property
-    def _careful_values(self) -> Program:
-        return self._program(rescaled(self._outputs))
+    def _backends(self, rows: list[Term], scales: Sequence[Term] = ()) -> Backends:
+        return Backends(self._program(rows, scales), len(self._outputs), self._backend)
 
     @cached_property
-    def _careful_slopes(self) -> Program:
+    def _values(self) -> Backends:
+        return self._backends(self._outputs)
+
+    @cached_property
+    def _careful_values(self) -> Backends:
+        return self._backends(rescaled(self._outputs))
+
+    @cached_property
+    def _careful_slopes(self) -> Backends:
         slopes = [slope.scale * slope.row for slope in self._gradients]
-        return self._program(rescaled(slopes), len(slopes))
+        return self._backends(rescaled(slopes), [ONE] * len(slopes))
 
     def _rescued(
-        self, work: Callable[[Program], Result], plain: Program, careful: Callable[[], Program]
+        self, work: Callable[[Form], Result], plain: Form, careful: Callable[[], Form]
     ) -> Result:
         again = (lambda: work(careful())) if self._is_delicate else None
         return with_rescue(lambda: work(plain), again)
@@ -95,14 +99,9 @@ class CompiledModel:
         return result
 
     def _value(self, theta: Array, x: Array) -> Array:
-        width = len(self._outputs)
-        result = np.empty((_entries(theta), x.shape[-2], width))
-
-        def fill(program: Program) -> None:
-            for chunk in sweep(program, theta, x):
-                result[chunk.entries, chunk.inputs] = np.moveaxis(chunk.rows[:width], 0, -1)
-
-        self._rescued(fill, self._values, lambda: self._careful_values)
+        result = self._rescued(
+            lambda form: form.choose(x).table(theta, x), self._values, lambda: self._careful_values
+        )
         return result.reshape(*x.shape[:-1], *self._output_axis)
 
     def jacobian(self, theta: Any, x: Any) -> Array:
@@ -113,14 +112,9 @@ class CompiledModel:
         return result
 
     def _jacobian(self, theta: Array, x: Array) -> Array:
-        result = np.empty((_entries(theta), x.shape[-2], len(self._outputs), theta.shape[-1]))
-
-        def fill(program: Program) -> None:
-            for chunk, scales, rows in self._sweep(program, theta, x):
-                target = result[chunk.entries, chunk.inputs]
-                np.multiply(np.moveaxis(rows, -1, 1), scales[:, None], out=target)
-
-        self._rescued(fill, self._slopes, lambda: self._careful_slopes)
+        result = self._rescued(
+            lambda form: form.choose(x).table(theta, x), self._slopes, lambda: self._careful_slopes
+        )
         return result.reshape(*x.shape[:-1], *self._output_axis, theta.shape[-1])
 
     def metric(self, theta: Any, x: Any, weights: Any = None) -> Array:
@@ -198,7 +192,7 @@ class CompiledModel:
         below, beside = np.tril_indices(n)
 
         def add_up(program: Program) -> Array:
-            lower = np.zeros((_entries(theta), len(below)))
+            lower = np.zeros((math.prod(theta.shape[:-1]), len(below)))
             for chunk in sweep(program, theta, x):
                 rows = chunk.rows[: width * len(below)].reshape(width, -1, *chunk.rows.shape[1:])
                 lower[chunk.entries] += np.einsum("ckei,eic->ek", rows, chunk.of(weights))
@@ -209,45 +203,19 @@ class CompiledModel:
         result[:, below, beside] = result[:, beside, below] = lower
         return result.reshape(*theta.shape, n)
 
-    def _sweep(
-        self, program: Program, theta: Array, x: Array
-    ) -> Iterator[tuple[Chunk, Array, Array]]:
-        """Jacobians, as scales (entries, c, n) times rows (entries, c, n, inputs)."""
-        shape = len(self._outputs), len(self._parameters)
-        for chunk in sweep(program, theta, x):
-            _, size, span = chunk.rows.shape
-            if chunk.inputs.start == 0:
-                scales = np.empty((size, len(chunk.fixed)))
-                for column, scale in enumerate(chunk.fixed):
-                    scales[:, column : column + 1] = scale
-                scales = scales.reshape(size, *shape)
-            rows = chunk.rows[: len(chunk.fixed)].reshape(*shape, size, span)
-            yield chunk, scales, rows.transpose(2, 0, 1, 3)
-
     def _sums(
         self, theta: Array, x: Array, weights: Array = None, residual: Array = None
     ) -> tuple[Array, Array]:
-        """The metric, and the mean of residual·∇f."""
-        count, n = x.shape[-2], theta.shape[-1]
-
-        def add_up(program: Program) -> tuple[Array, Array]:
-            metric, mean = np.zeros((_entries(theta), n, n)), np.zeros((_entries(theta), n))
-            for chunk, scales, rows in self._sweep(program, theta, x):
-                if chunk.inputs.start == 0:
-                    products = np.zeros((*scales.shape, n))
-                weighted = rows if weights is None else rows * chunk.of(weights)[:, None, None]
-                add_lower(products, weighted, rows)
-                if residual is not None:
-                    errors = chunk.of(residual).mT[:, :, None].astype(np.float64)
-                    mean[chunk.entries] += (scales * np.vecdot(rows, errors)).sum(axis=1) / count
-                if chunk.inputs.stop == count:
-                    lower = np.tril((scales[..., None] * products * scales[..., None, :]).sum(1))
-                    metric[chunk.entries] = lower + np.tril(lower, -1).mT
-            return metric, mean
-
-        metric, mean = self._rescued(add_up, self._slopes, lambda: self._careful_slopes)
-        metric /= max(count, 1) if weights is None else 1
-        return metric.reshape(*theta.shape, n), mean.reshape(theta.shape)
+        """The metric, and the mean of residual·∇f if there is a residual."""
+        metric, pull = self._rescued(
+            lambda form: form.choose(x).sums(theta, x, weights, residual),
+            self._slopes,
+            lambda: self._careful_slopes,
+        )
+        count = max(x.shape[-2], 1)
+        metric /= count if weights is None else 1
+        mean = None if residual is None else pull.reshape(theta.shape) / count
+        return metric.reshape(*theta.shape, theta.shape[-1]), mean
 
     def _arrays(self, theta: Any, x: Any, *more: tuple[str, Any, tuple[int, ...]]) -> list[Array]:
         """Views with the same batch axes. Each of `more` has N, then the axes that it lists."""
@@ -258,7 +226,3 @@ class CompiledModel:
         pairs = zip(cores, arrays, strict=True)
         batch = common_batch({name: a.shape[: a.ndim - len(c)] for (name, _, _), (a, c) in pairs})
         return [np.broadcast_to(array, (*batch, *core)) for array, core in arrays]
-
-
-def _entries(theta: Array) -> int:
-    return math.prod(theta.shape[:-1])

@@ -187,8 +187,11 @@ class Model:
         (density,) = self._outputs
         return fisher(density, self.inputs, self.parameters, over, given, timeout)
 
-    def compile(self) -> CompiledModel:
-        """The model in batched NumPy. It may use no symbols but its inputs and parameters.
+    def compile(self, backend: str = "auto") -> CompiledModel:
+        """The model on batches of arrays. It may use no symbols but its inputs and parameters.
+
+        `backend` is "numpy", "jit" for one fused loop, or "auto". That takes the loop for large
+        jobs, if the extra `jit` is installed.
 
         >>> import covarify as cv, sympy
         >>> x, a, b = sympy.symbols("x a b")
@@ -199,7 +202,7 @@ class Model:
         from ...numeric.models.compiled import CompiledModel
 
         self._require_listed_parameters("compiling")
-        return CompiledModel(self)
+        return CompiledModel(self, backend)
 
     def reparameterize(self, psi: Reparameterization) -> Self:
         """The congruent model, (x, θ) ↦ self(x, ψ(θ)).

@@ -14,6 +14,7 @@ import covarify as cv
 
 from ..oracle.sampling import FUNCTIONS
 
+pytestmark = pytest.mark.usefixtures("backend")
 x, y, a, b, c = sympy.symbols("x y a b c", real=True)
 METHODS = ["value", "jacobian", "metric", "natural_gradient"]
 

@@ -10,6 +10,7 @@ from sympy import cosh, exp, log, sqrt
 
 import covarify as cv
 
+pytestmark = pytest.mark.usefixtures("backend")
 x, a, b = sympy.symbols("x a b", real=True)
 z = a * x + b
 SIGMOIDS = [1 / (1 + exp(-z)), exp(z) / (1 + exp(z)), 1 - 1 / (exp(z) + 1)]

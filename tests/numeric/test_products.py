@@ -74,7 +74,7 @@ def test_a_long_product_may_leave_the_floats_on_its_way():
     assert np.allclose(cv.lambdify([x], ENTRIES)(columns), [-1e100, 0])
 
 
-def test_a_model_may_have_a_product():
+def test_a_model_may_have_a_product(backend):
     core = cv.Model(cv.product(z - i * t, (i, 1, 2)), inputs=[z], parameters=[t]).compile()
     assert core.jacobian([1], [[1], [3]]).tolist() == [[1], [-5]]
 

@@ -10,8 +10,9 @@ from sympy.matrices.expressions import DiagonalOf
 
 import covarify as cv
 
+pytestmark = pytest.mark.usefixtures("backend")
 x, a, b, rate = sympy.symbols("x a b rate")
-CORE = cv.Model(a * sympy.exp(b * x), [x], [a, b]).compile()
+MODEL = cv.Model(a * sympy.exp(b * x), [x], [a, b])
 T = np.linspace(-1, 1, 7)
 X, Y, START = T[:, None], 2 * np.exp(T / 2) + np.cos(5 * T) / 10, np.array([1.7, 0.6])
 
@@ -86,18 +87,22 @@ RULES = {
 
 @pytest.mark.parametrize("name", RULES)
 def test_rules_match_numpy_with_either_loss(name):
-    assert np.allclose(CORE.run(RULES[name], START, X, Y, 5, {rate: 0.03}), loop(name), 1e-10, 0)
-    path = CORE.run(RULES[name], START, X, Y, 5, {"rate": 0.03}, lambda f, y: f - y * sympy.log(f))
+    assert np.allclose(
+        MODEL.compile().run(RULES[name], START, X, Y, 5, {rate: 0.03}), loop(name), 1e-10, 0
+    )
+    path = MODEL.compile().run(
+        RULES[name], START, X, Y, 5, {"rate": 0.03}, lambda f, y: f - y * sympy.log(f)
+    )
     assert np.allclose(path, loop(name, lambda f: (1 - Y / f, Y / f**2)), 1e-10, 0)
 
 
 @pytest.mark.parametrize("name", ["newton", "adam", "marquardt"])
 def test_starts_targets_and_constants_broadcast(name):
     starts, targets, rates = [START, START + 0.1], [Y, Y + 0.1], [[0.01], [0.02], [0.03]]
-    paths = CORE.run(RULES[name], starts, X, targets, 4, {rate: rates})
+    paths = MODEL.compile().run(RULES[name], starts, X, targets, 4, {rate: rates})
     assert paths.shape == (3, 2, 5, 2)
     assert np.allclose(
-        paths[1, 1], CORE.run(RULES[name], starts[1], X, targets[1], 4, {rate: 0.02})
+        paths[1, 1], MODEL.compile().run(RULES[name], starts[1], X, targets[1], 4, {rate: 0.02})
     )
 
 
@@ -122,14 +127,16 @@ def test_a_matrix_constant_and_the_number_of_outputs():
     def rule(at):
         return -sympy.MatrixSymbol("M", *at.hessian.shape) * at.gradient / at.jacobian.rows
 
-    assert np.allclose(CORE.run(rule, START, X, Y, 5, {"M": 0.21 * np.eye(2)}), loop("descent"))
+    assert np.allclose(
+        MODEL.compile().run(rule, START, X, Y, 5, {"M": 0.21 * np.eye(2)}), loop("descent")
+    )
 
 
 @pytest.mark.parametrize("rule", [marquardt, empirical_fisher])
 def test_diagonal_matrices_are_not_formed(rule):
     inputs = np.linspace(0, 1, 3000)
     tracemalloc.start()
-    CORE.run(rule, START, inputs[:, None], inputs, 1, {rate: 0.1})
+    MODEL.compile().run(rule, START, inputs[:, None], inputs, 1, {rate: 0.1})
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 3000**2 * 8 / 4
@@ -137,11 +144,11 @@ def test_diagonal_matrices_are_not_formed(rule):
 
 def test_a_diverging_run_warns_and_keeps_its_steps():
     with pytest.warns(RuntimeWarning, match="diverged"):
-        alone = CORE.run(descent, START, X, Y, 50, {rate: 100})
+        alone = MODEL.compile().run(descent, START, X, Y, 50, {rate: 100})
     assert 1 < len(alone) < 51
     assert np.isfinite(alone).all()
     with pytest.warns(RuntimeWarning, match=f"1 of 2 batch entries: step {len(alone)} "):
-        both = CORE.run(descent, START, X, Y, 50, {rate: [100, 0.03]})
+        both = MODEL.compile().run(descent, START, X, Y, 50, {rate: [100, 0.03]})
     assert np.isnan(both[0, len(alone) :]).all()
     assert np.allclose(both[1, :6], loop("descent"))
 
@@ -172,4 +179,4 @@ def test_a_run_ends_outside_the_models_domain():
 def test_bad_input_names_its_cause(change, message):
     given = {"rule": descent, "theta": START, "x": X, "y": Y, "steps": 1, "constants": {rate: 1}}
     with pytest.raises((ValueError, TypeError, cv.StatementError), match=message):
-        CORE.run(**given | change)
+        MODEL.compile().run(**given | change)

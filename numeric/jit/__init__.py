@@ -1,0 +1,1 @@
+"""A model as one fused, vectorised loop, compiled by llvmlite."""

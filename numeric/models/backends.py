@@ -1,0 +1,61 @@
+"""The choice between NumPy and the fused loop, for one program."""
+
+import math
+from functools import cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from ..arrays import Array
+from ..compiler.source import Program
+from .passes import Passes
+
+if TYPE_CHECKING:
+    from ..jit.loop import Loop
+
+# Costs are counted in operations on one float, not timed, so that a script repeats its choices.
+CALL_COST = 1000  # Of one NumPy call, beyond its floats.
+COMPILING_COST, COMPILING_COST_PER_CALL = 5_000_000, 100_000
+FEWEST_POINTS = 16  # With fewer, most lanes would be idle.
+MOST_CALLS = 20_000  # LLVM's time grows faster than the program.
+
+
+def check_backend(backend: str) -> None:
+    if backend not in ("auto", "numpy", "jit"):
+        raise ValueError(f'backend must be "auto", "numpy" or "jit", not {backend!r}')
+    if backend == "jit" and not find_spec("llvmlite"):
+        raise ImportError('backend="jit" needs llvmlite: pip install "covarify[jit]"')
+
+
+class Backends:
+    """With "auto", the loop is compiled once the work so far, and this job, would repay it."""
+
+    def __init__(self, program: Program, outputs: int, backend: str) -> None:
+        self._program, self._outputs, self._backend = program, outputs, backend
+        self._passes = Passes(program, outputs)
+        self._work = 0
+
+    def choose(self, x: Array) -> "Passes | Loop":
+        if self._backend == "numpy" or (self._backend == "auto" and not self._repays(x)):
+            return self._passes
+        return self._loop or self._passes
+
+    def _repays(self, x: Array) -> bool:
+        graph = self._program.graph
+        calls = len(graph.calls) + len(graph.rows) + len(graph.inputs)
+        if x.shape[-2] < FEWEST_POINTS or calls > MOST_CALLS:
+            return False
+        self._work += calls * (math.prod(x.shape[:-1]) + CALL_COST)
+        return self._work >= COMPILING_COST + COMPILING_COST_PER_CALL * calls
+
+    @cached_property
+    def _loop(self) -> "Loop | None":
+        if not find_spec("llvmlite"):
+            return None
+        from ..jit import code, loop, machine
+
+        if self._backend == "auto" and not machine.host().has_fma:
+            return None
+        try:
+            return loop.Loop(self._program, self._outputs)
+        except code.Lacking:
+            return None
