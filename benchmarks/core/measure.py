@@ -18,7 +18,7 @@ from .tools import CHUNKS, OURS, PEERS, TOOLS, Metric, clear_caches, placed
 from .workloads import WORKLOADS, Workload
 
 ROUNDS = {"repeated": 5, "cold": 2}
-# With the loop, for the geometric mean and for the worst workload.
+# With the extra and the default back end, for the geometric mean and for the worst workload.
 LEAST_SPEEDUPS = {"repeated": (2.5, 1), "cold": (1, 0)}
 MOST_ERROR, MOST_MEGABYTES, MOST_GROWTH = 1e-12, 16, 13
 
@@ -106,14 +106,14 @@ def header(*cells: str) -> None:
 
 
 def report_speed(results: dict[str, Result], kind: str) -> bool:
-    header(f"{kind}, ms", *TOOLS, *(f"fastest peer ÷ {backend}" for backend in OURS))
+    header(f"{kind}, ms", *TOOLS, *(f"peer ÷ {backend}" for backend in OURS))
     for name, result in results.items():
         times = (f"{1000 * result.seconds[kind][tool]:.1f}" for tool in TOOLS)
         row(name, *times, *(f"{result.speedup(kind, backend):.2f}" for backend in OURS))
     ratios = {b: [result.speedup(kind, b) for result in results.values()] for b in OURS}
     row("geometric mean", *[""] * len(TOOLS), *(f"{geometric_mean(ratios[b]):.2f}" for b in OURS))
     mean, worst = LEAST_SPEEDUPS[kind]
-    return geometric_mean(ratios["jit"]) >= mean and min(ratios["jit"]) >= worst
+    return geometric_mean(ratios["auto"]) >= mean and min(ratios["auto"]) >= worst
 
 
 def report_scaling(results: dict[str, Result]) -> bool:

@@ -25,7 +25,7 @@ def with_covarify(backend: str, expression: Any, inputs: Any, parameters: Any) -
 
 def with_sympy(expression: Any, inputs: Any, parameters: Any) -> Metric:
     slopes = [expression.diff(parameter) for parameter in parameters]
-    gradient = sympy.lambdify([*parameters, *inputs], slopes, "numpy", cse=True, docstring_limit=0)
+    gradient = sympy.lambdify([*parameters, *inputs], slopes, "scipy", cse=True, docstring_limit=0)
 
     def metric(theta: Any, x: Any, chunk: int) -> Any:
         rows, total = np.empty((len(theta), chunk)), np.zeros((len(theta), len(theta)))
@@ -59,7 +59,8 @@ def with_symengine(expression: Any, inputs: Any, parameters: Any) -> Metric:
 
 
 def with_jax(expression: Any, inputs: Any, parameters: Any) -> Metric:
-    value = sympy.lambdify([parameters, inputs], expression, "jax", cse=True, docstring_limit=0)
+    modules = [{"erf": jax.scipy.special.erf}, "jax"]
+    value = sympy.lambdify([parameters, inputs], expression, modules, cse=True, docstring_limit=0)
     gradients = jax.vmap(jax.grad(value), in_axes=(None, 0))
 
     @partial(jax.jit, static_argnums=2)
@@ -76,7 +77,7 @@ def with_jax(expression: Any, inputs: Any, parameters: Any) -> Metric:
     return lambda theta, x, chunk: np.asarray(metric(theta, x, chunk))
 
 
-OURS = {name: partial(with_covarify, name) for name in ("jit", "numpy")}
+OURS = {name: partial(with_covarify, name) for name in ("auto", "jit", "numpy")}
 PEERS = {"SymPy": with_sympy, "SymEngine": with_symengine, "JAX": with_jax}
 TOOLS = OURS | PEERS
 

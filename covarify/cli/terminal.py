@@ -46,7 +46,8 @@ def progress_on(console: Console) -> Progress:
         BarColumn(bar_width=20),
         TimeElapsedColumn(),
         TextColumn("{task.description}", markup=False),
-        console=console,
+        # Older versions of rich print a blank line even when it is disabled.
+        console=console if console.is_terminal else Console(quiet=True),
         transient=True,
         redirect_stdout=False,
         redirect_stderr=False,

@@ -14,7 +14,7 @@ from ..special_functions import floats_of
 from .ranges import operands_of
 
 _MINUS_ONE = number(-1)
-_HIGHEST_POWER = 8  # To multiply out. Each factor may add half a unit in the last place.
+_HIGHEST_POWER = 16  # To multiply out. Each factor may add half a unit in the last place.
 _WRITTEN_OUT: dict[str, Callable[..., Array]] = {
     "add": lambda *matrices: reduce(np.add, matrices),
     **{"if": np.where, "equal": np.equal, "unequal": np.not_equal, "not": np.logical_not},

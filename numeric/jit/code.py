@@ -146,7 +146,8 @@ class Code:
         self.write(f"br {index < stop}, label %{body}, label %{after}")
         self._enter(body)
         carried[:] = current
-        yield index
+        # Hidden from LLVM's strength reduction, which is slow and has nothing to gain here.
+        yield index.derive(f'call i64 asm "", "=r,0"({index})')
         for line, (old, new) in enumerate(zip(first, [index + step, *carried], strict=True), place):
             self._lines[line] += (
                 f" {old.type} [{old.name}, %{before}], [{new.name}, %{self._block}]"

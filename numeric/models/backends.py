@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 # Costs are counted in operations on one float, not timed, so that a script repeats its choices.
 CALL_COST = 1000  # Of one NumPy call, beyond its floats.
-COMPILING_COST, COMPILING_COST_PER_CALL = 5_000_000, 100_000
+COMPILING_COST, COMPILING_COST_PER_CALL = 50_000_000, 250_000
+RECURRENCES = 16  # A model that is called again is likely to be called many more times.
 FEWEST_POINTS = 16  # With fewer, most lanes would be idle.
 MOST_CALLS = 20_000  # LLVM's time grows faster than the program.
 
@@ -27,7 +28,7 @@ def check_backend(backend: str) -> None:
 
 
 class Backends:
-    """With "auto", the loop is compiled once the work so far, and this job, would repay it."""
+    """With "auto", the loop is compiled once this job, or more of the earlier ones, repay it."""
 
     def __init__(self, program: Program, outputs: int, backend: str) -> None:
         self._program, self._outputs, self._backend = program, outputs, backend
@@ -44,8 +45,9 @@ class Backends:
         calls = len(graph.calls) + len(graph.rows) + len(graph.inputs)
         if x.shape[-2] < FEWEST_POINTS or calls > MOST_CALLS:
             return False
-        self._work += calls * (math.prod(x.shape[:-1]) + CALL_COST)
-        return self._work >= COMPILING_COST + COMPILING_COST_PER_CALL * calls
+        work = calls * (math.prod(x.shape[:-1]) + CALL_COST)
+        expected, self._work = work + RECURRENCES * self._work, self._work + work
+        return expected >= COMPILING_COST + COMPILING_COST_PER_CALL * calls
 
     @cached_property
     def _loop(self) -> "Loop | None":

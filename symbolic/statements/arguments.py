@@ -39,11 +39,17 @@ def symbolic(value: Any, role: str) -> Any:
     is_explicit = isinstance(converted, sympy.MatrixBase)
     converted = converted.as_immutable() if is_explicit else converted
     entries = converted.flat() if is_explicit else [converted]
-    if converted.has(sympy.nan, sympy.zoo, sympy.I) or any(x.is_infinite for x in entries):
+    if converted.has(sympy.nan, sympy.zoo, sympy.I) or any(map(_is_infinite, entries)):
         raise ValueError(f"{role} must be real and finite, but it is {converted}")
     floats = converted.atoms(sympy.Float)
     rationals = {each: to_sympy(Reader().read(each), {}) for each in floats}
     return replaced(converted, rationals) if floats else converted
+
+
+def _is_infinite(expression: Any) -> bool:
+    """SymPy is slow to tell, so it is asked only about a constant, or where it has an infinity."""
+    may_be = not expression.free_symbols or any(atom.is_infinite for atom in expression.atoms())
+    return bool(may_be and expression.is_infinite)
 
 
 def replaced(expression: Any, values: Mapping[Any, Any]) -> Any:

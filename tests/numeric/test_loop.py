@@ -153,13 +153,16 @@ def test_small_jobs_stay_in_numpy_until_they_add_up(loops):
 
 @pytest.mark.parametrize(("backend", "count"), [("auto", 1), ("jit", 1), ("numpy", 0)])
 def test_a_large_job_takes_the_loop_also_after_pickling(backend, count, loops):
-    pickle.loads(pickle.dumps(WAVE.compile(backend))).metric([1, 2], np.ones((1_000_000, 2)))
+    points = np.broadcast_to([1.0, 2.0], (10_000_000 if backend == "auto" else 100, 2))
+    pickle.loads(pickle.dumps(WAVE.compile(backend))).metric([1, 2], points)
     assert len(loops) == count
 
 
 def test_without_the_extra(monkeypatch, loops):
     monkeypatch.setattr(backends, "find_spec", lambda name: None)
-    assert WAVE.compile().metric([1, 0], np.zeros((1_000_000, 2))).tolist() == [[0, 0], [0, 0]]
+    core = WAVE.compile()
+    for _ in range(3):
+        assert core.metric([1, 0], np.zeros((1_000_000, 2))).tolist() == [[0, 0], [0, 0]]
     assert not loops
     with pytest.raises(ImportError, match=r"covarify\[jit\]"):
         WAVE.compile("jit")

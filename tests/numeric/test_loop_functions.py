@@ -87,10 +87,10 @@ def test_power_is_right_also_near_the_ends_of_the_range():
     assert ulps(values(x**y, bases, exponents), mpmath.power, bases, exponents) <= MOST_ULPS
 
 
-@pytest.mark.parametrize("doubled", [-17, -16, -3, 3, 5, 10, 13, 14, 16, 18, 41])
+@pytest.mark.parametrize("doubled", [-17, -16, -3, 3, 5, 10, 13, 14, 16, 18, 31, 32, 34, 41])
 def test_power_with_a_fixed_exponent(doubled):
     points, exponent = np.random.default_rng(0).normal(0, 3, 400), sympy.Rational(doubled, 2)
-    assert ulps(values(x**exponent, points), lambda at: at ** (doubled / 2), points) <= 6
+    assert ulps(values(x**exponent, points), lambda at: at ** (doubled / 2), points) <= 12
 
 
 def test_atan2_is_right_in_every_octant():
