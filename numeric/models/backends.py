@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from importlib.util import find_spec
+from importlib import metadata
 from typing import TYPE_CHECKING
 
 from ..arrays import Array
@@ -20,11 +20,19 @@ FEWEST_POINTS = 16  # With fewer, most lanes would be idle.
 MOST_CALLS = 20_000  # LLVM's time grows faster than the program.
 
 
+def _has_llvmlite() -> bool:
+    """Another package may have brought one that is older than the extra allows."""
+    try:
+        return tuple(map(int, metadata.version("llvmlite").split(".")[:2])) >= (0, 45)
+    except metadata.PackageNotFoundError:
+        return False
+
+
 def check_backend(backend: str) -> None:
     if backend not in ("auto", "numpy", "jit"):
         raise ValueError(f'backend must be "auto", "numpy" or "jit", not {backend!r}')
-    if backend == "jit" and not find_spec("llvmlite"):
-        raise ImportError('backend="jit" needs llvmlite: pip install "covarify[jit]"')
+    if backend == "jit" and not _has_llvmlite():
+        raise ImportError('backend="jit" needs llvmlite 0.45 or later: pip install "covarify[jit]"')
 
 
 class Backends:
@@ -51,7 +59,7 @@ class Backends:
 
     @cached_property
     def _loop(self) -> "Loop | None":
-        if not find_spec("llvmlite"):
+        if not _has_llvmlite():
             return None
         from ..jit import code, loop, machine
 

@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 import tracemalloc
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -158,8 +159,11 @@ def test_a_large_job_takes_the_loop_also_after_pickling(backend, count, loops):
     assert len(loops) == count
 
 
-def test_without_the_extra(monkeypatch, loops):
-    monkeypatch.setattr(backends, "find_spec", lambda name: None)
+@pytest.mark.parametrize(
+    "version", [lambda name: "0.44.0", Mock(side_effect=backends.metadata.PackageNotFoundError)]
+)
+def test_without_the_extra(version, monkeypatch, loops):
+    monkeypatch.setattr(backends.metadata, "version", version)
     core = WAVE.compile()
     for _ in range(3):
         assert core.metric([1, 0], np.zeros((1_000_000, 2))).tolist() == [[0, 0], [0, 0]]
