@@ -1,12 +1,27 @@
 """The public derivatives, with the `.doit()` that only the prover can give them."""
 
+import contextlib
 from collections.abc import Iterable
 from typing import Any
 
-from .kernel.errors import Rejected
-from .kernel.evaluation import evaluate
+from .kernel.errors import Rejected, TooLarge
+from .kernel.evaluation import Value, evaluate, literal_term
+from .kernel.index_form import IndexForm
 from .kernel.meaning import meaning
-from .kernel.terms import Term, conjuncts, fold, product, rebuild, subterms
+from .kernel.normal_form import CONSTANT, Algebra
+from .kernel.terms import (
+    FALSE,
+    ZERO,
+    Term,
+    conjuncts,
+    dimensions,
+    fold,
+    make,
+    number,
+    product,
+    rebuild,
+    subterms,
+)
 from .notation.conventional import conventional
 from .notation.measures import Measures
 from .statements.errors import StatementError
@@ -16,6 +31,56 @@ from .statements.vocabulary.derivatives import Differentiation, diff, grad, hess
 from .statements.vocabulary.functions import function
 
 __all__ = ["diff", "function", "grad", "hessian", "jacobian"]
+
+_MOST_WORK = 2_000_000  # To see that a derivative exists nowhere.
+_RELATIONS = ("equal", "unequal", "greater", "greater_equal")
+_NOT_OF_ZERO = ("invertible", "full_row_rank", "full_column_rank")
+
+
+def _never_holds(need: Term) -> bool:
+    """True only if it is false at every size and value, once what cancels has cancelled."""
+    if (truth := evaluate(need, {})) is not None:
+        return not truth
+    algebra = Algebra(most_work=_MOST_WORK)
+    form, values = IndexForm(algebra, dimensions(need)), dict[Term, Value]()
+
+    def constant(scalar: Term) -> Term:
+        expansion = algebra.expand(scalar)
+        if set(expansion) <= {CONSTANT}:
+            return number(expansion.get(CONSTANT, 0))
+        return literal_term(evaluate(scalar, values)) or scalar
+
+    def visit(term: Term, parts: list[Term]) -> Term:
+        if term.operator in _RELATIONS and not parts[0].shape:
+            return make(term.operator, constant(parts[0] - parts[1]), ZERO)
+        if term.operator in _NOT_OF_ZERO and parts[0].operator == "table":
+            return FALSE if parts[0].arguments[0] is ZERO else rebuild(term, parts)
+        if term.operator == "each" and not parts[0].loose and parts[1].operator == "number":
+            has_a_member = parts[1].data.q == 1 and form.lies_in(parts[1], *parts[1:])
+            return parts[0] if has_a_member else rebuild(term, parts)
+        return constant(rebuild(term, parts)) if term.sort == "s" else rebuild(term, parts)
+
+    with contextlib.suppress(TooLarge):
+        return evaluate(fold(form.flat(need), visit), values) is False
+    return False
+
+
+def _with_tall_norms(root: Term) -> Term:
+    """The derivative of a nuclear norm inverts AᵀA, so a wide A is replaced by its transpose."""
+    form = IndexForm(Algebra(), dimensions(root))
+
+    def visit(term: Term, parts: list[Term]) -> Term:
+        if term.operator == "nuclear_norm" and parts[0].rows is not parts[0].columns:
+            is_wide = form.lies_in(ZERO, ZERO, parts[0].columns - parts[0].rows)
+            return rebuild(term, [parts[0].T] if is_wide else parts)
+        return rebuild(term, parts)
+
+    return fold(root, visit)
+
+
+def _is_root(term: Term) -> bool:
+    exponent = term.arguments[1] if term.operator == "power_of" else ZERO
+    return exponent.operator == "number" and 0 < exponent.data < 1
 
 
 def _tidy(root: Term) -> Term:
@@ -39,18 +104,22 @@ def _tidy(root: Term) -> Term:
         if term.shape and term.operator == "multiply":
             return factors(parts), factors(reversed(turned))
         plain = rebuild(term, parts)
+        if term.operator == "inverse" and _is_root(parts[0]):
+            # In floats, a singular matrix's root may seem invertible. Its negative power is NaN.
+            matrix, exponent = parts[0].arguments
+            plain = make("power_of", matrix, -exponent)
         return plain, plain.T if term.shape else plain
 
     return fold(root, visit)[0]
 
 
-def formula(derivative: Any) -> Any:
+def _formula(derivative: Any) -> Any:
     from .prover.indices.words import formula_of  # Stating a claim should not load the search.
 
     reader = Reader()
     try:
-        term = reader.read(derivative)
-        if evaluate(meaning(term).defined, {}) is False:
+        term = _with_tall_norms(reader.read(derivative))
+        if any(map(_never_holds, conjuncts(meaning(term).defined))):
             raise Rejected("its expression is not smooth at that point")
         originals = reader.symbols.originals
         # The formula for a power has a term for each factor, so it is wrong for A⁻¹.
@@ -69,4 +138,4 @@ def formula(derivative: Any) -> Any:
         raise StatementError(f"{derivative} has no formula here: {error}") from None
 
 
-Differentiation.work_out = staticmethod(formula)
+Differentiation.work_out = staticmethod(_formula)

@@ -228,7 +228,7 @@ def test_a_derivative_at_a_corner_has_no_formula():
     for body in (sp.Abs(t), sp.Max(t, 0), 1 / t, sp.sqrt(t - 1)):
         with pytest.raises(cv.StatementError, match="not smooth at that point"):
             cv.diff(body, t, at=0).doit()
-    assert cv.grad(cv.norm(x, 1), x, at=0).doit().shape == x.shape
+    assert cv.grad(cv.norm(x, 1), x, at=sp.OneMatrix(*x.shape)).doit().shape == x.shape
     assert cv.diff(sp.Abs(t), t, at=-1).doit() == -1
 
 
