@@ -1,4 +1,5 @@
 """Everything exact. Each folder imports only those before it.
 
-`worker`, `kernel`, `notation`, `statements`, `verdicts`, `prover`, `learning`, `transfer`.
+`worker`, `kernel`, `notation`, `statements`, `verdicts`, `prover`, `formulas`, `learning`,
+`transfer`.
 """

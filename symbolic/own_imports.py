@@ -7,6 +7,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 _LIBRARIES = (
     *("clarabel", "flint", "jinja2", "latex2mathml", "markupsafe", "matplotlib", "mpmath"),
     *("numpy", "pygments", "rich", "scipy", "sympy", "z3", "gmpy2", "markdown_it", "mdurl"),
+    *("llvmlite", "pylatexenc"),
 )
 
 

@@ -297,9 +297,7 @@ def serve(module_name: str, for_users: str, lifeline: str, *folders: str) -> Non
             resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
 
     def reply(kind: str, content: Any = None) -> None:
-        if (
-            os.getpid() != process
-        ):  # User code forked. A second reply would answer the next request.
+        if os.getpid() != process:  # User code forked, and would answer the next request too.
             os._exit(0)
         replies.write(pickle.dumps((kind, content)))
         replies.flush()

@@ -41,9 +41,10 @@ class Runner:
         self._folder = folder
 
     def _move(self, folder: Path) -> bool:
-        if self._folder is None or self._worker.run("move", folder, seconds=_PREPARE_SECONDS)[
-            0
-        ] != [True]:
+        if self._folder is None:
+            return False
+        answers, _ = self._worker.run("move", folder, seconds=_PREPARE_SECONDS)
+        if answers != [True]:
             return False
         self._has_moved |= bool(self._loaded)
         self._folder, self._loaded = folder, {}

@@ -4,7 +4,7 @@ SymPy cannot differentiate in such a column, so each derivative stays a node for
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import sympy
 
@@ -12,6 +12,21 @@ from ..statements import arguments
 from ..statements.vocabulary import derivatives
 from ..statements.vocabulary.matrices import dot, scalar
 from ..statements.vocabulary.nodes import in_words, shape_in_words, shape_of, size_of
+
+
+class ListedOrColumn:
+    """An object whose variables are a tuple of Symbols, or one column `MatrixSymbol`."""
+
+    _variables_field: ClassVar[str] = "parameters"
+
+    @property
+    def _has_any_size(self) -> bool:
+        return isinstance(getattr(self, self._variables_field), sympy.MatrixSymbol)
+
+    @property
+    def _symbols(self) -> tuple[Any, ...]:
+        variables = getattr(self, self._variables_field)
+        return (variables,) if self._has_any_size else tuple(variables)
 
 
 def column(values: Any, role: str) -> Any:

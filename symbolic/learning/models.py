@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Model:
+class Model(any_size.ListedOrColumn):
     """A function f(x, θ): a scalar, or a column Matrix of outputs. Other symbols are constants.
 
     The parameters are Symbols, or one column `MatrixSymbol` of any size. In that column the
@@ -58,14 +58,6 @@ class Model:
         vars(self).update(expression=expression, inputs=inputs, parameters=parameters)
         arguments.refuse_shared(inputs, self._symbols, "{} is both an input and a parameter")
         arguments.refuse_namesakes(expression, *inputs, *self._symbols)
-
-    @property
-    def _has_any_size(self) -> bool:
-        return isinstance(self.parameters, sympy.MatrixSymbol)
-
-    @property
-    def _symbols(self) -> tuple[Any, ...]:
-        return (self.parameters,) if self._has_any_size else tuple(self.parameters)
 
     def _require_listed_parameters(self, what: str) -> None:
         if self._has_any_size:

@@ -15,7 +15,7 @@ from . import any_size, real_calculus
 
 
 @dataclass(frozen=True, eq=False)
-class Reparameterization:
+class Reparameterization(any_size.ListedOrColumn):
     """A map ψ from `parameters` to `target`. A target that `mapping` leaves out maps to itself.
 
     Each of the two lists Symbols, or both are one column `MatrixSymbol` of any size.
@@ -59,14 +59,6 @@ class Reparameterization:
             )
         parameters, target = columns if whole else (parameters, target)
         vars(self).update(mapping=MappingProxyType(values), parameters=parameters, target=target)
-
-    @property
-    def _has_any_size(self) -> bool:
-        return isinstance(self.parameters, sympy.MatrixSymbol)
-
-    @property
-    def _symbols(self) -> tuple[Any, ...]:
-        return (self.parameters,) if self._has_any_size else tuple(self.parameters)
 
     def _ranks(self) -> tuple[Any, Any]:
         """A bound on the rank of the Jacobian, and the rank that a submersion has."""

@@ -18,7 +18,7 @@ __all__ = ["Adaptation", "NoClosedForm"]
 
 
 @dataclass(frozen=True)
-class Adaptation:
+class Adaptation(any_size.ListedOrColumn):
     """Descent on `loss` in the `model`, from `start`, which is the origin by default.
 
     It runs in continuous time, or in steps if there is a `step_size`. The metric may depend on the
@@ -38,6 +38,8 @@ class Adaptation:
     start: Any = None
     step_size: Any = None
     metric: Any = None
+
+    _variables_field = "model"
 
     def __post_init__(self) -> None:
         if (column := any_size.column(self.model, "`model`")) is not None:
@@ -69,14 +71,6 @@ class Adaptation:
         vars(self).update(loss=loss, task=task, model=model, start=start, metric=metric)
         vars(self).update(step_size=self._read_step_size())
         arguments.refuse_namesakes(*self._ingredients)
-
-    @property
-    def _has_any_size(self) -> bool:
-        return isinstance(self.model, sympy.MatrixSymbol)
-
-    @property
-    def _symbols(self) -> tuple[Any, ...]:
-        return (self.model,) if self._has_any_size else tuple(self.model)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         from ..statements.object_display import mimebundle

@@ -47,10 +47,14 @@ def read(rules: Sequence[Any], given: Any, layer: bool = False) -> OneStep:
     return OneStep(reader, at, recurrences, hypotheses)
 
 
+def goal_with_states(process: Process) -> Term:
+    """With x = x for each formula of a state, so that its symbols and sizes are counted too."""
+    return all_of([process.goal, *(equal(x, x) for x in (*process.first, *process.following))])
+
+
 def with_assumptions(reader: Reader, process: Process) -> Process:
     """With what the symbols say of its constants."""
-    terms = (equal(each, each) for each in (*process.first, *process.following))
-    whole = assemble(reader, all_of([process.goal, *terms]), process.given).statement
+    whole = assemble(reader, goal_with_states(process), process.given).statement
     return dataclasses.replace(process, given=whole.hypotheses, assumptions=whole.assumptions)
 
 
@@ -122,8 +126,7 @@ def proved(
 
 def _scope(process: Process) -> str:
     """That of one step, since the sequences are no smooth functions to the user."""
-    terms = (equal(each, each) for each in (*process.first, *process.following))
-    return scope(Statement(all_of([process.goal, *terms]), process.given, process.assumptions))
+    return scope(Statement(goal_with_states(process), process.given, process.assumptions))
 
 
 def undecided(process: Process, *notes: str, steps: Iterable[str] = ()) -> Verdict:

@@ -4,14 +4,12 @@ import dataclasses
 from collections.abc import Sequence
 
 from ...kernel.meaning import meaning
-from ...kernel.scopes import each, last
 from ...kernel.terms import (
     ONE,
     ZERO,
     Statement,
     Term,
     equal,
-    greater,
     make,
     product,
     replace,
@@ -100,7 +98,7 @@ def charts_of(
     return _of_a_map(traced, maps, on, by_induction)
 
 
-def in_own_chart(traced: SymbolicSteps, factored: bool = True) -> tuple[Values, list[Term]]:
+def _in_own_chart(traced: SymbolicSteps, factored: bool) -> tuple[Values, list[Term]]:
     """The gradient as Jᵀr, and what is true of the other quantities in any chart."""
     values = {at.gradient: at.jacobian.T * at.residual for at in traced.points if factored}
     symmetric = [each for at in traced.points for each in (at.hessian, at.curvature)]
@@ -113,17 +111,6 @@ def _has_entries(traced: SymbolicSteps) -> bool:
     return any(term.operator == "element" or term.operator == "table" for term in subterms(*cores))
 
 
-def _by_entries(jacobian: Term, kind: MapClass) -> tuple[Term, list[Term]]:
-    """The map's Jacobian, and what its class says of its entries."""
-    if kind.name == "permutation":
-        return jacobian, [equal(make("hadamard", jacobian, jacobian), jacobian)]
-    if kind.name != "scaling":
-        return jacobian, []
-    scales = matrix_variable("s′", jacobian.rows, ONE)
-    positive = each(lambda i: greater(make("element", scales, i, ZERO), 0), ZERO, last(scales.rows))
-    return make("diagonal_matrix", scales), [positive]
-
-
 def _motion(matrix: Term, kind: MapClass, by_entries: bool) -> Motion:
     if by_entries and kind.name in ("permutation", "scaling"):
         return Motion(matrix, kind.name)
@@ -133,7 +120,7 @@ def _motion(matrix: Term, kind: MapClass, by_entries: bool) -> Motion:
 def _of_a_map(traced: SymbolicSteps, kind: MapClass, on: str, by_induction: bool) -> Charts:
     # Every gradient is some Jᵀr, so an induction need not follow J and r if nothing reads them.
     factored = not by_induction or on == "batch" or traced.reads_examples
-    in_g, given = in_own_chart(traced, factored)
+    in_g, given = _in_own_chart(traced, factored)
     size, by_entries = traced.parameters, _has_entries(traced)
     size_f = variable("n_f") if kind.name == "submersion" else size
     in_f: Values = {size: size_f}
@@ -145,7 +132,7 @@ def _of_a_map(traced: SymbolicSteps, kind: MapClass, on: str, by_induction: bool
         p = matrix_variable("∇ψ" + suffix * (not kind.is_affine), size, size_f)
         p = p if kind.predicate else make("identity", size)
         if by_entries:
-            p, more = _by_entries(p, kind)
+            p, more = layer_charts.with_entries(p, kind, "s′")
             facts += more
         facts += [make(kind.predicate, p)] if kind.predicate else []
         hessian = p.T * at.hessian * p

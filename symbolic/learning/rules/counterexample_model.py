@@ -9,7 +9,7 @@ import sympy
 
 from ..models import Model
 from ..reparameterization import Reparameterization
-from .maps import formulas, to_sympy
+from .maps import to_sympy
 from .real_runs import Run
 from .rule import LayerAt
 
@@ -96,7 +96,7 @@ def example(psi: Reparameterization, visits: list[Visit]) -> Example | None:
 
 def _agrees(psi: Reparameterization, outputs: list[Any], targets: list[Any], visit: Visit) -> bool:
     """Differentiate the model itself in both charts, and compare with the laws that were used."""
-    moved = dict(zip(psi.target, formulas(psi), strict=True))
+    moved = dict(psi.mapping)
     p = visit.map_jacobian
     in_f = visit.theta_f, visit.jacobian * p, p.transpose() * visit.hessian * p + visit.drift
     charts = [

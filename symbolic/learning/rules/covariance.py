@@ -1,9 +1,8 @@
 """Whether a learning rule takes the same step in every chart."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any
 
-from ...statements.errors import ContradictoryHypotheses
 from ...verdicts.verdict import Status, Verdict, finding_of, weakest
 from ..reparameterization import Reparameterization
 from . import all_steps, map_classes
@@ -11,11 +10,11 @@ from .counterexample_search import refute_covariance
 from .covariance_proofs import Claim, FirstSteps, claims_of_all_steps
 from .map_classes import MapClass, Pair
 from .maps import Given, class_of
+from .outcomes import where_possible
 from .recurrence import ByRecurrence, is_traced
 from .remarks import with_remarks
 from .symbolic_steps import symbolic_outcomes
 
-Result = TypeVar("Result")
 # For `steps="all"`: the steps in which a counterexample is sought before a proof, and after it.
 _EARLY_STEPS, _LATE_STEPS = 2, 8
 
@@ -53,8 +52,15 @@ def covariance(
 
 
 def _maps(under: Any, on: str) -> MapClass | Given | Pair:
+    if isinstance(under, Reparameterization):
+        if under._has_any_size:
+            raise ValueError(
+                "`under` needs a map with a Symbol for each parameter, not the MatrixSymbol "
+                f'{under.parameters}. For any size, name a class of map, such as "linear"'
+            )
+        return Given(under)
     if not map_classes.is_pair(under):
-        return Given(under) if isinstance(under, Reparameterization) else map_classes.named(under)
+        return map_classes.named(under)
     if on == "batch":
         raise ValueError('a layer rule is judged on its weight, so leave out on="batch"')
     return map_classes.named_pair(under)
@@ -108,26 +114,11 @@ def _decide(
     claims = claims_under(kind or widest)
     # With more parameters, f's chart may have another outcome of a comparison of sizes than g's.
     is_covered = kind is not None and (kind != widest or len(claims) == 1)
-    proofs = _where_possible(claims, lambda x: x.by_parts(timeout) if is_covered else None)
+    proofs = dict(where_possible(claims, lambda x: x.by_parts(timeout) if is_covered else None))
     may_fail = not all(proofs.values()) and not isinstance(maps, Given)
     if may_fail and (refuted := refute()) is not None:
         return refuted
-    verdicts = _where_possible(
+    verdicts = where_possible(
         proofs, lambda x: proofs[x] or (x.by_search(timeout) if is_covered else x.undecided())
     )
-    return weakest(verdicts.values())
-
-
-def _where_possible(
-    claims: Iterable[Claim], attempt: Callable[[Claim], Result]
-) -> dict[Claim, Result]:
-    """The hypotheses may rule out some outcomes of a comparison of sizes, but not all of them."""
-    results, errors = {}, []
-    for claim in claims:
-        try:
-            results[claim] = attempt(claim)
-        except ContradictoryHypotheses as error:
-            errors.append(error)
-    if not results:
-        raise errors[0]
-    return results
+    return weakest(verdict for _, verdict in verdicts)

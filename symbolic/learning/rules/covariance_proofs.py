@@ -179,7 +179,7 @@ class EveryStep:
         if points[0] and (count := first_impossible_step(process, points[0])):
             note = f"no run that meets the hypotheses at step {count} was found, so none may exist"
             finding = dataclasses.replace(finding, notes=(*finding.notes, note))
-        whole = all_of([process.goal, *(equal(x, x) for x in (*process.first, *process.following))])
+        whole = all_steps.goal_with_states(process)
         one_step = Statement(whole, (*process.given, *process.at_start), process.assumptions)
         return issue(
             dataclasses.replace(finding, scope=f"all steps; {self._charts.scope(one_step)}")

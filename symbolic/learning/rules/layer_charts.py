@@ -16,20 +16,26 @@ class Side(NamedTuple):
     facts: tuple[Term, ...] = ()
 
 
-def side(kind: MapClass, name: str, size: Term, by_entries: bool) -> Side:
+def with_entries(matrix: Term, kind: MapClass, name: str) -> tuple[Term, list[Term]]:
+    """The member, and what its class says of its entries. `name` is for a scaling's diagonal."""
+    if kind.name == "permutation":
+        return matrix, [equal(make("hadamard", matrix, matrix), matrix)]
+    if kind.name != "scaling":
+        return matrix, []
+    scales = make("matrix_variable", matrix.rows, ONE, data=name)
+    positive = each(lambda i: greater(make("element", scales, i, ZERO), 0), ZERO, last(scales.rows))
+    return make("diagonal_matrix", scales), [positive]
+
+
+def _side(kind: MapClass, name: str, size: Term, by_entries: bool) -> Side:
     """Any member of the class. Unless `by_entries`, the facts admit more than the class.
 
     Then a permutation is any orthogonal matrix, and a scaling is any positive definite one.
     """
     if kind.predicate is None:
         return Side()
-    matrix, facts = make("matrix_variable", size, size, data=name), []
-    if by_entries and kind.name == "permutation":
-        facts.append(equal(make("hadamard", matrix, matrix), matrix))
-    if by_entries and kind.name == "scaling":
-        scales = make("matrix_variable", size, ONE, data=f"{name.lower()}′")
-        matrix = make("diagonal_matrix", scales)
-        facts.append(each(lambda i: greater(make("element", scales, i, ZERO), 0), ZERO, last(size)))
+    matrix = make("matrix_variable", size, size, data=name)
+    matrix, facts = with_entries(matrix, kind, f"{name.lower()}′") if by_entries else (matrix, [])
     inverse = matrix.T if kind.predicate == "orthogonal" else make("inverse", matrix)
     return Side(matrix, inverse, (*facts, make(kind.predicate, matrix)))
 
@@ -64,7 +70,7 @@ class LayerCharts(NamedTuple):
 
 def layer_charts(pair: Pair, rows: Term, columns: Term, by_entries: bool) -> LayerCharts:
     return LayerCharts(
-        side(pair.left, "P", rows, by_entries), side(pair.right, "Q", columns, by_entries)
+        _side(pair.left, "P", rows, by_entries), _side(pair.right, "Q", columns, by_entries)
     )
 
 

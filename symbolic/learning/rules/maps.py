@@ -26,7 +26,7 @@ def class_of(psi: Reparameterization) -> MapClass | None:
     """
     if not psi.is_submersion():
         return None
-    jacobian, values = sympy.Matrix(psi.jacobian), sympy.Matrix(formulas(psi))
+    jacobian, values = sympy.Matrix(psi.jacobian), sympy.Matrix([*psi.mapping.values()])
     if not jacobian.is_square:
         return BY_NAME["submersion"]
     linear = jacobian * sympy.Matrix(psi.parameters)
@@ -49,10 +49,6 @@ def class_of(psi: Reparameterization) -> MapClass | None:
         "affine": jacobian.det() != 0,
     }
     return next((BY_NAME[name] for name, holds in tests.items() if holds), None)
-
-
-def formulas(psi: Reparameterization) -> list[Any]:
-    return [psi.mapping.get(symbol, symbol) for symbol in psi.target]
 
 
 def small(random: Random, rows: int, columns: int) -> Any:
@@ -93,7 +89,7 @@ class Given(NamedTuple):
     psi: Reparameterization
 
     def at(self, theta: Any) -> tuple[Any, Any, list[Any]] | None:
-        parameters, values = list(self.psi.parameters), formulas(self.psi)
+        parameters, values = list(self.psi.parameters), list(self.psi.mapping.values())
         point = dict(zip(parameters, to_sympy(theta), strict=True))
         if not all(sympy.check_assumptions(value, symbol) for symbol, value in point.items()):
             return None
@@ -113,7 +109,7 @@ class Given(NamedTuple):
     def _is_smooth_at(self, theta: Any) -> bool:
         read = Reader().read
         try:
-            names, values = [*map(read, self.psi.parameters)], map(read, formulas(self.psi))
+            names, values = [*map(read, self.psi.parameters)], map(read, self.psi.mapping.values())
             slopes = [make("derivative", value, name) for value in values for name in names]
             smooth = all_of(meaning(slope).defined for slope in slopes)
         except (StatementError, Rejected):

@@ -115,9 +115,8 @@ def _called(rule: Rule, reader: Reader, at: Any) -> Recurrence:
             return []
 
     count = len(leaves(state))
-    moved(
-        symbolic_point("_0", layer)
-    )  # Or a rule that keeps its last gradient would change nothing.
+    # First at another point, or a rule that keeps its last gradient would change nothing.
+    moved(symbolic_point("_0", layer))
     terms = read([*leaves(state), *leaves(start), *moved(), *moved()])
     states, first = terms[:count], terms[count : 2 * count]
     once, again = terms[2 * count : 3 * count + 1], terms[3 * count + 1 :]

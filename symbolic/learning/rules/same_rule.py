@@ -2,8 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
@@ -16,6 +15,7 @@ from ...verdicts.verdict import Verdict, finding_of, issue, weakest
 from . import all_steps, searched_induction
 from .counterexample_search import refute_sameness
 from .covariance_proofs import only_if_true
+from .outcomes import where_possible
 from .recurrence import ByRecurrence, Recurrence, is_traced, quantities
 from .remarks import with_remarks
 from .rule import LayerAt
@@ -50,19 +50,6 @@ def same_rule(
     return with_remarks(verdict, [a, b])
 
 
-def _of_all_outcomes(proofs: Iterable[Callable[[], Verdict]]) -> Verdict:
-    """Two rules' comparisons of sizes, and the hypotheses, may rule out some outcomes."""
-    verdicts, errors = [], []
-    for proof in proofs:
-        try:
-            verdicts.append(proof())
-        except ContradictoryHypotheses as error:
-            errors.append(error)
-    if not verdicts:
-        raise errors[0]
-    return weakest(verdicts)
-
-
 def _in_one_chart(points: Sequence[Any], roots: Sequence[Term]) -> tuple[Values, list[Term]]:
     """The gradient as a product, where a factor or N is read too, and what else always holds."""
     used, values, facts = set(subterms(*roots)), {}, []
@@ -89,7 +76,8 @@ def _at_first_steps(
         proved := _by_an_invariant(rules, steps, given, layer, timeout)
     ):
         return proved
-    return _of_all_outcomes(partial(_written_out, each, timeout) for each in outcomes)
+    verdicts = where_possible(outcomes, lambda each: _written_out(each, timeout))
+    return weakest(verdict for _, verdict in verdicts)
 
 
 def _by_an_invariant(
@@ -155,10 +143,10 @@ def _at_all_steps(rules: list[Any], given: Any, layer: bool, timeout: float) -> 
     seen = min((report["step"] for each in reports for report in each), default=None)
     if seen and (found := refuted(max(seen, 2))) is not None:
         return found
-    proofs = (
-        partial(searched_induction.at_all_steps, one.reader, each, timeout) for each in processes
+    proofs = where_possible(
+        processes, lambda each: searched_induction.at_all_steps(one.reader, each, timeout)
     )
-    verdict = _of_all_outcomes(proofs)
+    verdict = weakest(proof for _, proof in proofs)
     if verdict:
         return verdict
     has_steps = any(each.states or each.is_counted for each in processes)

@@ -11,6 +11,7 @@ from ...learning import real_calculus
 from ...prover.prove import prove
 from ...statements.errors import ContradictoryHypotheses, StatementError
 from ...statements.symbols import declared_sign
+from ...verdicts.verdict import Status
 from ...worker import Worker
 from . import guess
 
@@ -56,7 +57,7 @@ class Search:
             verdict = prove(goal, list(given), min(_SECONDS_PER_PROOF, self._left()))
         except (StatementError, ContradictoryHypotheses):
             return False
-        return verdict.status.value in ("proved", "conditional" if where_defined else "proved")
+        return bool(verdict) or (where_defined and verdict.status is Status.CONDITIONAL)
 
     def equal(self, left: Any, right: Any, given: Any) -> bool:
         pairs = zip(left, right, strict=True)

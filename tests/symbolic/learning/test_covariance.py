@@ -234,3 +234,11 @@ def test_a_users_symbol_that_is_a_size_anywhere_is_that_size_everywhere():
         lambda at: (at.hessian + Identity(n)) * at.gradient / n,
         lambda at: (at.hessian + Identity(at.theta.rows)) * at.gradient / n,
     )
+
+
+@pytest.mark.parametrize("size", [2, sympy.Symbol("n", integer=True, positive=True)])
+def test_a_map_of_one_column_is_refused_with_the_fix(size):
+    old, new = (sympy.MatrixSymbol(name, size, 1) for name in "uv")
+    doubling = cv.Reparameterization({old: 2 * new}, parameters=new, target=old)
+    with pytest.raises(ValueError, match="name a class of map"):
+        cv.covariance(cv.rules.gradient_descent, under=doubling)
