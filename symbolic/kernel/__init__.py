@@ -1,8 +1,8 @@
 """The trusted kernel. It imports the standard library and FLINT, and does no search.
 
-Read it in this order: `operators`, `terms`, `scopes`, `derivatives`, `meaning`, `normal_form`,
-`index_form`, `evaluation`, `axioms`, `theories`, `inference`, `lemmas`, `certificate`,
-`replay`.
+Read it in this order: `operators`, `terms`, `variables`, `logic`, `scopes`, `derivatives`,
+`meaning`, `normal_form`, `index_form`, `evaluation`, `entries`, `axioms`, `theories`, `inference`,
+`lemmas`, `certificate`, `replay`.
 """
 
 import importlib

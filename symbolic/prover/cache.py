@@ -13,9 +13,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..kernel.certificate import TableWriter, read_statement, read_table
+from ..kernel.certificate import read_statement, read_table
 from ..kernel.meaning import Witness
 from ..kernel.terms import Statement, Term
+from ..verdicts.table_writer import TableWriter
 from ..verdicts.verdict import Finding
 
 _MOST_BYTES = 2**27

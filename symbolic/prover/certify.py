@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ..kernel.certificate import FORMAT, TableWriter
+from ..kernel.certificate import FORMAT
 from ..kernel.inference import RULES, Theorem
 from ..kernel.meaning import Witness
 from ..kernel.normal_form import Algebra
 from ..kernel.replay import check
 from ..kernel.terms import Statement, Term
+from ..verdicts.table_writer import TableWriter
 from .base.steps import SOLVER, Step, ordered
 
 

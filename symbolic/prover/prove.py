@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..kernel.certificate import TableWriter, read_table, read_witness
+from ..kernel.certificate import read_table, read_witness
 from ..kernel.meaning import Witness
 from ..kernel.terms import Statement
 from ..notation.plain import show
@@ -15,6 +15,7 @@ from ..statements.errors import ContradictoryHypotheses, StatementError
 from ..statements.reading import Reading
 from ..verdicts import scope
 from ..verdicts.replay import Replay
+from ..verdicts.table_writer import TableWriter
 from ..verdicts.verdict import Finding, Status, Verdict, issue, parts_of
 from . import cache
 from .process import WORKER

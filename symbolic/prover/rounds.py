@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from flint import ctx
 
-from ..kernel.certificate import TableWriter, read_statement, read_table, read_witness
+from ..kernel.certificate import read_statement, read_table, read_witness
 from ..kernel.errors import InvalidCertificate, Rejected
 from ..kernel.logic import negate
 from ..kernel.meaning import Witness, meaning
@@ -32,6 +32,7 @@ from ..kernel.variables import free_variables, functions
 from ..verdicts import witness_values
 from ..verdicts.scope import listed
 from ..verdicts.summary import UNCONFIRMED
+from ..verdicts.table_writer import TableWriter
 from . import attempt, stored
 from .base.effort import Budget, Effort, Exhausted, PausingBudget
 from .base.samples import Samples

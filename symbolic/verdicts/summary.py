@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..kernel.certificate import TableWriter
 from ..kernel.terms import Statement, Term, dimensions
 from ..kernel.variables import free_variables, functions
 from ..notation.escape import printable
@@ -17,6 +16,7 @@ from ..notation.plain import Printer, in_a_list
 from . import missing_forall
 from .points import assignments, point, typeset_point
 from .scope import SIGN_WORDS, shape_in_words, shapes_of, sign_of
+from .table_writer import TableWriter
 
 if TYPE_CHECKING:
     from .verdict import Finding

@@ -10,13 +10,14 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import Any, NoReturn
 
-from ..kernel.certificate import TableWriter, read_table
+from ..kernel.certificate import read_table
 from ..kernel.meaning import Witness
 from ..kernel.terms import Statement, Term
 from ..kernel.variables import free_variables, functions
 from ..notation.measures import Measures
 from . import notebook, points, summary
 from .scope import merged_scope
+from .table_writer import TableWriter
 
 
 def _last_term(rows: list[Any]) -> Term:

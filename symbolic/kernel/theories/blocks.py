@@ -6,7 +6,7 @@ from flint import fmpq_mat
 
 from ..axioms import Law, axiom, require
 from ..entries import Grid, diagonal_grid
-from ..evaluation import Value, of_size
+from ..evaluation import Value, is_exact, of_size
 from ..operators import REFUSED, Definition, Operator
 from ..terms import (
     ONE,
@@ -39,6 +39,8 @@ def _shape(place: Term, *sizes: Term) -> Shape:
 
 
 def _value(place: Value, *sizes: Value) -> Value:
+    if not is_exact(place):  # A box may put a ball in the place of any number.
+        return None
     if of_size(lambda *_: True, *sizes) is None or of_size(int, sum(sizes)) is None:
         return None
     start, width = int(sum(sizes[: int(place)])), int(sizes[int(place)])

@@ -8,7 +8,7 @@ from ..axioms import Law, axiom, counted_terms, require
 from ..derivatives import Slopes, only_the_first
 from ..entries import MOST_DETERMINANT, Grid, diagonal_grid, grid_product
 from ..errors import Rejected, TooLarge
-from ..evaluation import MOST_BITS, MOST_SIZE, Value, alike, identity, sign, times
+from ..evaluation import MOST_BITS, MOST_SIZE, Value, alike, identity, is_exact, sign, times
 from ..operators import Operator
 from ..terms import (
     ONE,
@@ -65,7 +65,8 @@ def _derivative(term: Term, slopes: Slopes) -> Term:
 def _value(base: Value, exponent: Value) -> Value:
     if hasattr(base, "nrows"):
         one, base = alike([identity(base.nrows()), base])
-        return reduce(times, [base] * int(exponent.p), one) if exponent <= MOST_SIZE else None
+        fits = is_exact(exponent) and exponent <= MOST_SIZE
+        return reduce(times, [base] * int(exponent.p), one) if fits else None
     side = sign(base)
     if isinstance(exponent, fmpq):
         whole = exponent.q == 1

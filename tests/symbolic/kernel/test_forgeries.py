@@ -5,7 +5,7 @@ import pytest
 import covarify as cv
 from covarify.symbolic.kernel import derivatives as calculus
 from covarify.symbolic.kernel import replay
-from covarify.symbolic.kernel.certificate import FORMAT, TableWriter
+from covarify.symbolic.kernel.certificate import FORMAT
 from covarify.symbolic.kernel.inference import rising
 from covarify.symbolic.kernel.meaning import refutation, slot
 from covarify.symbolic.kernel.terms import (
@@ -28,6 +28,7 @@ from covarify.symbolic.kernel.theories.determinants import det
 from covarify.symbolic.kernel.theories.elementary import exp, log, sin
 from covarify.symbolic.kernel.theories.inverses import pinv
 from covarify.symbolic.kernel.theories.matrices import eye, trace
+from covarify.symbolic.verdicts.table_writer import TableWriter
 
 from ...oracle.sampling import function, m, matrix, n, x, y, z
 
@@ -153,6 +154,14 @@ def test_a_value_outside_the_domain_proves_and_refutes_nothing():
 )
 def test_overlapping_balls_decide_nothing(goal):
     rejected("does not confirm", goal, step("enclose", goal))
+
+
+def test_a_box_on_a_number_does_not_change_a_band_or_the_power_of_a_matrix():
+    inside = make("and", at_least(ONE, ZERO), at_least(ONE, ONE))
+    for whole in (make("band", ONE, TWO, TWO), make("zero", TWO, TWO) ** ONE):
+        goal = greater(make("entry", whole, data=(0, 0)), HALF)  # True with 0 in the place of 1.
+        steps = step("enclose", inside), step("enclose", goal, ONE, ZERO, ONE, using=[0])
+        rejected("does not confirm", goal, *steps)
 
 
 def test_a_box_must_be_established_and_covered():
