@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 import sympy
 
+from ..numeric.compiler.lambdify import quietly_lambdified
+from ..symbolic.learning.models import Model
+from ..symbolic.learning.reparameterization import Reparameterization
 from ..symbolic.statements import arguments
 
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#555555"
@@ -27,6 +30,12 @@ def axes(ax: Any) -> Any:
 def name_axes(ax: Any, symbols: Sequence[Any]) -> None:
     ax.set_xlabel(symbols[0].name, **AS_TEXT)
     ax.set_ylabel(symbols[1].name, **AS_TEXT)
+
+
+def require_model(model: Any) -> None:
+    if not isinstance(model, Model):
+        raise TypeError("the first argument must be a cv.Model")
+    model._require_listed_parameters("a plot")
 
 
 def numbers(values: Any, role: str) -> Any:
@@ -92,3 +101,9 @@ def fixed(formula: Any, constants: Any, varying: Sequence[Any]) -> Any:
     if unknown := formula.free_symbols - set(varying):
         raise ValueError(f"give `constants` a value for {arguments.names(unknown)}")
     return formula
+
+
+def chart_map(psi: Reparameterization, model: Model, constants: Any = None) -> Any:
+    """psi in NumPy: from points `[..., n]` of its chart to the model's parameters `[..., m, 1]`."""
+    image = sympy.Matrix([psi.mapping[each] for each in model.parameters])
+    return quietly_lambdified([list(psi.parameters)], fixed(image, constants, psi.parameters))

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import sympy
 
-from ..numeric.compiler.lambdify import quietly_lambdified
 from ..numeric.models.chart_defects import Chart, defects, slope
 from ..symbolic.learning.models import Model
 from ..symbolic.learning.reparameterization import Reparameterization
@@ -40,9 +39,8 @@ def defect(
     >>> ax.lines[0].get_label()
     'natural: slope 2.0'
     """
-    if isinstance(model, Model):
-        model._require_listed_parameters("a plot")
-    if not isinstance(model, Model) or sympy.Matrix([model.expression]).rows != 1:
+    canvas.require_model(model)
+    if sympy.Matrix([model.expression]).rows != 1:
         raise TypeError("the first argument must be a cv.Model with one output")
     charts = _charts(model, psi, at, constants)
     x, y = canvas.rows(x, "`x`", len(model.inputs)), canvas.rows(y, "`y`", 1)[:, 0]
@@ -80,8 +78,5 @@ def _charts(model: Model, psi: Reparameterization, at: Any, constants: Any) -> t
     congruent, point = model.reparameterize(psi), canvas.numbers(at, "`at`").ravel()
     if len(point) != len(psi.parameters):
         raise ValueError(f"`at` must have one number for each of {list(psi.parameters)}")
-    image = sympy.Matrix([psi.mapping[each] for each in model.parameters])
-    image = quietly_lambdified(
-        [list(psi.parameters)], canvas.fixed(image, constants, psi.parameters)
-    )
-    return chart(model, image(point)[:, 0]), chart(congruent, point)
+    image = canvas.chart_map(psi, model, constants)(point)[:, 0]
+    return chart(model, image), chart(congruent, point)

@@ -9,7 +9,6 @@ import numpy as np
 import sympy
 from scipy.optimize import least_squares
 
-from ..numeric.compiler.lambdify import quietly_lambdified
 from ..numeric.models.compiled import CompiledModel
 from ..symbolic.learning.models import Model
 from ..symbolic.learning.reparameterization import Reparameterization
@@ -36,8 +35,8 @@ def trajectories(
     """The rule's path on `model.reparameterize(psi)` for each of `maps`, in the model's parameters.
 
     `maps` is a list, or a dict from labels, and None is the model's own chart. All paths start at
-    `theta`. `constants` and `loss` are as in `core.run`. `plane` is the two parameters to draw, by
-    default the first two. A single parameter is drawn against the step.
+    `theta`. `constants` and `loss` are as in a compiled model's `run`. `plane` is the two
+    parameters to draw, by default the first two. A single one is drawn against the step.
 
     >>> import covarify as cv, sympy
     >>> x, w, s = sympy.symbols("x w s")
@@ -47,9 +46,7 @@ def trajectories(
     >>> [(line.get_label(), round(float(line.get_ydata()[-1]), 6)) for line in ax.lines[:2]]
     [('w', 1.0), ('w = 2*s', 4.0)]
     """
-    if not isinstance(model, Model):
-        raise TypeError("the first argument must be a cv.Model")
-    model._require_listed_parameters("a plot")
+    canvas.require_model(model)
     parameters = list(model.parameters)
     shown = arguments.symbols(parameters[:2] if plane is None else plane, "`plane`")
     if len(shown) > 2 or not set(shown) <= set(parameters):
@@ -61,8 +58,7 @@ def trajectories(
     paths = []
     for label, psi in _labelled(maps, parameters):
         core = CompiledModel(model.reparameterize(psi))
-        image = sympy.Matrix([psi.mapping[each] for each in parameters])
-        back = quietly_lambdified([list(psi.parameters)], canvas.fixed(image, None, psi.parameters))
+        back = canvas.chart_map(psi, model)
         path = core.run(rule, _start(label, psi, back, theta), x, y, steps, constants, loss)
         if path.ndim != 2:
             raise ValueError("a picture shows one run in each chart: drop the batch axes")
