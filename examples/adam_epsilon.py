@@ -49,7 +49,7 @@ def rescaled_once():
     return cv.same_rule(added_to_corrected, other, steps=2, given=decays)
 
 
-@cv.claim("ε rescaled by √(1 − β₂ᵗ), for the first two steps")
+@cv.claim("ε rescaled by √(1 − β₂ᵗ), at every step")
 def rescaled_at_each_step():
     other = added_to_raw(lambda t: epsilon * sqrt(correction(t)))
-    return cv.same_rule(added_to_corrected, other, steps=2, given=decays)
+    return cv.same_rule(added_to_corrected, other, steps="all", given=decays)
