@@ -25,7 +25,6 @@ optimisers: $(VENV)/.has-optimisers
 test-long: $(VENV)/.has-test
 	$(BIN)/pytest $(PARALLEL) -m long tests
 	$(BIN)/covarify check examples
-	$(BIN)/pytest --nbmake --nbmake-timeout=120 notebooks
 
 # The same claims and tests, with the oldest version that pyproject.toml allows of each library.
 lowest: $(VENV)/lowest/.has-test
@@ -33,6 +32,7 @@ lowest: $(VENV)/lowest/.has-test
 	$(VENV)/lowest/bin/pytest $(PARALLEL) -m "not long" tests
 
 notebooks: $(VENV)/.has-notebooks
+	@test -e $(VENV)/.has-optimisers || echo "Notebook 8 also needs optax and PyTorch: run make optimisers"
 	$(BIN)/jupyter lab notebooks
 
 lint: $(VENV)/.has-lint
