@@ -103,7 +103,7 @@ def run_command(line, shown=""):
 
 
 def run_console(text):
-    before, *commands = re.split(r"^\$ ", text, flags=re.MULTILINE)
+    before, *commands = re.split(r"^\$ ", text.replace("\\\n", ""), flags=re.MULTILINE)
     assert not before, "a console block starts with a command"
     code = None
     for command in commands:
@@ -184,6 +184,11 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in read(PAGES[0])] == []
+
+
+def test_the_readme_lists_every_notebook():
+    names = [path.name for path in (ROOT / "notebooks").glob("*.ipynb")]
+    assert [name for name in names if f"(notebooks/{name})" not in read(PAGES[0])] == []
 
 
 def test_the_readme_counts_the_bundled_claims():
