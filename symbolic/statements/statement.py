@@ -14,9 +14,9 @@ from .from_sympy import Reader
 from .measures import declared_measures
 from .reading import Reading as Reading
 from .text.exponents import unstated
-from .text.names import MOST_NOTES, Names
-from .text.to_terms import plain_names, read_text, uncalled_names
-from .text.tokens import LATEX, Source, tokens_of
+from .text.names import MOST_NOTES
+from .text.to_terms import read_texts
+from .text.tokens import LATEX, Source
 from .to_sympy import to_sympy
 from .vocabulary.functions import function
 
@@ -154,11 +154,7 @@ def read_statement(goal: Any, given: Any = (), declared: Iterable[Any] = ()) -> 
 
 
 def _read_texts(reader: Reader, texts: list[Source], others: dict[str, Term]) -> dict[str, Term]:
-    tokens = {text: tokens_of(text) for text in texts}
-    in_use = [name for each in tokens.values() for name in plain_names(each)]
-    uncalled = [name for each in tokens.values() for name in uncalled_names(each)]
-    names = Names(reader, in_use, uncalled)
-    formulas = {text.role: read_text(text, tokens[text], names) for text in texts}
+    terms, names = read_texts(reader, texts)
     reader.notes += names.notes[:MOST_NOTES]
     vanished = [role for role, formula in others.items() if formula is TRUE]
     if vanished and names.introduced:
@@ -166,4 +162,4 @@ def _read_texts(reader: Reader, texts: list[Source], others: dict[str, Term]) ->
             f"SymPy evaluated {vanished[0]} to `true`, so what it said of "
             f"{' or '.join(names.introduced[:5])} is lost. Give that hypothesis as text too"
         )
-    return formulas
+    return {text.role: term for text, term in zip(texts, terms, strict=True)}

@@ -24,9 +24,9 @@ from ..kernel.terms import (
 from ..notation.spellings import RANGES
 from .errors import StatementError
 from .reading import Reading
-from .text.names import MOST_NOTES, Names
-from .text.to_terms import plain_names, read_text, uncalled_names
-from .text.tokens import LATEX, Source, tokens_of
+from .text.names import MOST_NOTES
+from .text.to_terms import read_texts
+from .text.tokens import LATEX, Source
 
 Matrix = tuple[str, str | int, str | int]  # Its name, rows and columns.
 _CHECKED_ON_ASSEMBLY = (*RANGES, *MEANS, *CLASSES, "power_of")
@@ -66,10 +66,7 @@ def read_plainly(goal: str, given: Sequence[str], matrices: Sequence[Matrix]) ->
                 name, *(symbols.real(x) if isinstance(x, str) else number(x) for x in shape)
             )
         texts = [Source(text, "the text") for text in (goal, *given)]
-        tokens = [tokens_of(text) for text in texts]
-        in_use = [name for each in tokens for name in plain_names(each)]
-        names = Names(reader, in_use, [name for each in tokens for name in uncalled_names(each)])
-        first, *rest = (read_text(*each, names) for each in zip(texts, tokens, strict=True))
+        (first, *rest), names = read_texts(reader, texts)
     except (StatementError, Rejected):
         return None
     terms = subterms(first, *rest)

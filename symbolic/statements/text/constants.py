@@ -8,6 +8,7 @@ from flint import fmpq, fmpz
 
 from ...kernel.errors import Rejected
 from ...kernel.terms import ONE, Term, make, number, whole_number
+from ...notation.plain import show
 from .matrices import square
 from .shapes import E, lowered, scalar, value
 
@@ -16,6 +17,13 @@ MOST_EXPONENT = 1_000_000
 _MOST_BITS = math.ceil(MOST_DIGITS * math.log2(10)) + 1
 _MOST_BITS_IN_ALL = 50 * _MOST_BITS
 _TOO_LARGE = f"this number would have over {MOST_DIGITS:,} digits. Use a variable in its place"
+
+
+def remark_on(power: Term) -> str | None:
+    """What a reader must be told about a result of `Constants.power`."""
+    if power.operator != "power_of" or power.arguments[1].operator == "number":
+        return None
+    return f"the power {show(power.arguments[1], 40)} of a matrix was read as a whole number"
 
 
 class Constants:

@@ -12,6 +12,7 @@ from .shapes import (
     is_open,
     lowered,
     matrix,
+    relation,
     scalar,
     settled,
     sized,
@@ -19,6 +20,10 @@ from .shapes import (
 )
 
 NORMS = {"F": "norm", "1": "one_norm", "2": "spectral_norm", "*": "nuclear_norm"}
+_RELATIONS = {
+    **{"==": "equal", "!=": "unequal", "<": "less", "<=": "less_equal"},
+    **{">": "greater", ">=": "greater_equal"},
+}
 
 
 def known(term: Term) -> Term:
@@ -76,7 +81,15 @@ def diagonal_matrix(term: Term) -> Term:
     return make("diagonal_matrix", term if term.columns is ONE else term.T)
 
 
-def order(smaller: Term, larger: Term, is_strict: bool) -> Term:
+def related(kind: str, left: Term, right: Term) -> Term:
+    """`kind` is that of a relation's token."""
+    if kind in _RELATIONS:
+        return relation(_RELATIONS[kind], left, right)
+    sides = (left, right) if kind in "⪯≺" else (right, left)
+    return _order(*sides, is_strict=kind in "≺≻")
+
+
+def _order(smaller: Term, larger: Term, is_strict: bool) -> Term:
     """A ⪯ B says that B − A is semidefinite."""
     if not (value(smaller).shape or value(larger).shape):
         raise Rejected(f"this order is for matrices. Write <= for numbers. {DECLARE}")

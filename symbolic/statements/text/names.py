@@ -94,7 +94,7 @@ _WHEN_CALLED: dict[str, _Function] = {
     "grad": (2, 2, partial(binders.in_matrix, "gradient")),
     **{name: (2, 2, partial(binders.in_matrix, name)) for name in ("jacobian", "hessian")},
 }
-SPECIAL_FORMS = ("forall", "power", *binders.FORMS)  # `to_terms` reads these.
+SPECIAL_FORMS = ("forall", "power", *binders.FORMS)  # `calls` reads these.
 _RESERVED: dict[str, _Function] = {
     **{
         name: (*_arity(operator), partial(_applied, operator))

@@ -47,6 +47,13 @@ class Node:
     def level(self) -> int | None:
         return _INFIX[self.token.kind] if self.form == "chain" else None
 
+    @property
+    def word(self) -> str:
+        return self.token.text if self.form == "leaf" else ""
+
+    def is_group(self, opener: str) -> bool:
+        return self.form == "group" and self.token.kind == opener
+
 
 # It yields the level of each expression that it needs next, and is sent that expression.
 Parsing = Generator[int, Node, Node]

@@ -3,30 +3,30 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
+from typing import TYPE_CHECKING
 
 from ...kernel.errors import Rejected
-from ...kernel.terms import CLASSES, MEANS, TRUE, ZERO, Term, all_of, make, total
-from ...notation.plain import show
-from . import binders, matrices, shapes
+from ...kernel.terms import ZERO, Term, make, total
+from . import binders, calls, matrices, shapes
 from .constants import Constants
 from .names import Names, built_in
 from .parser import CHOICE, COMMA, COMPARISON, POWER, PRODUCT, SUM, Node, parse
 from .shapes import DECLARE, claim, matrix, scalar, value
-from .tokens import PRIMES, Source, Token
+from .tokens import PRIMES, Source, Token, tokens_of
 
-_RELATIONS = {
-    **{"==": "equal", "!=": "unequal", "<": "less", "<=": "less_equal"},
-    **{">": "greater", ">=": "greater_equal"},
-}
-_DERIVATIVES = ("diff", "Derivative", "grad", "jacobian", "hessian")
-_NAMED_NORMS = {"nuc": "*", "fro": "F"}
+if TYPE_CHECKING:
+    from ..from_sympy import Reader
 
 
-def read_text(source: Source, tokens: list[Token], names: Names) -> Term:
-    return _Walk(source, tokens, names).formula()
+def read_texts(reader: "Reader", texts: Sequence[Source]) -> tuple[list[Term], Names]:
+    """The texts of one statement, which share their names."""
+    tokens = [tokens_of(text) for text in texts]
+    in_use = [name for each in tokens for name in _plain_names(each)]
+    names = Names(reader, in_use, [name for each in tokens for name in _uncalled_names(each)])
+    return [_Walk(*each, names).formula() for each in zip(texts, tokens, strict=True)], names
 
 
-def plain_names(tokens: list[Token]) -> Iterator[str]:
+def _plain_names(tokens: list[Token]) -> Iterator[str]:
     """The names that stand somewhere other than as a bare exponent."""
     before: tuple[str, str] = ("", "")
     for token in tokens:
@@ -35,7 +35,7 @@ def plain_names(tokens: list[Token]) -> Iterator[str]:
         before = before[1], token.kind
 
 
-def uncalled_names(tokens: list[Token]) -> Iterator[str]:
+def _uncalled_names(tokens: list[Token]) -> Iterator[str]:
     for token, following in zip_longest(tokens, tokens[1:]):
         if token.kind == "name" and (not following or following.kind not in ("(", "entrywise")):
             yield token.text
@@ -45,74 +45,30 @@ def _letter_t(exponent: Node) -> int:
     """1 for the exponent T, -1 for -T, and otherwise 0."""
     negated = exponent.form == "prefix" and exponent.token.kind == "-"
     letter = exponent.parts[0] if negated else exponent
-    return (-1 if negated else 1) * (letter.form == "leaf" and letter.token.text == "T")
+    return (-1 if negated else 1) * (letter.word == "T")
 
 
 def _starts_with_t(exponent: Node) -> bool:
     """As in A^T, A^-T and A^T^-1."""
     while exponent.form in ("prefix", "mark", "chain"):
         exponent = exponent.parts[0]
-    return _word(exponent) == "T"
+    return exponent.word == "T"
 
 
 def _is_raised(node: Node) -> bool:
     return node.token.kind in ("**", "superscript")
 
 
-def _is_group(node: Node, kind: str) -> bool:
-    return node.form == "group" and node.token.kind == kind
-
-
 def _is_double_bar(node: Node) -> bool:
-    return _is_group(node, "bar") and len(node.parts) == 1 and _is_group(node.parts[0], "bar")
-
-
-def _word(node: Node) -> str:
-    return node.token.text if node.form == "leaf" else ""
-
-
-def _point(call: Node) -> Node | None:
-    """What follows `at=` in the last argument."""
-    last = call.parts[-1]
-    is_keyword = last.level == COMPARISON and [sign.kind for sign in last.signs] == ["=="]
-    return last.parts[1] if is_keyword and _word(last.parts[0]) == "at" else None
-
-
-def _bound_parts(call: Node) -> Sequence[Node]:
-    """What follows the body in one of `binders.FORMS`, without its brackets."""
-    name, rest = call.token.text, call.parts[1:]
-    is_tuple = len(rest) == 1 and (_is_group(rest[0], "(") or _is_group(rest[0], "["))
-    if name in binders.OVER_A_RANGE:
-        fits = is_tuple and _is_group(rest[0], "(") and len(rest[0].parts) == 3
-    else:
-        fits = len(rest) == (1 if name in (*MEANS, "convex") else 2)
-    if not fits:
-        raise Rejected(f"write {binders.FORMS[name]}")
-    return rest[0].parts if is_tuple and name not in CLASSES else rest
-
-
-def _ranges(call: Node) -> list[Sequence[Node]]:
-    """What a `forall` binds: each is a name, or a name and its two limits."""
-    listed = call.parts[0].parts if _is_group(call.parts[0], "[") else call.parts[:1]
-    ranges: list[Sequence[Node]] = [x.parts if _is_group(x, "(") else [x] for x in listed]
-    if len(call.parts) != 2 or any(len(each) not in (1, 3) for each in ranges):
-        raise Rejected("write forall(y, ...), forall([x, y], ...) or forall((t, 0, T - 1), ...)")
-    return ranges
+    return node.is_group("bar") and len(node.parts) == 1 and node.parts[0].is_group("bar")
 
 
 def _rows(node: Node) -> list[Node]:
     if any(
-        not _is_group(row, "[") or len(row.parts) != len(node.parts[0].parts) for row in node.parts
+        not row.is_group("[") or len(row.parts) != len(node.parts[0].parts) for row in node.parts
     ):
         raise Rejected("write a matrix as equal rows, [[1, 2], [3, 4]], and group with ( )")
     return [entry for row in node.parts for entry in row.parts]
-
-
-def related(kind: str, left: Term, right: Term) -> Term:
-    if kind in _RELATIONS:
-        return shapes.relation(_RELATIONS[kind], left, right)
-    sides = (left, right) if kind in "⪯≺" else (right, left)
-    return matrices.order(*sides, is_strict=kind in "≺≻")
 
 
 class _Walk:
@@ -136,27 +92,15 @@ class _Walk:
         except Rejected as error:
             self._source.refuse(node.token.start, str(error))
 
-    def _built_in(self, node: Node) -> str:
-        """The built-in function that the node plainly calls, if any."""
-        is_plain = node.form == "call" and not node.signs
-        return node.token.text if is_plain and self._names.is_ours(node.token.text) else ""
-
     def _children(self, node: Node) -> Sequence[Node]:
         """The parts that have terms of their own."""
-        called = self._built_in(node)
+        if node.form == "call":
+            return calls.arguments(self._names, node)
         if node.level == POWER and _letter_t(node.parts[1]):
             return node.parts[:1]
-        if called == "norm" and len(node.parts) == 2 and _word(node.parts[1]) in _NAMED_NORMS:
-            return node.parts[:1]
-        if called in binders.FORMS:
-            return [node.parts[0], *_bound_parts(node)]
-        if called == "forall":
-            return [node.parts[1], *(part for each in _ranges(node) for part in each)]
-        if called in _DERIVATIVES and (point := _point(node)):
-            return [*node.parts[:-1], point]
         if _is_double_bar(node) or (node.form == "nabla" and len(node.parts) == 1):
             return node.parts[0].parts
-        return _rows(node) if _is_group(node, "[") else node.parts
+        return _rows(node) if node.is_group("[") else node.parts
 
     def _convert(self, node: Node, parts: list[Term]) -> Term:
         token = node.token
@@ -176,13 +120,13 @@ class _Walk:
             case "mark", _:
                 return self._marked(node, parts[0])
             case "call", _:
-                return self._call(node, parts)
+                return calls.call(self._names, self._constants, node, parts)
             case "nabla", _ if len(node.parts) == 1:
                 return self._names.nabla(token.kind, node.parts[0].token.text, parts)
             case "nabla", _:
                 return binders.in_matrix(token.kind, *parts)
             case "entry", _:
-                if _word(node.parts[0]).partition("_")[0] in ("E", "𝔼") and not parts[0].shape:
+                if node.parts[0].word.partition("_")[0] in ("E", "𝔼") and not parts[0].shape:
                     raise Rejected(f"write {binders.FORMS['mean']}")
                 return matrices.entry(*parts)
             case "map", _:
@@ -214,65 +158,6 @@ class _Walk:
         size = built_in("abs", [term])
         return built_in("abs", [size]) if is_double else size
 
-    def _call(self, node: Node, parts: list[Term]) -> Term:
-        name, called = node.token.text, self._built_in(node)
-        if called in binders.FORMS:
-            return self._binder(called, *parts)
-        if called == "forall":
-            return self._for_all(node, parts)
-        if called == "power":
-            if len(parts) != 2:
-                raise Rejected("write power(A, p)")
-            return self._raised(matrix(parts[0]), parts[1])
-        if called == "norm" and len(parts) < len(node.parts):
-            return matrices.norm(parts[0], _NAMED_NORMS[_word(node.parts[1])])
-        if called in _DERIVATIVES and _point(node):
-            if len({part for part in parts[1:-1] if part.operator != "number"}) > 1:
-                raise Rejected("at= needs a derivative in one variable")
-            return binders.at_point(built_in(name, parts[:-1]), parts[-1])
-        order = sum(PRIMES.get(mark, 0) for sign in node.signs for mark in sign.text)
-        if not node.signs or node.signs[-1].kind != "entrywise":
-            return self._names.call(name, parts, order)
-        if parts[1:]:
-            raise Rejected(f"{name}.(A) takes one matrix. Write [{name}(u, c) for u in A]")
-        entry = self._names.slot(ZERO)
-        return binders.entrywise(self._names.call(name, [entry], order), entry, parts[0])
-
-    def _binder(self, called: str, body: Term, *rest: Term) -> Term:
-        if called in binders.OVER_A_RANGE:
-            return binders.over_range(binders.OVER_A_RANGE[called], value(body), *rest)
-        if called in CLASSES:
-            name, sign = binders.signed(rest[0])
-            region = all_of([self._names.guard(binders.bound(name, body)), sign])
-            return binders.function_class(called, body, name, region, *rest[1:])
-        signs = [binders.signed(each) for each in rest]
-        average = binders.average(called, body, [name for name, _ in signs])
-        for name, sign in signs:
-            if sign is not TRUE:
-                self._names.restrict(name, sign)
-        return average
-
-    def _for_all(self, node: Node, parts: list[Term]) -> Term:
-        formula, rest = claim(parts[0]), parts[1:]
-        for each in reversed(_ranges(node)):
-            rest, (name, *limits) = rest[: -len(each)], rest[-len(each) :]
-            if limits:
-                formula = binders.over_range("for_range", formula, name, *limits)
-            else:
-                guard = self._names.guard(binders.bound(name, formula))
-                formula = make("forall", formula, name, guard)
-        return formula
-
-    def _raised(self, base: Term, exponent: Term) -> Term:
-        power = self._constants.power(base, exponent)
-        if power.operator == "power_of" and power.arguments[1].operator != "number":
-            note = (
-                f"the power {show(power.arguments[1], 40)} of a matrix was read as a whole number"
-            )
-            if note not in self._names.notes:
-                self._names.notes.append(note)
-        return power
-
     def _sum(self, node: Node, parts: list[Term]) -> Term:
         signed = zip(["+", *(sign.kind for sign in node.signs)], shapes.alike(parts), strict=True)
         return total(self._constants.record(-x) if sign == "-" else x for sign, x in signed)
@@ -281,10 +166,8 @@ class _Walk:
         cuts = [place for place, sign in enumerate(node.signs, 1) if sign.kind in ("⊗", "⊙")]
         if not cuts:
             return self._plain_product(node.signs, parts)
-        spans, kinds = (
-            list(pairwise([0, *cuts, len(parts)])),
-            {node.signs[x - 1].kind for x in cuts},
-        )
+        spans = list(pairwise([0, *cuts, len(parts)]))
+        kinds = {node.signs[x - 1].kind for x in cuts}
         # Scalar factors give the same value wherever the brackets go.
         if len(kinds) > 1 or any(sum(bool(x.shape) for x in parts[a:b]) > 1 for a, b in spans):
             sign = node.signs[cuts[0] - 1].text
@@ -319,7 +202,7 @@ class _Walk:
         if _is_raised(node.parts[0]):
             raise Rejected("bracket a power of a power: (x^2)^3 or x^(2^3)")
         if not sign:
-            return self._raised(*parts)
+            return calls.raised(self._names, self._constants, *parts)
         if "T" not in self._names.in_use:
             raise Rejected(f"write ^(T) for a power. A transpose needs a matrix. {DECLARE}")
         exponent = scalar(self._names.value("T"), DECLARE)
@@ -347,7 +230,7 @@ class _Walk:
         kinds = [sign.kind for sign in node.signs]
         if kinds.count("!=") > 1:
             raise Rejected("a != b != c may or may not say a != c. Join the pairs with `and`")
-        links = [related(kind, *sides) for kind, sides in zip(kinds, pairwise(parts), strict=True)]
+        links = list(map(matrices.related, kinds, parts, parts[1:]))
         return make("and", *links) if links[1:] else links[0]
 
     def _conditional(self, node: Node, parts: list[Term]) -> Term:

@@ -10,7 +10,7 @@ from ....kernel.errors import Rejected
 from ...from_sympy import Reader
 from ...vocabulary.functions import function
 from ..formulas.names import Declaration, Names, can_be_a_name, letters_in_scripts
-from ..source.atoms import Atoms, spelled, split
+from ..source.atoms import Atoms, spelled, split, without_gaps
 from ..source.events import Directive
 
 MOST_SIZE = 1_000_000
@@ -51,7 +51,7 @@ def declared(directive: Directive, names: Names) -> Iterator[tuple[Atoms, Declar
 
 
 def _atoms(directive: Directive, text: str) -> Atoms:
-    return tuple(atom for atom in directive.atoms(text) if atom.kind != "gap")
+    return without_gaps(directive.atoms(text))
 
 
 def _declaration(word: str, atoms: Atoms, sizes: list[Any]) -> Declaration:

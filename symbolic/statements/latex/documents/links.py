@@ -12,7 +12,8 @@ from ...errors import StatementError
 from ...from_sympy import Reader
 from ...statement import Reading, assemble
 from ...text.exponents import unstated
-from ..formulas.assembly import completed, names_in, restrict_measures
+from ..formulas.assembly import completed, restrict_measures
+from ..formulas.context import names_in
 from ..formulas.formula import Formula
 from ..formulas.names import WHOLE, Names
 from ..formulas.ties import lone_indices, refuse_a_definition_at_one_point, refuse_tied_names

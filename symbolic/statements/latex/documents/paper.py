@@ -6,8 +6,7 @@ from pathlib import Path
 
 from ...errors import StatementError
 from ...statement import Reading
-from ..formulas.assembly import names_in
-from ..formulas.context import Context
+from ..formulas.context import Context, names_in
 from ..formulas.formula import Formula, read_formulas
 from ..formulas.names import Names, Undeclared
 from ..formulas.properties import with_words_marked

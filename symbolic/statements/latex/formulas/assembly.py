@@ -11,7 +11,6 @@ from ....kernel.terms import (
     MEANS,
     ONE,
     TRUE,
-    VARIABLES,
     Term,
     all_of,
     conjuncts,
@@ -24,17 +23,11 @@ from ....kernel.variables import free_variables, functions
 from ...errors import StatementError
 from ...from_sympy import Reader
 from ...symbols import Symbols
-from .context import point_of
+from .context import names_in, point_of
 from .formula import Formula
 from .means import ALL_RANDOM, over_all
 from .names import Declaration, Names
 from .properties import ITS_INPUT, with_its_input
-
-
-def names_in(*terms: Term) -> set[str]:
-    """Those of the variables, the sizes and the functions."""
-    found = (x for x in subterms(*terms) if x.operator in (*VARIABLES, *FUNCTIONS))
-    return {x.data if x.operator in VARIABLES else x.data[0] for x in found}
 
 
 def completed(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ....kernel.errors import Rejected
-from ....kernel.terms import VARIABLES, Term, make, signature, whole_number
+from ....kernel.terms import CLASSES, VARIABLES, Term, make, signature, whole_number
 from ....notation.spellings import SPELLINGS
 from ...text import binders, matrices, shapes
 from ...text.names import built_in
@@ -31,7 +31,7 @@ _OF_A_MATRIX = {"exp": "e^A for the matrix's", "log": "\\log\\det A", "abs": "\\
 
 
 def is_known(word: str) -> bool:
-    return word.lower() in _OPERATORS or word in properties.CLASS_NAMES
+    return word.lower() in _OPERATORS or word in CLASSES
 
 
 def run_of_letters(atoms: Atoms, start: int) -> int:
@@ -93,7 +93,7 @@ def _is_a_pair(atoms: Atoms, start: int) -> bool:
 
 
 def _call(parser: Parser, word: str, head: Atom) -> Term:
-    if word in properties.CLASS_NAMES:
+    if word in CLASSES:
         return properties.class_of_a_function(parser, word)
     operator = _OPERATORS[word.lower()]
     if head.below and operator != "log":

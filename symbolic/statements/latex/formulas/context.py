@@ -8,6 +8,18 @@ from ....kernel.terms import FUNCTIONS, VARIABLES, Term, inputs_of, subterms
 from .names import Names
 
 
+def name_of(term: Term) -> str | None:
+    """Of a variable, or of the function that is applied."""
+    if term.operator in FUNCTIONS:
+        return str(term.data[0])
+    return term.data if term.operator in VARIABLES else None
+
+
+def names_in(*terms: Term) -> set[str]:
+    """Those of the variables, the sizes and the functions."""
+    return {name for term in subterms(*terms) if (name := name_of(term))}
+
+
 def point_of(application: Term) -> tuple[Term, ...]:
     return inputs_of(application) if application.operator == "mapping" else application.arguments
 

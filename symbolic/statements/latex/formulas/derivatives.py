@@ -15,6 +15,7 @@ from ...limits import MOST_ORDER
 from ...text import binders, shapes
 from ..source.atoms import Atom, Atoms, spelled, split
 from . import functions, operands, points
+from .context import names_in
 from .names import Declaration, Match
 from .scripts import is_transposition, scripted
 from .slots import slot, stand_in
@@ -180,19 +181,13 @@ def _require_inside(parser: Parser, body: Term, target: Term) -> None:
             f"this derivative is in {show(whole)}, which its expression lacks. Declare what "
             f"depends on it as a function, and write that with its argument, as in f({show(whole)})"
         )
-    used = {
-        x.data[0] if x.operator in FUNCTIONS else x.data for x in subterms(body) if _is_named(x)
-    }
+    used = names_in(body)
     for spelling, declaration in parser.names.declared.items():
         if whole.data in declaration.labels and declaration.name in used:
             raise Rejected(
                 f"{spelling} is declared as one name, so it does not vary with {whole.data}. "
                 "Declare it without the subscript, as a function"
             )
-
-
-def _is_named(term: Term) -> bool:
-    return term.operator in (*VARIABLES, *FUNCTIONS)
 
 
 def _of_what_follows(parser: Parser, steps: Sequence[_Step], take: Callable[[Term], Term]) -> Term:

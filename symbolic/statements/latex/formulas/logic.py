@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from ....kernel.errors import Rejected
 from ....kernel.terms import ZERO, Term, make
-from ...text import shapes
-from ...text.to_terms import related
+from ...text import matrices, shapes
 from ..source.atoms import outermost, split
 from ..source.commands import ARROWS, CONDITIONS, RELATIONS
 from . import properties, quantifiers
@@ -107,4 +106,4 @@ def _related(parser: Parser, sign: str, left: Term, right: Term) -> Term:
             f"{sign} between matrices has several meanings. Write \\preceq for the semidefinite "
             "order, or \\forall i: x_i \\le y_i for the entries"
         )
-    return related(_AS_IN_TEXT.get(sign, sign), *sides)
+    return matrices.related(_AS_IN_TEXT.get(sign, sign), *sides)

@@ -19,7 +19,6 @@ from .names import Declaration
 if TYPE_CHECKING:
     from .parser import Parser
 
-CLASS_NAMES = CLASSES
 # convex(f) does not say what f takes. This stands in, until the statement shows it.
 ITS_INPUT = variable("?input")
 _PHRASES = {

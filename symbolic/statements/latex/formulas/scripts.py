@@ -21,6 +21,7 @@ from ....kernel.variables import free_variables
 from ....notation.counting import shifted
 from ....notation.plain import show
 from ...text import matrices, shapes
+from ...text.constants import remark_on
 from ...text.names import built_in
 from ..source.atoms import Atom, Atoms, has_relation, spelled, split
 from . import points
@@ -166,8 +167,8 @@ def _raised(parser: Parser, term: Term, above: Atoms, is_name: bool) -> Term:
             "or x \\odot x for the squares of its entries"
         )
     power = parser.constants.power(term, exponent)
-    if power.operator == "power_of" and power.arguments[1].operator != "number":
-        parser.note(f"the power {show(exponent, 40)} of a matrix was read as a whole number")
+    if note := remark_on(power):
+        parser.note(note)
     return power
 
 

@@ -18,7 +18,7 @@ from ....kernel.terms import (
 )
 from ....kernel.variables import free_variables, functions
 from ....notation.plain import show
-from .context import point_of
+from .context import name_of, point_of
 from .formula import Formula
 from .names import WHOLE, Names
 from .points import DERIVATIVES
@@ -110,21 +110,17 @@ def _ties(hypothesis: Term, sequences: set[str]) -> Iterator[_Tie]:
     for equation in (each for each in subterms(hypothesis) if each.operator == "equal"):
         left, right = (free & _names(side, sequences) for side in equation.arguments)
         sides = [_whole(side) for side in equation.arguments]
-        heads = {x.data[0] if x.operator in FUNCTIONS else x.data for x in sides if _is_named(x)}
+        heads = {name for side in sides if (name := name_of(side))}
         if lone := heads & free:
             yield _Tie(lone, left | right, is_a_definition=True)
         elif not heads:
             yield _Tie(left | right, left | right, is_a_definition=False)
         elif left.isdisjoint(right):  # As in f(a) = 2b. In f(a) = ab, it is f that is defined.
-            yield _Tie(right if _is_named(sides[0]) else left, left | right, is_a_definition=False)
+            yield _Tie(right if name_of(sides[0]) else left, left | right, is_a_definition=False)
 
 
 def _whole(side: Term) -> Term:
     return side.arguments[0] if side.operator in ("trace", "entry", "element") else side
-
-
-def _is_named(term: Term) -> bool:
-    return term.operator in (*VARIABLES, *FUNCTIONS)
 
 
 def refuse_a_definition_at_one_point(goal: Formula, hypotheses: Sequence[Formula]) -> None:

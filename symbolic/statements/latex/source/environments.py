@@ -1,13 +1,47 @@
 """What an environment inside a formula makes of its atoms: rows of statements, or a grid."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
+from . import spacing
 from .atoms import Atom, Atoms, has_relation, split, without_gaps
-from .commands import ARROWS, LAYOUTS, RELATIONS
-from .tokens import MOST_TOKENS, Place
+from .commands import ARROWS, GRIDS, LAYOUTS, RELATIONS
+from .macros import environment_names
+from .tokens import MOST_TOKENS, Place, Stream, Token
+
+if TYPE_CHECKING:
+    from .layout import Layout
 
 
-def arranged(
+def environment(layout: Layout, row: list[Atom], token: Token, font: str) -> Sequence[Atom]:
+    name = token.text.removeprefix("\\begin{").removesuffix("}")
+    if name not in LAYOUTS and name.rstrip("*") not in GRIDS:
+        token.place.refuse(f"the environment {name} is not known in a formula")
+    if name in ("array", "aligned", "gathered", "multlined") or name.endswith("matrix*"):
+        spacing.skip_option(layout.stream, "[tbclr]")
+    for _ in range(LAYOUTS.get(name, name == "array")):
+        layout.stream.argument(token)
+    was_in_cases = layout.is_in_cases
+    layout.is_in_cases = "cases" in name or bool(row and row[-1].is_sign("\\{"))
+    atoms = layout.read(token, environment_names(name)[1], font)
+    layout.is_in_cases = was_in_cases
+    is_braced = bool(row) and row[-1].is_sign("\\{") and _takes_no_bracket(layout.stream)
+    if is_braced:
+        row.pop()
+    return _arranged(name, atoms, token.place, without_gaps(row[-3:]), is_braced)
+
+
+def _takes_no_bracket(stream: Stream) -> bool:
+    """`\\right.`, which closes a lone brace."""
+    ahead = [token for _ in range(2) if (token := stream.next())]
+    is_it = [token.text for token in ahead] == ["\\right", "."]
+    stream.push([] if is_it else ahead)
+    return is_it
+
+
+def _arranged(
     name: str, atoms: Atoms, place: Place, before: Sequence[Atom], is_braced: bool
 ) -> Sequence[Atom]:
     """`is_braced` says that a lone { stood between it and the atoms before it."""
