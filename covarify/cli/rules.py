@@ -3,23 +3,12 @@
 import argparse
 import contextlib
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..runner.covariance_table import (
-    FIRST_ONLY,
-    FIRST_STEPS,
-    LAYER_CELLS,
-    MOVING,
-    PLACES,
-    RuleEntry,
-    RuleFailure,
-    RuleOfOtherKind,
-    layer_row,
-    row,
-)
+from ..runner.covariance_table import PLACES, RuleEntry, RuleFailure, RuleOfOtherKind
 from ..runner.files import LIBRARY, short
 from ..runner.parent import Runner
 from ..runner.pool import Pool
@@ -28,29 +17,11 @@ from ..symbolic.learning.rules.map_classes import BY_NAME
 from ..symbolic.notation.escape import printable
 from .check import complain_of
 from .options import add_cache, add_selection, add_timeout, count_up_to, existing
+from .rule_rows import Row, layer_table, legend, line, row_of, shortened
 from .terminal import UsageError, complain, console_on, progress_on, say
 
 _MOST_STEPS = 8
-_MARKS = {"proved": "yes", "refuted": "no", "conditional": "if", "undecided": "?"}
-_MARKS[FIRST_ONLY] = "first"
-_LEGEND = {
-    "yes": "proved, for all dimensions and {steps}",
-    "first": f"proved for the first {FIRST_STEPS} steps, and undecided for the rest",
-    "batch": "proved on the batch, and refuted at other inputs",
-    "if": "proved where the step is defined in both charts",
-    "no": "refuted",
-    "?": "undecided",
-    "a/b": "a everywhere, and b on the batch",
-}
 _ADVICE = "if it is not a rule, start its name with _"
-
-
-class Row(NamedTuple):
-    """One rule's marks, in the table of its kind."""
-
-    name: str
-    is_layer: bool
-    marks: list[str]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -117,14 +88,14 @@ def run(options: argparse.Namespace) -> int:
                 return runner.judge(file, entry.name, under, on, steps)
 
             try:
-                return _row(entry.name, judge, options.layer, options.on)
+                return row_of(entry.name, judge, options.layer, options.on)
             except RuleOfOtherKind:
-                return _row(entry.name, judge, not options.layer, options.on)
+                return row_of(entry.name, judge, not options.layer, options.on)
 
         rows = [pool.submit(partial(work, entry), file.parent) for entry in entries]
         progress.update(task, total=len(entries))
         width = max(4, *(len(entry.name) for entry in entries))
-        headings = _shortened(BY_NAME)
+        headings = shortened(BY_NAME)
         for entry, future in zip(entries, rows, strict=True):
             try:
                 found = future.result()
@@ -135,41 +106,18 @@ def run(options: argparse.Namespace) -> int:
             else:
                 if not found.is_layer:
                     if all(each.is_layer for each in done):
-                        say(console, _line("rule", headings, width, headings))
-                    say(console, _line(found.name, found.marks, width, headings), "bold")
+                        say(console, line("rule", headings, width, headings))
+                    say(console, line(found.name, found.marks, width, headings), "bold")
                 done.append(found)
             progress.advance(task)
     if layers := [each for each in done if each.is_layer]:
         if len(layers) < len(done):
             say(console, "")
-        for line, style in _layer_table(layers, width):
-            say(console, line, style)
+        for text, style in layer_table(layers, width):
+            say(console, text, style)
     if marks := [mark for each in done for mark in each.marks]:
-        say(console, "\n" + _legend(marks, options.steps))
+        say(console, "\n" + legend(marks, options.steps))
     return code
-
-
-def _row(name: str, judge: Callable[[Any, str], str], is_layer: bool, on: str | None) -> Row:
-    if not is_layer:
-        places = (on,) if on else PLACES
-        statuses = row(judge, places)
-        marks = [_mark([statuses[under, place] for place in places]) for under in BY_NAME]
-        return Row(name, False, marks)
-    if on == "batch":
-        return Row(name, True, [])
-    statuses = layer_row(lambda left, right: judge((left, right), "everywhere"))
-    return Row(name, True, [_MARKS[statuses[cell]] for cell in LAYER_CELLS])
-
-
-def _layer_table(rows: list[Row], width: int) -> list[tuple[str, str]]:
-    """Its lines, each with the style of its first word."""
-    if not rows[0].marks:
-        names = ", ".join(each.name for each in rows)
-        return [(f"--on batch leaves out the layer rules: {names}", "")]
-    side, width = _shortened(MOVING), max(width, len("layer"))
-    above = _line("layer", ["left (outputs)", "right (inputs)"], width, ["  ".join(side)] * 2)
-    lines = [(_line(each.name, each.marks, width, side * 2), "bold") for each in rows]
-    return [(above, ""), (_line("rule", side * 2, width, side * 2), ""), *lines]
 
 
 def _selected(
@@ -183,26 +131,3 @@ def _selected(
         names = ", ".join(entry.name for entry in entries)
         raise UsageError(f"no rule's name matches -k: the rules are {names}")
     return chosen
-
-
-def _mark(statuses: list[str]) -> str:
-    if statuses == ["refuted", "proved"]:
-        return "batch"
-    return "/".join(dict.fromkeys(_MARKS[status] for status in statuses))
-
-
-def _shortened(names: Iterable[str]) -> list[str]:
-    return [name[:6] if len(name) > 7 else name for name in names]
-
-
-def _line(name: str, cells: list[str], width: int, headings: list[str]) -> str:
-    return "  ".join(map(str.ljust, [name, *cells], [width, *map(len, headings)])).rstrip()
-
-
-def _legend(marks: list[str], steps: int | str | None) -> str:
-    used = {part for mark in marks for part in mark.split("/")}
-    used |= {"a/b" for mark in marks if "/" in mark}
-    words = {None: "every step", "all": "every step", 1: "the first step"}
-    covered = words.get(steps, f"the first {steps} steps")
-    lines = (f"{mark:6} {meaning}" for mark, meaning in _LEGEND.items() if mark in used)
-    return "\n".join(lines).format(steps=covered)

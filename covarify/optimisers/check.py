@@ -12,8 +12,6 @@ from typing import Any
 import numpy as np
 
 from ..numeric.arrays import Array
-from ..numeric.binders import work_out
-from ..numeric.compiler.source import generate
 from ..symbolic.kernel.terms import (
     ONE,
     TRUE,
@@ -23,7 +21,6 @@ from ..symbolic.kernel.terms import (
     fold,
     number,
     rebuild,
-    replace,
     subterms,
     unequal,
 )
@@ -31,10 +28,11 @@ from ..symbolic.kernel.variables import free_variables
 from ..symbolic.learning.rules.recurrence import COUNTER, Recurrence
 from ..symbolic.statements.errors import StatementError
 from .errors import Mismatch, frames_of, refusal
+from .evaluation import of_the_step, steps_of, value_of
 from .floats import exact
 from .keywords import Keywords
 from .sizes import COLUMNS, ROWS, example
-from .traced_rule import changed, gradient, parameters
+from .traced_rule import changed
 
 STEPS, MOST_STEPS = 24, 2_000
 MOST_ENTRIES = 2**22
@@ -156,7 +154,7 @@ def _try(
         fix = _drawn(keywords, random, is_wide=draw >= _DRAWS // 2)
         given = keywords.filled(
             lambda constant: value_of(fix(constant.term)),  # noqa: B023 (called at once)
-            lambda schedule: TrialSchedule(_function(fix(schedule.term))),  # noqa: B023
+            lambda schedule: TrialSchedule(of_the_step(fix(schedule.term))),  # noqa: B023
         )
         ours = steps_of(changed(outcome, fix), layer, *points)
         if not np.isfinite(ours).all() and draw < _DRAWS // 4:
@@ -195,36 +193,6 @@ def _drawn(
         return values.get(term) or rebuild(term, parts)
 
     return lambda term: fold(term, visit)
-
-
-def _compiled(inputs: Sequence[Term], terms: Sequence[Term]) -> Callable[..., list[Array]]:
-    return generate(inputs, [work_out(term, keep_ranges=True) for term in terms])
-
-
-def _function(term: Term) -> Callable[[Any], float]:
-    if term.operator == "number":
-        return lambda count: int(term.data.p) / int(term.data.q)
-    compiled = _compiled([COUNTER], [term])
-    return lambda count: float(compiled(np.float64(count))[0])
-
-
-def value_of(term: Term) -> float:
-    """Of a scalar that has no variables."""
-    return _function(term)(0)
-
-
-def steps_of(outcome: Recurrence, layer: bool, points: Array, gradients: Array) -> Array:
-    """The steps of a recurrence that has numbers for its constants."""
-    sizes = {ROWS: number(points.shape[1]), COLUMNS: number(points.shape[2])}
-    outcome = changed(outcome, lambda term: replace(term, sizes))
-    inputs = [replace(each(layer).term, sizes) for each in (parameters, gradient)]
-    update = _compiled([COUNTER, *inputs, *outcome.states], [outcome.step, *outcome.following])
-    steps = np.empty_like(points)
-    with np.errstate(all="ignore"):
-        states = _compiled(inputs, outcome.first)(points[0], gradients[0]) if outcome.first else []
-        for count, point in enumerate(zip(points, gradients, strict=True)):
-            steps[count], *states = update(np.float64(count), *point, *states)
-    return steps
 
 
 def _compare(ours: Array, theirs: Array, given: dict[str, Any], tolerance: float) -> None:

@@ -41,6 +41,13 @@ def refusal(reason: object, frames: Frames = ()) -> StatementError:
     return StatementError(f"cannot read the optimiser: {reason}{place(frames)}")
 
 
+def failure(error: Exception) -> StatementError:
+    """The refusal for what was raised while the optimiser's code ran."""
+    text = str(error).strip().partition("\n")[0]
+    reason = error if isinstance(error, Unreadable) else f"it raised {type(error).__name__}: {text}"
+    return refusal(reason, frames_of(error))
+
+
 def place(frames: Frames) -> str:
     """The innermost line of the optimiser, and the user's own line if that is in a library."""
     lines: list[str] = []

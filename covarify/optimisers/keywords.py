@@ -1,7 +1,5 @@
 """The keywords of an optimiser: constants, schedules and options."""
 
-import difflib
-import inspect
 import math
 import numbers
 from collections.abc import Callable, Mapping
@@ -90,30 +88,3 @@ class Keywords:
             return schedule(value) if isinstance(value, Schedule) else value
 
         return {name: fill(value) for name, value in self.values.items()}
-
-
-def name_of(code: Any) -> str:
-    name = getattr(getattr(code, "func", code), "__name__", "<")
-    return "the optimiser" if name.startswith("<") else name
-
-
-def check_names(code: Any, given: Mapping[str, Any], *positional: Any) -> None:
-    """Raises `TypeError` if the function or class cannot be called with these keywords."""
-    try:
-        signature = inspect.signature(code)
-    except ValueError:
-        return
-    parameters = list(signature.parameters.values())[len(positional) :]
-    names = [x.name for x in parameters if x.kind in (x.POSITIONAL_OR_KEYWORD, x.KEYWORD_ONLY)]
-    if all(each.kind is not each.VAR_KEYWORD for each in parameters):
-        for name in (name for name in given if name not in names):
-            near = difflib.get_close_matches(name, names, 1)
-            hint = f" Did you mean {near[0]}?" if near else ""
-            raise TypeError(
-                f"{name_of(code)} has no keyword {name}.{hint} "
-                f"Its keywords are: {', '.join(names) or 'none'}"
-            )
-    try:
-        signature.bind(*positional, **given)
-    except TypeError as error:
-        raise TypeError(f"{name_of(code)} is {error}. Give it as a keyword") from None

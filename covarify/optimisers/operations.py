@@ -83,6 +83,15 @@ def divide(left: Term, right: Term) -> Term:
     return multiply(left, power(right, MINUS_ONE))
 
 
+def floor_divide(left: Term, right: Term) -> Term:
+    return function("floor", divide(left, right))
+
+
+def remainder(left: Term, right: Term) -> Term:
+    """As Python's %."""
+    return subtract(left, multiply(right, floor_divide(left, right)))
+
+
 def power(base: Term, exponent: Term) -> Term:
     return base if exponent is ONE else entrywise(scalars.power, base, exponent)
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..numeric.arrays import Array
 from ..symbolic.kernel.terms import Term, fold, rebuild
-from .check import Trial, TrialSchedule, value_of
+from .check import Trial, TrialSchedule
+from .evaluation import value_of
 from .floats import exact
 from .keywords import Keywords, Schedule
 

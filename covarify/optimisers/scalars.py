@@ -26,8 +26,10 @@ from ..symbolic.kernel.terms import (
 )
 
 MINUS_ONE, TWO = number(-1), number(2)
+# By the names that Python's operators and JAX's primitives share.
+RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 _MOST_EXPONENT = 64
-_RELATIONS: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
+_TESTS: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
     **{">": ("greater", operator.gt), ">=": ("greater_equal", operator.ge)},
     **{"==": ("equal", operator.eq), "!=": ("unequal", operator.ne)},
 }
@@ -146,7 +148,7 @@ def compare(relation: str, left: Term, right: Term) -> Term:
     """The relation is written as in Python."""
     if relation in ("<", "<="):
         relation, left, right = relation.replace("<", ">"), right, left
-    name, test = _RELATIONS[relation]
+    name, test = _TESTS[relation]
     if are_numbers(left, right):
         return number(int(test(left.data, right.data)))
     if left is right and not is_partial(left):

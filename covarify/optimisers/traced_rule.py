@@ -28,13 +28,21 @@ def parameters(layer: bool) -> Array:
     return Array.unknown("parameters′", shape_of_parameters(layer))
 
 
+def state_name(keys: Sequence[Any], taken: set[str]) -> str:
+    """After the last word on the way to the state, if there is one. It is added to `taken`."""
+    stem = next((x for x in reversed(keys) if isinstance(x, str) and x.isidentifier()), "state")
+    names = (f"{stem}{count if count > 1 else ''}" for count in range(1, len(taken) + 2))
+    taken.add(name := next(name for name in names if name not in taken))
+    return name
+
+
 def changed(recurrence: Recurrence, change: Callable[[Term], Term]) -> Recurrence:
     parts = recurrence.states, recurrence.first, recurrence.following
     states, first, following = (tuple(map(change, each)) for each in parts)
     return Recurrence(change(recurrence.step), states, first, following, change(recurrence.sizes))
 
 
-def is_counter(state: Term, first: Term, following: Term) -> bool:
+def _is_counter(state: Term, first: Term, following: Term) -> bool:
     steps = (scalars.add(state, ONE), ONE + state) if not state.shape else ()
     return following in steps and first.operator == "number"
 
@@ -47,7 +55,7 @@ def recurrence(step: Array, states: Sequence[tuple[Array, Array, Array]]) -> Rec
     if any(len({part.shape for part in state}) > 1 for state in states):
         raise Unreadable("a part of its state changes shape from one step to the next")
     rows = {own.term: (first.whole, later.whole) for own, first, later in states}
-    known = {x: scalars.add(COUNTER, row[0]) for x, row in rows.items() if is_counter(x, *row)}
+    known = {x: scalars.add(COUNTER, row[0]) for x, row in rows.items() if _is_counter(x, *row)}
     needed, waiting = set[Term](), [step.whole]
     while waiting:
         new = (rows.keys() & subterms(waiting.pop())) - needed - known.keys()

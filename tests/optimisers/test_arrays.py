@@ -5,8 +5,8 @@ import pytest
 
 from covarify.optimisers import arrays, operations
 from covarify.optimisers.arrays import Array
-from covarify.optimisers.check import steps_of
 from covarify.optimisers.errors import Unreadable
+from covarify.optimisers.evaluation import steps_of
 from covarify.optimisers.floats import literal
 from covarify.optimisers.traced_rule import gradient, parameters, recurrence
 from covarify.symbolic.kernel.meaning import meaning

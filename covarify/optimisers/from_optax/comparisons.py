@@ -21,7 +21,6 @@ from ..errors import Unreadable, frames_here, place
 from ..floats import literal
 from .values import size_term
 
-_RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 _patching = threading.RLock()
 
 
@@ -58,7 +57,7 @@ def following_branches(path: Path, size: Any, answers: Iterator[bool]) -> Iterat
             right = literal(other)
         else:
             return NotImplemented
-        truth = scalars.compare(_RELATIONS[name], size_term(own), right)
+        truth = scalars.compare(scalars.RELATIONS[name], size_term(own), right)
         return path.decide(scalars.holds(truth))
 
     def is_not_zero(own: Any) -> bool:
@@ -95,7 +94,7 @@ def following_branches(path: Path, size: Any, answers: Iterator[bool]) -> Iterat
         return patched
 
     patches: list[tuple[Any, str, Callable[..., Any]]] = [
-        *((kind, f"__{name}__", partial(compare, name)) for name in _RELATIONS),
+        *((kind, f"__{name}__", partial(compare, name)) for name in scalars.RELATIONS),
         *((kind, "__bool__", is_not_zero), (kind, "__hash__", look_up), (kind, "__pow__", power)),
         (jax.core.Tracer, "__bool__", answer),
         (jax.numpy, "squeeze", squeeze),

@@ -35,8 +35,8 @@ _CALLS = (
 )
 # JAX builds these from truncation and several choices.
 _WHOLE: dict[str, Callable[[Term, Term], Term]] = {
-    "remainder": values.remainder,
-    "floor_divide": lambda x, y: operations.function("floor", operations.divide(x, y)),
+    "remainder": operations.remainder,
+    "floor_divide": operations.floor_divide,
 }
 _NORMS = {"reduce_max": "spectral_norm", "reduce_sum": "nuclear_norm"}
 _JAX = os.path.dirname(jax.__file__) + os.sep
@@ -161,7 +161,7 @@ class JaxprReader:
             self.finite += terms_of(inputs[0])
         special = self._with_infinity(equation, inputs) or self._of_spectrum(equation, inputs)
         outputs = special or primitives.results(equation, inputs)
-        return list(map(_settled, outputs)) if name in primitives.RELATIONS else outputs
+        return list(map(_settled, outputs)) if name in scalars.RELATIONS else outputs
 
     def _of_spectrum(self, equation: Any, inputs: list[Value]) -> list[Value] | None:
         """Singular values are read only on their way to the largest, or to their sum."""
@@ -203,7 +203,7 @@ class JaxprReader:
         if any(map(scalars.is_partial, terms_of(inputs[signs.index(0)]))):
             return None
         self.finite += terms_of(inputs[signs.index(0)])
-        return [Array(scalars.compare(primitives.RELATIONS[name], *map(number, signs)), shape)]
+        return [Array(scalars.compare(scalars.RELATIONS[name], *map(number, signs)), shape)]
 
     def _call(self, equation: Any, inputs: list[Value]) -> list[Value]:
         options = equation.params

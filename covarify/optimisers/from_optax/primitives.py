@@ -16,7 +16,6 @@ from ..scalars import MINUS_ONE, TWO
 from . import values
 from .values import Flat, Table, Value, cells_of, from_cells, plain, shape_of
 
-RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 TESTS_FOR_NAN = "it tests for NaN or infinity, which real arithmetic does not have"
 _FUNCTIONS = (
     *("abs", "sign", "max", "min", "floor", "exp", "log", "sin", "cos", "tan", "tanh", "sinh"),
@@ -49,7 +48,7 @@ def select(index: Term, *cases: Term) -> Term:
 
 _ENTRYWISE: dict[str, Callable[..., Term]] = {
     **{name: partial(function, name) for name in _FUNCTIONS},
-    **{name: partial(compare, relation) for name, relation in RELATIONS.items()},
+    **{name: partial(compare, relation) for name, relation in scalars.RELATIONS.items()},
     **{"add": add, "add_any": add, "sub": subtract, "mul": multiply, "div": divide, "pow": power},
     **{"ceil": partial(function, "ceiling"), "logistic": partial(function, "sigmoid")},
     **{"is_finite": _is_finite, "select_n": select, "neg": partial(multiply, MINUS_ONE)},

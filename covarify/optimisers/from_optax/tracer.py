@@ -21,10 +21,11 @@ from .. import scalars
 from ..arrays import Array
 from ..branches import MOST_TRACES, ON_A_VALUE, Path, for_each_outcome
 from ..check import Trial, TrialSchedule, check
-from ..errors import Unreadable, frames_of, refusal
-from ..keywords import Constant, Keywords, Schedule, check_names, name_of
+from ..errors import Unreadable, failure, frames_of, refusal
+from ..factories import check_call, name_of, source_of
+from ..keywords import Constant, Keywords, Schedule
 from ..real_code import RealCode
-from ..traced_rule import OWN_NAMES, TracedRule, gradient, parameters, recurrence
+from ..traced_rule import OWN_NAMES, TracedRule, gradient, parameters, recurrence, state_name
 from .comparisons import Question, following_branches
 from .jaxpr_reader import MARK, JaxprReader
 from .primitives import TESTS_FOR_NAN
@@ -43,11 +44,7 @@ def read(factory: Any, layer: bool, given: Mapping[str, Any]) -> TracedRule:
             "transformation, whose constants are already fixed. Write from_optax(optax.adam, "
             "learning_rate=alpha), or from_optax(lambda rate: optax.chain(...), rate=alpha)"
         )
-    if not callable(factory):
-        raise TypeError(f"cv.Rule.from_optax needs a function, such as optax.adam, not {factory!r}")
-    if not isinstance(layer, bool):
-        raise TypeError(f"layer must be True or False, not {layer!r}")
-    check_names(factory, given)
+    check_call("optax", factory, layer, given)
     defaults = _float_defaults(factory)
     # With b1=0, JAX would take a power of integers, bit by bit.
     whole = {x: float(given[x]) for x in defaults if type(given.get(x)) is int and given[x] < 2**53}
@@ -61,14 +58,9 @@ def read(factory: Any, layer: bool, given: Mapping[str, Any]) -> TracedRule:
                 outcomes = _checked(_Tracer(factory, keywords, layer, follows_numbers=False))
             except StatementError as second:
                 raise second if _NEEDS_A_NUMBER in str(error) else error from None
-    shown = ", ".join(f"{name}={_shown(value)}" for name, value in given.items())
-    source = f"{name_of(factory)}({shown}), with optax {optax.__version__}"
+    source = source_of(factory, given, optax)
     real = RealCode(keywords, partial(run, factory))
     return TracedRule(outcomes, keywords.originals, layer, source, real)
-
-
-def _shown(value: Any) -> str:
-    return value.__name__ if inspect.isfunction(value) else repr(value)
 
 
 def _is_transformation(thing: Any) -> bool:
@@ -99,13 +91,15 @@ def _checked(tracer: "_Tracer") -> list[Recurrence]:
     except StatementError:
         raise
     except Exception as error:
-        raise refusal(_reason(error), frames_of(error)) from error
+        advice = _advice(error)
+        raise (refusal(advice, frames_of(error)) if advice else failure(error)) from error
     return outcomes
 
 
-def _reason(error: Exception) -> str:
+def _advice(error: Exception) -> str | None:
+    """For the errors of JAX that come from the symbols."""
     if isinstance(error, Unreadable):
-        return str(error)
+        return None
     text = str(error).strip().partition("\n")[0]
     if "sympy" in text or any(f"{os.sep}sympy{os.sep}" in name for name, _ in frames_of(error)):
         return (
@@ -113,9 +107,7 @@ def _reason(error: Exception) -> str:
             "rate: ..., rate=alpha), and a schedule as a SymPy Lambda"
         )
     needs = (jax.errors.JAXTypeError, jax.errors.InconclusiveDimensionOperation)
-    if isinstance(error, needs) or "_DimExpr" in text:
-        return _NEEDS_A_NUMBER
-    return f"it raised {type(error).__name__}: {text}"
+    return _NEEDS_A_NUMBER if isinstance(error, needs) or "_DimExpr" in text else None
 
 
 def run(factory: Any, trial: Trial) -> list[Any]:
@@ -217,7 +209,8 @@ class _Tracer:
         first, names = [jnp.asarray(leaf) for _, leaf in paths], set(OWN_NAMES)
         states: list[Any] = []
         for (keys, _), leaf in zip(paths, first, strict=True):
-            self._states.append(_unknown(_state_name(keys, names), jax.typeof(leaf)))
+            fields = [getattr(key, "name", getattr(key, "key", None)) for key in keys]
+            self._states.append(_unknown(state_name(fields, names), jax.typeof(leaf)))
             states.append(self._mark(partial(self._state, len(states)), jax.typeof(leaf)))
         with unchanging(transformation.update, lambda reason, line: refusal(reason, [line])):
             step, following = transformation.update(slope, structure.unflatten(states), point)
@@ -273,15 +266,6 @@ def _require_finite(tested: list[Term], dropped: list[tuple[Array, Array, Array]
         tested = [term for state in reached for term in values.pop(state)]
         if any(map(scalars.is_partial, tested)):
             raise Unreadable(TESTS_FOR_NAN)
-
-
-def _state_name(keys: Any, taken: set[str]) -> str:
-    """That of its field, if it has one."""
-    fields = [getattr(key, "name", getattr(key, "key", None)) for key in keys]
-    stem = next((x for x in reversed(fields) if isinstance(x, str) and x.isidentifier()), "state")
-    names = (f"{stem}{count if count > 1 else ''}" for count in range(1, len(taken) + 2))
-    taken.add(name := next(name for name in names if name not in taken))
-    return name
 
 
 def _unknown(name: str, aval: Any) -> Value:

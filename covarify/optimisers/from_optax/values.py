@@ -36,19 +36,9 @@ class Flat:
 Value = Array | Table | Flat
 
 
-def _quotient(left: Term, right: Term) -> Term:
-    return scalars.function("floor", operations.divide(left, right))
-
-
-def remainder(left: Term, right: Term) -> Term:
-    """As Python's %."""
-    whole = operations.function("floor", operations.divide(left, right))
-    return operations.subtract(left, operations.multiply(right, whole))
-
-
 _IN_A_SIZE: dict[Any, Callable[..., Term]] = {
     **{ast.Add: scalars.add, ast.Sub: operations.subtract, ast.Mult: scalars.multiply},
-    **{ast.Pow: scalars.power, "floordiv": _quotient, "mod": remainder},
+    **{ast.Pow: scalars.power, "floordiv": operations.floor_divide, "mod": operations.remainder},
     "max": lambda *parts: scalars.function("max", *parts),
     "min": lambda *parts: scalars.function("min", *parts),
 }

@@ -11,7 +11,7 @@ from ..errors import Unreadable
 from .entrywise import cast
 from .functions import FUNCTIONS, SYNONYMS
 from .session import guarded, refuse
-from .tensors import Tensor, array_of, as_tensor, shape_of, write
+from .tensors import Tensor, array_of, as_tensor, dtype_of, shape_of, write
 from .traced_numbers import is_number
 
 _WITHOUT_EFFECT = ("device", "memory_format", "requires_grad", "layout", "non_blocking")
@@ -28,7 +28,7 @@ _PLAIN_OPERATORS = {
 }
 _PROPERTIES: dict[str, Callable[[Any], Any]] = {
     **{"shape": shape_of, "ndim": FUNCTIONS["dim"], "T": FUNCTIONS["t"], "mT": FUNCTIONS["t"]},
-    "dtype": lambda tensor: as_tensor(tensor).traced_cell.dtype,
+    "dtype": dtype_of,
     "data": FUNCTIONS["detach"],
 }
 # PyTorch's own answers are right for these.
@@ -68,7 +68,7 @@ def call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
         return target
     if result.traced_view.form != as_tensor(target).traced_view.form:
         raise Unreadable("it writes a flattened or masked tensor to one of another form")
-    return write(target, array_of(cast(result, as_tensor(target).traced_cell.dtype)))
+    return write(target, array_of(cast(result, dtype_of(target))))
 
 
 def _for_each(name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> list[Any]:

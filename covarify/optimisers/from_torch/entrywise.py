@@ -11,17 +11,10 @@ from ...symbolic.kernel.variables import free_variables
 from .. import arrays, operations, scalars
 from ..arrays import Array
 from ..errors import Unreadable
-from ..operations import add, divide, function, multiply, power, subtract
+from ..operations import add, divide, floor_divide, function, multiply, power, remainder, subtract
 from ..scalars import MINUS_ONE
-from .tensors import Tensor, array_of, as_tensor, tensor
-from .traced_numbers import (
-    REAL_FUNCTIONS,
-    floor_divide,
-    is_infinite,
-    remainder,
-    require_finite,
-    truncated,
-)
+from .tensors import Tensor, array_of, as_tensor, dtype_of, tensor
+from .traced_numbers import REAL_FUNCTIONS, is_infinite, require_finite, truncated
 
 
 def entrywise(operation: Callable[..., Term], *inputs: Any, least: Any = torch.bool) -> Tensor:
@@ -55,7 +48,7 @@ def _truth(value: Term) -> Term:
     return scalars.indicator(scalars.holds(value))
 
 
-def complement(weight: Term) -> Term:
+def _complement(weight: Term) -> Term:
     """1 − weight, which is x if the weight is 1 − x."""
     if weight.operator == "add" and weight.arguments[0] is ONE and not weight.arguments[2:]:
         return multiply(MINUS_ONE, weight.arguments[1])
@@ -87,7 +80,7 @@ def _comparison(relation: str) -> Callable[..., Tensor]:
 
 def _bitwise(operation: Callable[..., Term]) -> Callable[..., Tensor]:
     def call(*inputs: Any) -> Tensor:
-        if any(as_tensor(each).traced_cell.dtype != torch.bool for each in inputs):
+        if any(dtype_of(each) != torch.bool for each in inputs):
             raise Unreadable("it works on the bits of a number")
         return _logical(operation)(*inputs)
 
@@ -142,7 +135,7 @@ def _divide(input: Any, other: Any, *, rounding_mode: str | None = None) -> Tens
 
 def _lerp(input: Any, end: Any, weight: Any) -> Tensor:
     return entrywise(
-        lambda x, y, w: add(multiply(complement(w), x), multiply(w, y)), input, end, weight
+        lambda x, y, w: add(multiply(_complement(w), x), multiply(w, y)), input, end, weight
     )
 
 

@@ -13,7 +13,8 @@ from ...symbolic.statements.errors import StatementError
 from .. import arrays, operations, scalars
 from ..arrays import Array
 from ..errors import Unreadable
-from ..keywords import Keywords, name_of
+from ..factories import name_of
+from ..keywords import Keywords
 from ..traced_rule import gradient, parameters
 from . import schedules
 from .session import Session

@@ -13,12 +13,14 @@ import torch
 from ...symbolic.statements.errors import StatementError
 from ..branches import for_each_outcome
 from ..check import check
-from ..keywords import Keywords, check_names, name_of
+from ..errors import failure
+from ..factories import check_call, source_of
+from ..keywords import Keywords
 from ..real_code import RealCode
 from ..traced_rule import TracedRule
 from .instance import Code
 from .real_run import run
-from .steps import Tracer, failure
+from .steps import Tracer
 
 
 def read(factory: Any, layer: bool, given: Mapping[str, Any]) -> TracedRule:
@@ -27,13 +29,7 @@ def read(factory: Any, layer: bool, given: Mapping[str, Any]) -> TracedRule:
             "cv.Rule.from_torch needs the optimiser's class, not an instance, whose constants are "
             f"already fixed. Write from_torch({type(factory).__name__}, lr=alpha)"
         )
-    if not callable(factory):
-        raise TypeError(
-            f"cv.Rule.from_torch needs a class, such as torch.optim.Adam, not {factory!r}"
-        )
-    if not isinstance(layer, bool):
-        raise TypeError(f"layer must be True or False, not {layer!r}")
-    check_names(factory, given, [])
+    check_call("torch", factory, layer, given)
     keywords = Keywords(given)
     # PyTorch imports much on first use, which must not happen among the stand-ins.
     torch.optim.SGD([torch.zeros(1)]).step()
@@ -47,6 +43,5 @@ def read(factory: Any, layer: bool, given: Mapping[str, Any]) -> TracedRule:
         raise
     except Exception as error:
         raise failure(error) from error
-    shown = ", ".join(f"{name}={getattr(x, '__name__', repr(x))}" for name, x in given.items())
-    source = f"{name_of(factory)}({shown}), with torch {torch.__version__}"
+    source = source_of(factory, given, torch)
     return TracedRule(outcomes, keywords.originals, layer, source, RealCode(keywords, real))

@@ -17,9 +17,9 @@ from ...symbolic.learning.rules.recurrence import COUNTER, Recurrence
 from ...symbolic.statements.errors import StatementError
 from .. import arrays, branches, operations, scalars
 from ..arrays import Array
-from ..errors import Frames, Unreadable, frames_here, frames_of, refusal
+from ..errors import Frames, Unreadable, failure, frames_here, refusal
 from ..sizes import COLUMNS, ROWS
-from ..traced_rule import OWN_NAMES, gradient, parameters, recurrence
+from ..traced_rule import OWN_NAMES, gradient, parameters, recurrence, state_name
 from .forks import Answers, Fork, Signs, explored, recall
 from .instance import Code, Instance, Leaves
 from .state import Path, in_words, is_users
@@ -91,12 +91,6 @@ def _is_range_check(error: Exception) -> bool:
     return is_raise and (is_users(frame.f_globals) or module.startswith("torch.optim."))
 
 
-def failure(error: Exception) -> StatementError:
-    text = str(error).strip().partition("\n")[0]
-    reason = error if isinstance(error, Unreadable) else f"it raised {type(error).__name__}: {text}"
-    return refusal(reason, frames_of(error))
-
-
 class Tracer:
     def __init__(self, code: Code) -> None:
         self.code, self.signs = code, Signs(code.keywords.originals)
@@ -126,9 +120,7 @@ class Tracer:
         """The variable for a value, named after the last key on the way to it."""
         if (path, like.shape) not in self.states:
             keys = [key.strip("_") for key in in_words(path).split(".")]
-            stem = next((key for key in reversed(keys) if key.isidentifier()), "state")
-            names = (f"{stem}{k if k > 1 else ''}" for k in range(1, len(self._names) + 2))
-            self._names.add(name := next(name for name in names if name not in self._names))
+            name = state_name(keys, self._names)
             self.states[path, like.shape] = Array.unknown(f"{name}′", like.shape)
         return self.states[path, like.shape]
 

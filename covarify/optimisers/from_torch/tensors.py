@@ -150,3 +150,14 @@ def sizes_in(arguments: Sequence[Any]) -> tuple[Term, ...]:
     if len(arguments) == 1 and isinstance(arguments[0], list | tuple):
         arguments = arguments[0]
     return tuple(as_number(size).term for size in arguments)
+
+
+def dtype_of(value: Any) -> Any:
+    return as_tensor(value).traced_cell.dtype
+
+
+def axes_of(input: Any, dim: Any) -> list[int]:
+    axes = range(len(array_of(input).shape))
+    if dim is None or not axes or (isinstance(dim, list | tuple) and not dim):
+        return list(axes)
+    return [axes[each] for each in (dim if isinstance(dim, list | tuple) else [dim])]

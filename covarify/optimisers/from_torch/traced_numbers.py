@@ -22,7 +22,6 @@ from ..sizes import COLUMNS, ROWS
 from .session import decide, guarded, refuse
 
 AS_TEXT = "(traced)"
-_RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 _SMOOTH = ("exp", "sin", "cos", "tan", "tanh", "sinh", "cosh", "atan", "asin", "acos", "erf")
 
 
@@ -166,14 +165,6 @@ def truncated(term: Term) -> Term:
     return operations.multiply(operations.function("sign", term), size)
 
 
-def floor_divide(left: Term, right: Term) -> Term:
-    return operations.function("floor", operations.divide(left, right))
-
-
-def remainder(left: Term, right: Term) -> Term:
-    return operations.subtract(left, operations.multiply(right, floor_divide(left, right)))
-
-
 def _logarithm(term: Term, base: Term | None = None) -> Term:
     natural = operations.function("log", term)
     return operations.divide(natural, _logarithm(base)) if base else natural
@@ -220,7 +211,7 @@ def _comparison(name: str) -> None:
         if is_infinite(other):
             require_finite(self.term)
             return getattr(operator, name)(0, other)
-        truth = scalars.compare(_RELATIONS[name], self.term, as_number(other).term)
+        truth = scalars.compare(scalars.RELATIONS[name], self.term, as_number(other).term)
         return decide(scalars.holds(truth))
 
     setattr(Number, f"__{name}__", method)
@@ -229,10 +220,10 @@ def _comparison(name: str) -> None:
 for _name, _operation in {
     **{"add": operations.add, "sub": operations.subtract, "mul": operations.multiply},
     **{"truediv": operations.divide, "pow": operations.power},
-    **{"floordiv": floor_divide, "mod": remainder},
+    **{"floordiv": operations.floor_divide, "mod": operations.remainder},
 }.items():
     _arithmetic(_name, _operation)
-for _name in _RELATIONS:
+for _name in scalars.RELATIONS:
     _comparison(_name)
 
 
