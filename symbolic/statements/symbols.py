@@ -158,9 +158,11 @@ class Symbols:
             raise StatementError(f"{name} must always take the same, positive number of arguments")
         for before, now in zip(first, arguments, strict=True):
             if before.shape != now.shape:
+                number = next((x.data for x in (before, now) if x.operator == "variable"), None)
+                fix = f"Declare {number} as a matrix" if number else "Transpose one"
                 raise StatementError(
                     f"{name} takes {in_words(before)} in one place and {in_words(now)} in another. "
-                    "Transpose one if that is meant, or use two functions"
+                    f"{fix} if that is meant, or use two functions"
                 )
         facts = [] if isinstance(function, OurFunction) else _expressed(name, function._kwargs)
         if sizes or any(argument.shape for argument in arguments):

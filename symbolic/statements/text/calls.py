@@ -23,7 +23,8 @@ def arguments(names: Names, node: Node) -> Sequence[Node]:
     if called in binders.FORMS:
         return [node.parts[0], *_bound_parts(node)]
     if called == "forall":
-        return [node.parts[1], *(part for each in _ranges(node) for part in each)]
+        bound = [part for each in _ranges(node) for part in each]  # It checks the count of parts.
+        return [node.parts[1], *bound]
     if called in _DERIVATIVES and (point := _point(node)):
         return [*node.parts[:-1], point]
     return node.parts

@@ -135,6 +135,8 @@ def test_a_symbolic_power_of_a_matrix_gets_a_note():
         ("sum(e, (e, 0, 1)) = 0", "must be a variable"),
         ("sum(x) = 0", "both limits"),
         ("forall((a, b), a = b)", r"forall\(\[x, y\]"),
+        ("forall(a > 0)", r"write forall\(y, "),
+        ("g(x) = g(point)", "Declare point as a matrix"),
         ("delta(a, b) > delta", r"delta\*\("),
         ("delta > delta(a, b)", r"delta\*\("),
     ],

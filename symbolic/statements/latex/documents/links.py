@@ -13,7 +13,7 @@ from ...from_sympy import Reader
 from ...statement import Reading, assemble
 from ...text.exponents import unstated
 from ..formulas.assembly import completed, restrict_measures
-from ..formulas.context import names_in
+from ..formulas.context import head_of, names_in
 from ..formulas.formula import Formula
 from ..formulas.names import WHOLE, Names
 from ..formulas.ties import lone_indices, refuse_a_definition_at_one_point, refuse_tied_names
@@ -54,6 +54,16 @@ def _refuse_a_term_named_apart(goal: Formula, used: set[str], names: Names) -> N
             )
 
 
+def _lacks_a_definition(goal: Formula, hypotheses: list[Formula], names: Names) -> str | None:
+    """The name on the left of a first link, if nothing else speaks of it."""
+    name = head_of(goal.subject) if goal.subject else None
+    if name is None or any(name in names_in(each.term) for each in hypotheses):
+        return None
+    equation = next(x for x in reversed(subterms(goal.term)) if x.operator == "equal")
+    is_a_step = name in names.declared and names.declared[name].kind == "sequence"
+    return name if is_a_step or name not in names_in(equation.arguments[1]) else None
+
+
 def reading_of(goal: Formula, hypotheses: list[Formula], names: Names) -> Reading:
     reader = Reader()
     formulas = completed([goal, *hypotheses], names, reader)
@@ -73,6 +83,10 @@ def reading_of(goal: Formula, hypotheses: list[Formula], names: Names) -> Readin
         f"a hypothesis holds for one {index} only, as it has no \\forall {index}"
         for index in lone_indices(first, given, names)
     )
+    if name := _lacks_a_definition(goal, hypotheses, names):
+        reader.notes.append(
+            f"nothing is given about {name}. If this link defines it, write `define` for `check`"
+        )
     try:
         reading = assemble(reader, first, given)
     except StatementError as error:

@@ -1,9 +1,10 @@
 """A paper's directives and displays, as the claims that they make."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ....kernel.terms import Term
 from ...errors import StatementError
 from ...statement import Reading
 from ..formulas.context import Context, names_in
@@ -36,6 +37,7 @@ class _Scope:
     names: Names
     measures: dict[str, str]
     hypotheses: tuple[Hypothesis, ...] = ()
+    bars: dict[str, str] = field(default_factory=dict)
 
 
 def read_paper(file: Path, name: str) -> list[Link]:
@@ -76,7 +78,8 @@ class _Paper:
         if isinstance(event, Boundary):
             if event.opens:
                 self._outer.append(self._scope)
-                self._scope = replace(self._scope, measures=dict(self._scope.measures))
+                measures, bars = dict(self._scope.measures), dict(self._scope.bars)
+                self._scope = replace(self._scope, measures=measures, bars=bars)
             else:
                 self._scope = self._outer.pop()
         elif isinstance(event, Display):
@@ -113,30 +116,45 @@ class _Paper:
 
     def _read(self, atoms: Atoms, place: Place, are_given: bool) -> list[Formula]:
         given = [hypothesis.formula.term for hypothesis in self._scope.hypotheses]
-        context = Context(self._scope.names, self._scope.measures, given)
+        context = Context(self._scope.names, self._scope.measures, given, self._scope.bars)
         try:
             return read_formulas(atoms, context, are_given) or place.refuse("this display is empty")
         except Undeclared as error:
             self.undeclared.add(atoms, context.names, error.args[0])
         except StatementError as error:
             self.refuse(error)
+            if self.undeclared:
+                self.undeclared.add(atoms, context.names, None)
         return []
 
     def _assume(self, formulas: Iterable[Formula]) -> None:
         hypotheses = (*self._scope.hypotheses, *map(Hypothesis, formulas))
         self._scope = replace(self._scope, hypotheses=hypotheses)
 
+    def _is_defined(self, subject: Term) -> bool:
+        """Then a second equation for it is a claim."""
+        return any(each.formula.subject is subject for each in self._scope.hypotheses)
+
     def _display(self, display: Display) -> None:
         if display.troubles:
             return self.refuse(display.troubles[0])
         is_given = display.asker.word == "given"
-        formulas = self._read(display.atoms, display.place, is_given)
+        defines = display.asker.word == "define"
+        formulas = self._read(display.atoms, display.place, is_given or defines)
         if is_given or self.undeclared:
             return self._assume(formulas if is_given else ())
         if len(self.links) + len(formulas) > MOST_CLAIMS:
             display.place.refuse(f"a paper can have {MOST_CLAIMS:,} claims. Split it")
-        expected = "refuted" if display.asker.rest else "proved"
+        if defines and formulas and not any(each.subject for each in formulas):
+            display.place.refuse(
+                "no chain here starts with a name and =, so nothing is defined. Use `check`, and "
+                "state the first link in a `given`"
+            )
+        expected = "refuted" if display.asker.rest.startswith("refuted") else "proved"
         for goal in formulas:
+            if defines and goal.subject and not self._is_defined(goal.subject):
+                self._assume([goal])
+                continue
             hypotheses = bearing_on(goal.term, self._scope.hypotheses)
             try:
                 reading = reading_of(goal, hypotheses, self._scope.names)

@@ -27,12 +27,12 @@ class UndeclaredNames:
     def __bool__(self) -> bool:
         return bool(self._found)
 
-    def add(self, atoms: Atoms, names: Names, culprit: Atom) -> None:
-        """All that a formula lacks. The parser stopped at the culprit."""
+    def add(self, atoms: Atoms, names: Names, culprit: Atom | None) -> None:
+        """All that a formula lacks. The parser stopped at the culprit, or for another reason."""
         bound = {name for atom in everywhere(atoms) for name in _bound_by(atom)}
         bound |= {b.nucleus for a, b in pairwise(atoms) if a.is_sign("∀")}
         found = list(_names(atoms, names, bound, ""))
-        if not any(atom.nucleus == culprit.nucleus for atom, _ in found):
+        if culprit and not any(atom.nucleus == culprit.nucleus for atom, _ in found):
             kind = "integer" if culprit.nucleus in bound else _guess(culprit, None, "")
             known = names.declared.get(culprit.nucleus)
             if known:
@@ -49,7 +49,8 @@ class UndeclaredNames:
 
     def _record(self, atom: Atom, kind: str, others: list[Atom]) -> None:
         steps = {spelled(x.below) for x in others if x.nucleus == atom.nucleus and x.below}
-        if atom.below and kind != "function" and any("+" in x or "-" in x for x in steps):
+        is_stepping = any(("+" in x or "-" in x) and "|" not in x for x in steps)
+        if atom.below and kind != "function" and is_stepping:
             atom, kind = replace(atom, below=()), "sequence" if kind == "scalar" else "vectors"
         name = _as_typed(atom)
         place, earlier = self._found.get(name, (atom.place, "scalar"))
@@ -108,12 +109,15 @@ def _names(atoms: Atoms, names: Names, bound: set[str], where: str) -> Iterator[
         below, above, length = atom.below, atom.above, built_ins.run_of_letters(atoms, at)
         if not length and (match := names.match(atoms, at)):
             below, above, length = match.below, match.above, match.end - at
-        elif not length and atom.is_name and not _needs_none(atom, following, bound, where):
-            marks = [x for x in above[:1] if x.is_sign("*", "\\star", "'")]
+        elif not length and atom.is_name and not _needs_none(atoms, at, bound, where):
             is_indexed = any(each.nucleus in bound for each in everywhere(below))
             before = atoms[at - 1].text if at else where
             kind = _guess(atom, following, "index" if where == "index" else before)
             kind = "vector" if is_indexed and kind == "scalar" else kind
+            kind = "function" if _is_plainly_called(atoms, at) else kind
+            # On a function, a prime is its derivative.
+            signs = ("*", "\\star") if kind == "function" else ("*", "\\star", "'")
+            marks = [x for x in above[:1] if x.is_sign(*signs)]
             yield replace(atom, below=() if is_indexed else below, above=tuple(marks)), kind
             if not any(each.is_sign("+", "-") for each in below):
                 below = ()
@@ -126,12 +130,25 @@ def _names(atoms: Atoms, names: Names, bound: set[str], where: str) -> Iterator[
         at += length or 1
 
 
-def _needs_none(atom: Atom, following: Atom | None, bound: set[str], where: str) -> bool:
+def _is_plainly_called(atoms: Atoms, at: int) -> bool:
+    """Nobody brackets one name as a factor, or a list."""
+    ahead = atoms[at + 1 : at + 4]
+    if not ahead[2:] or not ahead[0].is_sign("(") or not ahead[1].is_name:
+        return False
+    is_closed = ahead[2].is_sign(")") and not ahead[1].above
+    return is_closed or ahead[2].is_sign(",", ";", "|", "‖")
+
+
+def _needs_none(atoms: Atoms, at: int, bound: set[str], where: str) -> bool:
+    atom, following = atoms[at], atoms[at + 1] if atoms[at + 1 :] else None
     if atom.kind == "word":
         is_prose = following is None or atom.text in (*logic.KEYWORDS, "Id")
         is_known = built_ins.is_known(atom.text) or means.is_a_moment(atom, following)
         return is_known or where in ("norm", "index") or is_prose
-    is_constant = atom.is_letter("I") or (atom.is_letter("e", "π") and not atom.below)
+    is_marked = bool(atom.below) or any(x.is_sign("*", "\\star") for x in atom.above[:1])
+    is_a_policy = atom.is_letter("π") and _is_plainly_called(atoms, at)
+    is_a_number = atom.is_letter("e", "π") and not is_marked and not is_a_policy
+    is_constant = atom.is_letter("I") or is_a_number
     is_set = atom.is_letter("R", "Z") and atom.font == "mathbb"
     is_mark = atom.is_letter({"power": "T", "norm": "F"}.get(where, ""))
     return (

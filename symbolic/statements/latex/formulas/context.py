@@ -1,10 +1,10 @@
 """What a formula is read against."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from ....kernel.terms import FUNCTIONS, VARIABLES, Term, inputs_of, subterms
+from ....kernel.terms import FUNCTIONS, ONE, VARIABLES, Term, inputs_of, subterms
 from .names import Names
 
 
@@ -13,6 +13,14 @@ def name_of(term: Term) -> str | None:
     if term.operator in FUNCTIONS:
         return str(term.data[0])
     return term.data if term.operator in VARIABLES else None
+
+
+def head_of(side: Term) -> str | None:
+    """The name, if the side of an equation is a variable, or a function at a point."""
+    if side.operator == "trace" and side.arguments[0].shape == (ONE, ONE):
+        side = side.arguments[0]  # The scalar value of a function of a matrix.
+    is_a_slope = side.operator == "apply" and any(side.data[1])
+    return None if is_a_slope else name_of(side)
 
 
 def names_in(*terms: Term) -> set[str]:
@@ -31,6 +39,7 @@ class Context:
     names: Names
     measures: dict[str, str]  # Which variables each named measure is of, and the reverse.
     hypotheses: Sequence[Term] = ()
+    bars: dict[str, str] = field(default_factory=dict)  # Where each function has its bar.
 
     @cached_property
     def definite(self) -> set[Term]:

@@ -23,6 +23,7 @@ class Formula:
     term: Term
     place: Place
     notes: tuple[str, ...] = ()  # On how it was read.
+    subject: Term | None = None  # What it would define: see `Link`.
 
 
 def read_formulas(atoms: Atoms, context: Context, are_given: bool) -> list[Formula]:
@@ -39,7 +40,8 @@ def read_formulas(atoms: Atoms, context: Context, are_given: bool) -> list[Formu
         except Rejected as error:
             fix = shapes.DECLARE if context.names.are_open else _DECLARE
             parser.last.refuse(str(error).replace(shapes.DECLARE, fix))
-        found += [Formula(*link, (*parser.notes, *remarks)) for link in links]
+        notes = *parser.notes, *remarks
+        found += [Formula(link.formula, link.place, notes, link.subject) for link in links]
         context.names = parser.names
     return found
 

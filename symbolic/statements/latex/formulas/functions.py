@@ -13,6 +13,7 @@ from ...limits import MOST_ORDER
 from ...symbols import Symbols
 from ...text import binders, shapes
 from ..source.atoms import Atom, Atoms, spelled, split
+from . import bars
 from .names import Declaration, Match, Undeclared
 from .scripts import indices, is_transposition, scripted, whole
 from .slots import slot
@@ -63,7 +64,8 @@ def inputs(parser: Parser, function: Declaration, below: Atoms) -> list[Term]:
     extra = [parser.value(part) for part in split(below, ",")] if below else []
     for index in extra:
         parser.indices.get(index, set()).add(None)
-    return [shapes.lowered(shapes.value(each)) for each in (*parser.listed(), *extra)]
+    listed = bars.arguments(parser, function.name)
+    return [shapes.lowered(shapes.value(each)) for each in (*listed, *extra)]
 
 
 def applied(parser: Parser, function: Declaration, match: Match) -> Term:

@@ -11,6 +11,7 @@ from ....kernel.variables import free_variables, functions
 from ...text import matrices, shapes
 from ...text.names import built_in
 from ..source.atoms import Atom, Atoms, everywhere, spelled
+from ..source.commands import CLOSERS
 from .scripts import scripted
 
 if TYPE_CHECKING:
@@ -48,8 +49,14 @@ def barred(parser: Parser, is_a_determinant: bool = False) -> Term:
 def _content(parser: Parser, opener: Atom) -> tuple[Term, Atom]:
     with parser.enclosed(*[opener.text] * (not opener.side)):
         term = shapes.value(parser.sum())
-    if not parser.peek():
+    following = parser.peek()
+    if following is None:
         opener.refuse(f"a {opener.text} is not closed")
+    if following.is_sign(*CLOSERS.values(), ","):
+        opener.refuse(
+            f"a {opener.text} is not closed. One alone can part the arguments of a declared "
+            "function, if they have no other bar outside brackets. A mean takes no condition"
+        )
     if not parser.sees(opener.text):
         parser.stuck(f"cannot stand inside {opener.text} {opener.text}")
     return term, parser.take()

@@ -13,7 +13,13 @@ from .tokens import Place, Stream, Text, Token
 
 MOST_BYTES = 20_000_000
 KINDS = ("scalar", "integer", "vector", "matrix", "function", "sequence", "random")
-WORDS = (*KINDS, "given", "check", "reset")
+WORDS = (*KINDS, "given", "check", "define", "reset")
+# Those that take no formula, and how to write each.
+_BARE = {
+    "check": "`check` or `check refuted`, before the display",
+    "define": "`define` before the display, or `given` before a formula",
+    "reset": "`reset`",
+}
 _LONE_FORMULA = re.compile(r"\s*\$(?=[^$\n]*(?:[=<>]|\\[lg]e))[^$\n]+\$[., \t]*\n[ \t]*\n")
 _LIKE_A_DIRECTIVE = re.compile(r"\s*([A-Za-z]{6,10})\s*([:：]?)\s*([A-Za-z]*)(.*)", re.DOTALL)
 
@@ -27,7 +33,7 @@ class Directive:
 
     @property
     def awaits_a_display(self) -> bool:
-        return self.word == "check" or (self.word == "given" and not self.rest)
+        return self.word in ("check", "define") or (self.word == "given" and not self.rest)
 
     def atoms(self, text: str) -> Atoms:
         rows = text.replace("$", " ").replace("\n", "\\\\ ")
@@ -98,9 +104,8 @@ def directive_in(comment: str, place: Place, macros: Macros) -> Directive | None
         fix = f"Did you mean {near[0]}?" if near else f"The directives are {', '.join(WORDS)}"
         place.refuse(f"`{word or rest[:20]}` is no directive. {fix}")
     rest = re.sub(r"(?<!\\)%.*", "", rest).strip()
-    if word in ("check", "reset") and rest.rstrip(".") not in ("", "refuted" * (word == "check")):
-        fix = "`check` or `check refuted`, before the display" if word == "check" else "`reset`"
-        place.refuse(f"`{rest[:40]}` cannot follow `{word}`. Write {fix}")
+    if word in _BARE and rest.rstrip(".") not in ("", "refuted" * (word == "check")):
+        place.refuse(f"`{rest[:40]}` cannot follow `{word}`. Write {_BARE[word]}")
     if word == "given" and rest.endswith(","):
         place.refuse("this `given` ends with a comma. Start each line with `covarify: given`")
     return Directive(word, rest, place, macros)

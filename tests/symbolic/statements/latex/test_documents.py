@@ -368,3 +368,94 @@ def test_any_document_gives_links_or_a_statement_error(read):
         except cv.StatementError as error:
             assert re.match(r"paper\.\w+:\d+: ", str(error)), text
     assert accepted > 100
+
+
+@pytest.mark.parametrize(
+    ("before", "display", "assumed", "claimed"),
+    [
+        ([], "a = 2b = b + b", ["a = 2·b"], ["2·b = b + b"]),
+        ([], r"a = 2b, \quad c = 3a = 6b", ["a = 2·b", "c = 3·a"], ["3·a = 6·b"]),
+        ([], r"a = b \text{ and } c = a \le b", ["a = b", "c = a"], ["a ≤ b"]),
+        ([], r"a = 2b \\ a = b + b", ["a = 2·b"], ["a = b + b"]),
+        ([], r"a = 2b \\ a^2 = 4b^2 \\ c \le a", ["a = 2·b"], ["a² = 4·b²", "c ≤ a"]),
+        ([], r"a = b \\ f'(a) = c", ["a = b"], ["f′(a) = c"]),
+        (["given a = b"], "a = 2b, c = a", ["a = b"], ["a = 2·b"]),
+        ([], "w_1 = 2w_0 > 0", ["w(1) = 2·w(0)"], ["2·w(0) > 0"]),
+    ],
+)
+def test_define_assumes_only_the_first_equation_for_a_name(read, before, display, assumed, claimed):
+    lines = "scalar a, b, c", "function f", "sequence w", *before, "define"
+    links = read(f"{directives(*lines)}\\begin{{gather}}{display}\\end{{gather}}")
+    assert (goals(links), given(links[-1])) == (claimed, assumed)
+    assert {link.expected for link in links} == {"proved"}
+
+
+def test_a_definition_holds_from_its_line_to_the_end_of_its_environment(read):
+    start = directives("vector x : n", "function f")
+    chain = r"$$\forall x: f(x) = \|x\|^2 = x^\top x$$" + "\n"
+    later = f"{CHECK}$$\\nabla f(x) = 2x$$\n"
+    proof = f"\\begin{{proof}}\n{directives('define')}{chain}{later}\\end{{proof}}"
+    links = read(start + proof + later)
+    statuses = [prove_statement(link.reading, 30).status for link in links]
+    assert statuses == ["proved", "proved", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (directives("define") + r"$$a \le b = b$$", "nothing is defined"),
+        (directives("define") + r"$$a = b \implies b = a$$", "nothing is defined"),
+        (directives("define") + r"$$a = b = b \quad \text{if $b > 0$}$$", "passed over"),
+        (directives("define a = b") + "$$a = b$$", "`given` before a formula"),
+    ],
+)
+def test_what_defines_nothing_is_refused(read, text, cause):
+    with pytest.raises(cv.StatementError, match=cause):
+        read(SCALARS + text)
+
+
+@pytest.mark.parametrize(
+    ("before", "display", "noted"),
+    [
+        ([], "a = 2b = b + b", [True, False]),
+        ([], "w_1 = 2w_0", [True]),
+        ([], "a = 2a - a", [False]),
+        ([], r"a \le b", [False]),
+        (["given a = b"], "a = 2b", [False]),
+    ],
+)
+def test_a_link_that_looks_like_a_definition_is_noted(read, before, display, noted):
+    links = read(f"{SCALARS}{directives('sequence w', *before, 'check')}$${display}$$")
+    assert ["`define`" in "".join(link.reading.notes) for link in links] == noted
+
+
+def test_a_function_keeps_its_bar_while_a_hypothesis_may_use_it(read):
+    start = directives("scalar a, b", "function p")
+    plain = f"{CHECK}$$p(a, b) > 0$$\n"
+    barred = f"\\begin{{proof}}\n{CHECK}$$p(a \\mid b) > 0$$\\end{{proof}}\n"
+    first, second = read(start + barred + plain)
+    assert "read as a comma" in first.reading.notes[0] and not second.reading.notes
+    with pytest.raises(cv.StatementError, match="no bar elsewhere"):
+        read(start + directives("given p(a, b) > 0") + barred)
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"\pi^*(y \mid x) = \frac{1}{Z(x)} \pi_{\text{ref}}(y \mid x) e^{r(x, y) / \beta}",
+        r"\pi(a \mid s) \le 1",
+        r"\sigma'(z) = \sigma(z) (1 - \sigma(z))",
+        r"D_{\mathrm{KL}}(q \,\|\, p) \ge 0",
+        r"\mathbf{P}_{k|k} = (\mathbf{I} - \mathbf{K}_k \mathbf{H}) \mathbf{P}_{k|k-1}",
+    ],
+)
+def test_the_guesses_let_a_usual_formula_be_read(read, display):
+    text = f"{CHECK}$${display}$$"
+    with pytest.raises(cv.StatementError, match="not declared") as error:
+        read(text)
+    assert read("\n".join([*str(error.value).splitlines()[1:], text]))
+
+
+def test_names_are_listed_from_a_formula_that_fails_for_their_lack(read):
+    with pytest.raises(cv.StatementError, match="a, g, c are not declared"):
+        read(f"{CHECK}$$a = 1$$\n{CHECK}$$\\mathbb{{E}}[g] = c$$")
