@@ -37,7 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if words[:1] == ["prove"]:
             words = COMMANDS["prove"].shielded(words)
-        options = _parser(*words[:1]).parse_args(words)
+        options = _options(words)
         code: int = COMMANDS[options.command].run(options)
     except UsageError as error:
         complain(str(error))
@@ -51,19 +51,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return code
 
 
-def _parser(first: str = "") -> argparse.ArgumentParser:
-    """If the first word is a command, nothing else is loaded."""
+def _options(words: list[str]) -> argparse.Namespace:
+    """If the first word is a command, nothing else is loaded, and an error shows its own usage."""
+    if words and words[0] in COMMANDS:
+        module = COMMANDS[words[0]].module
+        parser = argparse.ArgumentParser(prog=f"covarify {words[0]}", description=module.__doc__)
+        module.configure(parser)
+        return parser.parse_args(words[1:], argparse.Namespace(command=words[0]))
+    return _parser().parse_args(words)
+
+
+def _parser() -> argparse.ArgumentParser:
+    from importlib.metadata import version
+
     parser = argparse.ArgumentParser(
         prog="covarify", description="Machine-check theorems about learning rules."
     )
-    if first not in COMMANDS:
-        from importlib.metadata import version
-
-        parser.add_argument(
-            "--version", action="version", version=f"covarify {version('covarify')}"
-        )
+    parser.add_argument("--version", action="version", version=f"covarify {version('covarify')}")
     commands = parser.add_subparsers(dest="command", required=True)
-    for name in (first,) if first in COMMANDS else COMMANDS:
-        module = COMMANDS[name].module
+    for name, command in COMMANDS.items():
+        module = command.module
         module.configure(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
     return parser

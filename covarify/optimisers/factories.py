@@ -28,8 +28,15 @@ def check_call(library: str, code: Any, layer: Any, given: Mapping[str, Any]) ->
         raise TypeError(f"cv.Rule.from_{library} needs {_EXAMPLES[library]}, not {code!r}")
     if not isinstance(layer, bool):
         raise TypeError(f"layer must be True or False, not {layer!r}")
+    other = "optax" if library == "torch" else "torch"
+    if any(_package(each) == other for each in (code, *getattr(code, "__mro__", ()))):
+        raise TypeError(f"{name_of(code)} is an optimiser for {other}. Use cv.Rule.from_{other}")
     positional: list[Any] = [[]] if library == "torch" else []  # The parameters.
     _check_names(code, given, *positional)
+
+
+def _package(code: Any) -> str:
+    return str(getattr(code, "__module__", "")).partition(".")[0]
 
 
 def _check_names(code: Any, given: Mapping[str, Any], *positional: Any) -> None:

@@ -124,6 +124,12 @@ def test_replay_refuses_what_is_no_certificate(tmp_path, content, code):
     assert cli.main(["replay", str(tmp_path)]) == code
 
 
+def test_an_unknown_option_shows_those_of_its_command(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        cli.main(["prove", "x = x", "--vector", "x:n"])
+    assert "[--matrix A:m,n]" in capsys.readouterr().err
+
+
 def test_a_report_never_replaces_a_claim_file(project):
     file = project.write("mine.py", GOOD)
     assert cli.main(["check", "--json", str(file)]) == 2

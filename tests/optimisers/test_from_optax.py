@@ -185,6 +185,13 @@ def test_bad_calls(optax):
         cv.Rule.from_optax(lambda: 3)
 
 
+def test_the_other_library_is_named(optax, torch):
+    with pytest.raises(TypeError, match=r"Use cv\.Rule\.from_torch"):
+        cv.Rule.from_optax(type("Own", (torch.optim.SGD,), {}), lr=a)
+    with pytest.raises(TypeError, match=r"Use cv\.Rule\.from_optax"):
+        cv.Rule.from_torch(optax.sgd, learning_rate=a)
+
+
 def test_jax_is_left_as_it_was(stateless, jnp):
     import jax
 
