@@ -14,7 +14,7 @@ from ..special_functions import floats_of
 from .ranges import operands_of
 
 _MINUS_ONE = number(-1)
-_HIGHEST_POWER = 16  # To multiply out. Each factor may add half a unit in the last place.
+_HIGHEST_POWER = 16  # To multiply out. Each factor may add a unit in the last place.
 _WRITTEN_OUT: dict[str, Callable[..., Array]] = {
     "add": lambda *matrices: reduce(np.add, matrices),
     **{"if": np.where, "equal": np.equal, "unequal": np.not_equal, "not": np.logical_not},
@@ -115,6 +115,8 @@ class Lowering:
         if not 0 < size <= _HIGHEST_POWER or (2 * size).q != 1:
             return self._call(np.power, base, exponent)
         factors = [] if size.q == 1 else [self._call(np.sqrt, base)]
+        if factors and size > 1 and size.floor() % 2 == 0:  # √−0 is −0, and no factor undoes that.
+            factors = [self._call(np.abs, *factors)]
         for bit in reversed(f"{int(size.floor()):b}"):
             factors += [base] if bit == "1" else []
             base = self._call(np.square, base)

@@ -19,10 +19,8 @@ Lanes = Any
 fma = partial(builtin, "fma")
 
 _ROUNDER = 1.5 * 2**52  # Adding it leaves the nearest integer in the last bits.
-_LOG_TWO = (
-    0.6931471803691238,
-    1.9082149292705877e-10,
-)  # The first is short, so its multiples are exact.
+# The first is short, so its multiples are exact.
+_LOG_TWO = 0.6931471803691238, 1.9082149292705877e-10
 _HALF_PI = 1.5707963267948966, 6.123233995736766e-17, -1.4973849048591698e-33
 _TWO_THIRDS = 2 / 3, 2.0**-53 / 3
 _SMALLEST = 2.0**-1022

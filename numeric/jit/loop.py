@@ -5,16 +5,16 @@ number of cores.
 """
 
 import math
-import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
+from ..batches import Group, groups
 from ..compiler.source import Program
 from . import machine
+from .cores import share
 from .drivers import Job, driver
 from .tiles import Tile, compile_model
 
@@ -23,15 +23,13 @@ TASK_OPERATIONS, TASK_BYTES = 2**24, 2**21
 
 
 class _Task(NamedTuple):
-    entries: slice  # Of the flattened batch.
-    places: tuple[Any, ...]  # The same entries, as indices into the batch axes.
+    group: Group
     points: slice
     prepared: Array
 
     def of(self, array: Array) -> Array:
         """Its part of an array of shape (*batch, N, width), as packed float64."""
-        part = array[(*self.places, self.points)]
-        return np.require(part if part.ndim == 3 else part[None], np.float64, ["C", "A"])
+        return np.require(self.group.of(array, self.points), np.float64, ["C", "A"])
 
 
 class Loop:
@@ -48,11 +46,10 @@ class Loop:
         result = np.empty((math.prod(theta.shape[:-1]), x.shape[-2], len(self._program.graph.rows)))
 
         def fill(task: _Task) -> None:
-            points, target = task.of(x), result[task.entries, task.points]
+            points, target = task.of(x), result[task.group.entries, task.points]
             own.run(self._model, task.prepared, points, points[..., :0], target)
 
-        for _ in _in_order(fill, list(self._tasks(theta, x, 0))):
-            pass
+        share(self._tasks(theta, x, 0), fill, lambda *_: None)
         return result
 
     def sums(self, theta: Array, x: Array, weights: Array, residual: Array) -> tuple[Array, Array]:
@@ -63,62 +60,48 @@ class Loop:
         elif residual is not None:
             job, extra = "residual", residual
         own = driver(self._tile, job)
-        size = own.products.size
+        size, places, entries = own.products.size, own.products.places, math.prod(theta.shape[:-1])
+        metric = np.zeros((entries, n, n))
+        pull = None if residual is None else np.zeros((entries, n))
+        total: Array = None
 
         def add_up(task: _Task) -> Array:
-            part = np.zeros((len(task.prepared), size))
+            part = np.zeros((task.group.size, size))
             own.run(self._model, task.prepared, task.of(x), task.of(extra), part)
             return part
 
-        total = np.zeros((math.prod(theta.shape[:-1]), size))
-        tasks = list(self._tasks(theta, x, size))
-        for task, part in zip(tasks, _in_order(add_up, tasks), strict=True):
-            total[task.entries] += part
-        square = np.take(total, own.products.places, axis=1)
-        return square[:, :n, :n], None if residual is None else square[:, n, :n]
+        def collect(task: _Task, part: Array) -> None:
+            nonlocal total
+            total = np.add(total, part, out=total) if task.points.start else part
+            if task.points.stop >= x.shape[-2]:
+                # In its default mode, `take` would write to a copy first.
+                np.take(total, places[:n, :n], 1, out=metric[task.group.entries], mode="clip")
+                if pull is not None:
+                    pull[task.group.entries] = total[:, places[n, :n]]
+
+        share(self._tasks(theta, x, size), add_up, collect)
+        return metric, pull
 
     def _tasks(self, theta: Array, x: Array, sums: int) -> Iterator[_Task]:
-        tile, batch, count = self._tile, theta.shape[:-1], x.shape[-2]
-        operations = len(self._program.graph.calls) + tile.height + tile.outputs * sums
+        tile, graph, count = self._tile, self._program.graph, x.shape[-2]
+        operations = len(graph.calls) + tile.height + tile.outputs * sums
         copied = 8 * (tile.inputs + tile.outputs)
         tiles = min(TASK_OPERATIONS // operations, TASK_BYTES // copied) // tile.length
-        length, entries = max(tiles, 8) * tile.length, math.prod(batch) if count else 0
-        together = max(min(length // max(count, 1), TASK_BYTES // (8 * sums + 8)), 1)
-        for first in range(0, entries, together):
-            size = min(together, entries - first)
-            flat = np.arange(first, first + size) if size > 1 else first
-            places = np.unravel_index(flat, batch) if batch else ()
-            prepared = self._prepared(theta[places].astype(np.float64), size)
+        length = max(tiles, 8) * tile.length
+        held = 8 * (sums + theta.shape[-1] + len(graph.handed) + len(graph.scales) + theta.ndim)
+        together = max(min(length // max(count, 1), TASK_BYTES // held), 1)
+        for group in groups(theta.shape[:-1], together) if count else ():
+            prepared = self._prepared(group.of(theta).astype(np.float64))
             for start in range(0, count, length):
-                points = slice(start, start + length)
-                yield _Task(slice(first, first + size), places, points, prepared)
+                yield _Task(group, slice(start, start + length), prepared)
 
-    def _prepared(self, theta: Array, size: int) -> Array:
-        scales, handed = self._program.prepare(*theta.T)
-        if size == 1:
+    def _prepared(self, theta: Array) -> Array:
+        """For each entry, what the model's code takes from the parameters."""
+        if len(theta) == 1:
+            scales, handed = self._program.prepare(*theta[0])
             return np.array([[*handed, *scales]], np.float64)
-        prepared = np.empty((size, len(handed) + len(scales)))
+        scales, handed = self._program.prepare(*theta.T)
+        prepared = np.empty((len(theta), len(handed) + len(scales)))
         for column, values in enumerate([*handed, *scales]):
             prepared[:, column] = values
         return prepared
-
-
-def _cores() -> int:
-    """Those that the process may use, and no more than it allows BLAS."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    allowed = os.environ.get("OMP_NUM_THREADS", "")
-    return min(cores or 1, int(allowed)) if allowed.isdecimal() else cores or 1
-
-
-def _in_order(work: Callable[[_Task], Any], tasks: list[_Task]) -> Iterator[Any]:
-    workers = min(_cores(), len(tasks) // 2)
-    if workers < 2:
-        yield from map(work, tasks)
-        return
-    with ThreadPoolExecutor(workers, initializer=_setter(np.geterr())) as pool:
-        yield from pool.map(work, tasks)
-
-
-def _setter(errors: Any) -> Callable[[], Any]:
-    """A new thread does not inherit `np.errstate`."""
-    return lambda: np.seterr(**errors)

@@ -24,7 +24,17 @@ def _has_llvmlite() -> bool:
     """Another package may have brought one that is older than the extra allows."""
     try:
         return tuple(map(int, metadata.version("llvmlite").split(".")[:2])) >= (0, 45)
-    except metadata.PackageNotFoundError:
+    except (metadata.PackageNotFoundError, ValueError):
+        return False
+
+
+def _loop_is_quick() -> bool:
+    """A broken llvmlite, or one that does not know this processor, must not stop "auto"."""
+    try:
+        from ..jit import machine
+
+        return bool(machine.host().has_fma)
+    except (ImportError, OSError, RuntimeError):
         return False
 
 
@@ -61,10 +71,10 @@ class Backends:
     def _loop(self) -> "Loop | None":
         if not _has_llvmlite():
             return None
-        from ..jit import code, loop, machine
-
-        if self._backend == "auto" and not machine.host().has_fma:
+        if self._backend == "auto" and not _loop_is_quick():
             return None
+        from ..jit import code, loop
+
         try:
             return loop.Loop(self._program, self._outputs)
         except code.Lacking:

@@ -2,50 +2,47 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
+from ..batches import Group, groups
 from ..compiler.source import Program
-from .gram import PANEL_LENGTH
 
 # The rows of one chunk should fit the cache, yet be long enough to dwarf the cost of a call.
 CACHE_BYTES = 2**20
 SHORTEST, LONGEST = 4096, 32768
-MOST_BYTES = 6 * 2**20
+MOST_BYTES, MOST_SUMS = 6 * 2**20, 2**18
 
 
 class Chunk(NamedTuple):
     """Some entries of the flattened batch, at some of the N inputs."""
 
-    entries: slice
-    places: tuple[Any, ...]  # The same entries, as indices into the batch axes.
+    group: Group
     inputs: slice
     fixed: list[Array]  # Each is a number, or has the shape (entries, 1).
     rows: Array  # (rows, entries, inputs). The next chunk overwrites them.
 
     def of(self, array: Array) -> Array:
         """This chunk of an array of shape (*batch, N, ...), as (entries, inputs, ...)."""
-        part = array[(*self.places, self.inputs)]
-        return part if self.rows.shape[1] > 1 else part[None]
+        return self.group.of(array, self.inputs)
 
 
-def sweep(program: Program, theta: Array, x: Array) -> Iterator[Chunk]:
-    """`theta` is (*batch, n) and `x` is (*batch, N, d). Scratch is local, so threads can share."""
+def sweep(program: Program, theta: Array, x: Array, sums: int = 0) -> Iterator[Chunk]:
+    """`theta` is (*batch, n) and `x` is (*batch, N, d). Scratch is local, so threads can share.
+
+    `sums` counts the numbers that the caller keeps for each entry of a chunk.
+    """
     batch, (count, width) = theta.shape[:-1], x.shape[-2:]
-    height, entries = program.row_count + width, math.prod(batch)
+    height = program.row_count + width
     length = min(max(CACHE_BYTES // (8 * height), SHORTEST), LONGEST)
-    length = max(min(length, MOST_BYTES // (8 * height)), 16)
-    length -= length % PANEL_LENGTH if length > PANEL_LENGTH else 0
-    together = max(1, min(entries, length // max(count, 1)))
+    length = max(min(length, MOST_BYTES // (8 * height)) // 16, 1) * 16  # In whole vectors.
+    together = max(min(math.prod(batch), length // max(count, 1), MOST_SUMS // max(sums, 1)), 1)
     scratch = _aligned(height, together * min(count, length))
-    for first in range(0, entries if count else 0, together):
-        size = min(together, entries - first)
-        flat = np.arange(first, first + size) if size > 1 else first
-        places = np.unravel_index(flat, batch) if batch else ()
-        values = theta[places].astype(np.float64)
-        fixed, prepared = program.prepare(*(values.T[..., None] if size > 1 else values))
+    for group in groups(batch, together) if count else ():
+        size, values = group.size, group.of(theta).astype(np.float64)
+        fixed, prepared = program.prepare(*(values.T[..., None] if size > 1 else values[0]))
         rows = None
         for start in range(0, count, length):
             span = min(length, count - start)
@@ -53,14 +50,15 @@ def sweep(program: Program, theta: Array, x: Array) -> Iterator[Chunk]:
                 rows = scratch[:, : size * span].reshape(height, size, span)
                 views = list(rows if size > 1 else rows[:, 0])
                 targets, moving = views[: program.row_count], views[program.row_count :]
-            part = x[(*places, slice(start, start + span))]
+            inputs = slice(start, start + span)
+            part = group.of(x, inputs)
             if size == 1 and width == 1 and part.dtype == np.float64 and part.flags.c_contiguous:
-                program.sweep(prepared, [part[:, 0]], targets)
+                program.sweep(prepared, [part[0, :, 0]], targets)
             else:
                 for column, row in enumerate(moving):
                     np.copyto(row, part[..., column])
                 program.sweep(prepared, moving, targets)
-            yield Chunk(slice(first, first + size), places, slice(start, start + span), fixed, rows)
+            yield Chunk(group, inputs, fixed, rows)
 
 
 def _aligned(height: int, length: int) -> Array:

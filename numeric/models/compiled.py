@@ -195,7 +195,7 @@ class CompiledModel:
             lower = np.zeros((math.prod(theta.shape[:-1]), len(below)))
             for chunk in sweep(program, theta, x):
                 rows = chunk.rows[: width * len(below)].reshape(width, -1, *chunk.rows.shape[1:])
-                lower[chunk.entries] += np.einsum("ckei,eic->ek", rows, chunk.of(weights))
+                lower[chunk.group.entries] += np.einsum("ckei,eic->ek", rows, chunk.of(weights))
             return lower
 
         lower = self._rescued(add_up, self._second_slopes, lambda: self._careful_second_slopes)

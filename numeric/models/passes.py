@@ -8,7 +8,8 @@ import numpy as np
 from ..arrays import Array
 from ..compiler.source import Program
 from .chunks import Chunk, sweep
-from .gram import add_lower
+
+_FEW_ROWS = 10  # Up to here, dot products are quicker than one product of matrices.
 
 
 class Passes:
@@ -22,10 +23,8 @@ class Passes:
         width = len(self._program.graph.rows)
         result = np.empty((math.prod(theta.shape[:-1]), x.shape[-2], width))
         for chunk, scales in self._sweep(theta, x):
-            rows, target = (
-                np.moveaxis(chunk.rows[:width], 0, -1),
-                result[chunk.entries, chunk.inputs],
-            )
+            rows = np.moveaxis(chunk.rows[:width], 0, -1)
+            target = result[chunk.group.entries, chunk.inputs]
             if chunk.fixed:
                 np.multiply(rows, scales[:, None], out=target)
             else:
@@ -37,7 +36,7 @@ class Passes:
         entries, count, n = math.prod(theta.shape[:-1]), x.shape[-2], theta.shape[-1]
         metric = np.zeros((entries, n, n))
         pull = None if residual is None else np.zeros((entries, n))
-        for chunk, flat in self._sweep(theta, x):
+        for chunk, flat in self._sweep(theta, x, self._outputs * n * n):
             _, size, span = chunk.rows.shape
             scales = flat.reshape(size, self._outputs, n)
             rows = chunk.rows[: len(chunk.fixed)].reshape(self._outputs, n, size, span)
@@ -45,20 +44,32 @@ class Passes:
             if chunk.inputs.start == 0:
                 products = np.zeros((*scales.shape, n))
             weighted = rows if weights is None else rows * chunk.of(weights)[:, None, None]
-            add_lower(products, weighted, rows)
+            _add_lower(products, weighted, rows)
             if pull is not None:
                 errors = chunk.of(residual).mT[:, :, None].astype(np.float64)
-                pull[chunk.entries] += (scales * np.vecdot(rows, errors)).sum(axis=1)
+                pull[chunk.group.entries] += (scales * np.vecdot(rows, errors)).sum(axis=1)
             if chunk.inputs.stop == count:
-                lower = np.tril((scales[..., None] * products * scales[..., None, :]).sum(1))
-                metric[chunk.entries] = lower + np.tril(lower, -1).mT
+                products *= scales[..., None]
+                products *= scales[..., None, :]
+                lower = np.sum(products, axis=1, out=metric[chunk.group.entries])
+                np.copyto(lower, lower.mT, where=~np.tri(n, dtype=bool))
         return metric, pull
 
-    def _sweep(self, theta: Array, x: Array) -> Iterator[tuple[Chunk, Array]]:
+    def _sweep(self, theta: Array, x: Array, sums: int = 0) -> Iterator[tuple[Chunk, Array]]:
         """Each chunk, with its scales as (entries, rows)."""
-        for chunk in sweep(self._program, theta, x):
+        for chunk in sweep(self._program, theta, x, sums):
             if chunk.inputs.start == 0:
                 scales = np.empty((chunk.rows.shape[1], len(chunk.fixed)))
                 for column, scale in enumerate(chunk.fixed):
                     scales[:, column : column + 1] = scale
             yield chunk, scales
+
+
+def _add_lower(total: Array, left: Array, right: Array) -> None:
+    """Add A·Bᵀ to `total`, (..., n, n), from rows (..., n, length). The upper triangle is junk."""
+    count = left.shape[-2]
+    if count > _FEW_ROWS:
+        total += left @ right.mT
+        return
+    for row in range(count):
+        total[..., row, : row + 1] += np.vecdot(left[..., row, None, :], right[..., : row + 1, :])

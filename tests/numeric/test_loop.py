@@ -12,7 +12,7 @@ import sympy
 from numpy.testing import assert_allclose, assert_array_equal
 
 import covarify as cv
-from covarify.numeric.jit import code, loop, machine
+from covarify.numeric.jit import code, cores, loop, machine
 from covarify.numeric.jit.drivers import driver
 from covarify.numeric.models import backends
 from covarify.numeric.special_functions import SPECIAL_FUNCTIONS
@@ -68,10 +68,10 @@ def test_any_number_of_parameters_and_outputs(count, outputs, loops):
 
 
 def test_every_length_of_tail():
-    rng, cores = np.random.default_rng(0), [WAVE.compile(each) for each in ("jit", "numpy")]
+    rng, both = np.random.default_rng(0), [WAVE.compile(each) for each in ("jit", "numpy")]
     for size in [*range(1, 35), 255, 256, 257, 511, 513, 1025]:
         points = rng.normal(size=(2, size, 2))
-        for actual, expected in zip(*(answers(c, [1, 2], points) for c in cores), strict=True):
+        for actual, expected in zip(*(answers(c, [1, 2], points) for c in both), strict=True):
             assert_allclose(actual, expected, rtol=0, atol=1e-12)
 
 
@@ -92,8 +92,8 @@ def test_narrower_processors(missing, register, monkeypatch):
 @pytest.mark.parametrize("shape", [(700_001, 2), (3000, 300, 2)])
 def test_result_does_not_depend_on_the_number_of_cores(shape, monkeypatch):
     core, points, results = WAVE.compile("jit"), np.random.default_rng(0).normal(size=shape), []
-    for cores in (1, 2, 3):
-        monkeypatch.setattr(loop, "_cores", lambda cores=cores: cores)
+    for count in (1, 2, 3):
+        monkeypatch.setattr(cores, "cores", lambda count=count: count)
         results.append(answers(core, [1, 2], points))
     for first, *others in zip(*results, strict=True):
         assert all(np.array_equal(first, other) for other in others)
@@ -101,7 +101,7 @@ def test_result_does_not_depend_on_the_number_of_cores(shape, monkeypatch):
 
 
 def test_an_overflow_on_another_thread_is_rescued(monkeypatch):
-    monkeypatch.setattr(loop, "_cores", lambda: 2)
+    monkeypatch.setattr(cores, "cores", lambda: 2)
     points = np.zeros((1_000_000, 1))
     points[-5] = 1000
     core = cv.Model(sympy.log(1 + sympy.exp(a * x)), [x], [a]).compile("jit")
@@ -116,7 +116,7 @@ def test_ordinary_points_need_no_rescue():
 
 
 def test_metric_holds_little_of_what_it_converts(monkeypatch):
-    monkeypatch.setattr(loop, "_cores", lambda: 1)
+    monkeypatch.setattr(cores, "cores", lambda: 1)
     core, points = WAVE.compile("jit"), np.ones((2, 3_000_000), np.float32).T
     tracemalloc.start()
     metric = core.metric([1, 0], points)
