@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ Array = Any
 
 def to_float(rational: Any) -> np.float64:
     try:
-        return np.float64(Fraction(int(rational.p), int(rational.q)))
+        return np.float64(int(rational.p) / int(rational.q))
     except OverflowError:
         return np.float64(np.inf if rational > 0 else -np.inf)
 

@@ -104,6 +104,8 @@ def places(rows: Term, columns: Term) -> list[tuple[int, int]]:
 
 def _integer(root: Term) -> int | None:
     """The value of a limit, a size or an index, or None if it is not whole."""
+    if root.operator == "number" and abs(root.data) < 2**53:
+        return whole_number(root)
 
     def visit(term: Term, parts: list[Any]) -> Any:
         if term.operator == "number":

@@ -33,8 +33,12 @@ def pseudoinverse(matrices: Array, cutoff: float | None = None) -> Array:
 
 
 def assemble(shape: tuple[int, int], *entries: Array) -> Array:
-    stacked = np.stack(np.broadcast_arrays(*entries), axis=-1)
-    return stacked.reshape(*stacked.shape[:-1], *shape)
+    arrays = [np.asarray(entry) for entry in entries]
+    batch = np.broadcast_shapes(*{array.shape for array in arrays})
+    stacked = np.empty((*batch, len(arrays)), np.result_type(*{array.dtype for array in arrays}))
+    for index, array in enumerate(arrays):
+        stacked[..., index] = array
+    return stacked.reshape(*batch, *shape)
 
 
 def solve_symmetric(matrices: Array, vectors: Array) -> Array:

@@ -46,7 +46,8 @@ class Row(NamedTuple):
 
     floats: Callable[..., Array] | None  # In float64, with batch axes first.
     # In mpmath at one point, from the context and the values. With None, the interpreter has a
-    # form of its own, since it must judge ranks and ties within a tolerance.
+    # form of its own, since it must judge ranks and ties within a tolerance. It may be `floats`
+    # itself, which then gets arrays of mpmath's numbers.
     precise: Callable[..., Any] | None
     derivative: Callable[[Term, Slopes], Term] | None
 
@@ -127,11 +128,7 @@ def _product_slope(term: Term, slopes: Slopes) -> Term:
 
 def _arithmetic(function: Callable[..., Array], derivative: Any = None) -> Row:
     """For a function that takes arrays of mpmath's numbers too. Its scalars are whole."""
-
-    def precise(context: Any, *point: Any) -> Array:
-        return function(*(np.array(x.tolist()) if hasattr(x, "rows") else float(x) for x in point))
-
-    return Row(function, precise, derivative)
+    return Row(function, function, derivative)
 
 
 def _norm(floats: Callable[..., Array], precise: Any, gradient: Callable[[Term], Term]) -> Row:

@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 
 import numpy as np
@@ -190,20 +190,27 @@ class _Batch:
         return None if any((value != value).any() for value in values) else evaluation
 
 
+@lru_cache(maxsize=8)  # Rounds often share their statement.
+def _to_draw(written: Statement) -> tuple[Statement, Mapping[Term, Term], Array, int]:
+    """With variables for its functions' values. Also its labels, landmarks and count of points."""
+    (goal, *given), signs, jets = free_jets(written.formulas)
+    statement = Statement(goal, (*given, *signs))
+    labels = {term: jets.get(term, term) for term in free_variables(*statement.formulas)}
+    terms = subterms(*statement.formulas)
+    work = sum(10 if term.shape else 1 for term in terms)
+    most = int(np.clip(4_000_000 // work, 16, 256 if any(term.shape for term in terms) else 768))
+    return statement, labels, landmarks(statement.formulas), most
+
+
 def _draw_batch(
     written: Statement, index: int, random: np.random.Generator, needs_points: bool
 ) -> _Batch:
     """The points of the round with this index. Solving equations for them is the costly part."""
-    (goal, *given), signs, jets = free_jets(written.formulas)
-    statement = Statement(goal, (*given, *signs))
-    labels = {term: jets.get(term, term) for term in free_variables(*statement.formulas)}
-    terms, marks = subterms(*statement.formulas), landmarks(statement.formulas)
-    work = sum(10 if term.shape else 1 for term in terms)
-    most = int(np.clip(4_000_000 // work, 16, 256 if any(term.shape for term in terms) else 768))
+    statement, labels, marks, most = _to_draw(written)
     # Aim at where the goal could fail, such as the premise of an implication.
     literals = branch(statement.given, random)
-    if index % 3 != 2 and (index % 3 == 1 or goal.operator != "unequal"):
-        aims = branch([make("not", goal)], random)
+    if index % 3 != 2 and (index % 3 == 1 or statement.goal.operator != "unequal"):
+        aims = branch([make("not", statement.goal)], random)
         literals += [aim for aim in aims if aim.operator not in ORDERS]
     slack = index % 6 == 3 or (index >= _ROUNDS and index % 2 == 1)
     plan = make_plan(literals, random, rearrange=index % 4 != 1, slack=slack)
@@ -242,6 +249,8 @@ def _check_batch(
     controls = batch.controls(np.flatnonzero(agreed & has_controls)) if batch.labels else [0]
     for index in (*suspects[spread], *controls):
         evaluation = batch.locate(index, Precise(_FIRST_LOOK_BITS))
+        if agreed[index] and evaluation and evaluation(statement.goal)[0] == 1:
+            continue  # The hypotheses matter only where the goal fails.
         holds = _judge(statement, evaluation, total)
         if holds is False:
             evaluation = settle(

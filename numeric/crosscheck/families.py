@@ -40,7 +40,7 @@ class Member(NamedTuple):
     description: str
     body: Term
     bounds: Bounds
-    conditions: list[Term]
+    conditions: tuple[Term, ...]
 
 
 def _constant(role: str, owner: str, *shape: int) -> Term:
@@ -92,9 +92,9 @@ def member(
         entries = [entry for group in groups for entry in group]
         if all(each is ZERO for each in floors):
             bounds = Bounds(ZERO, ZERO, ZERO, ZERO, is_attained=False)
-            return Member(name, "", positive(name, entries), bounds, [])
+            return Member(name, "", positive(name, entries), bounds, ())
         body = level + positive(f"{owner} less its level", entries)
-        signs = [at_least(level, 0)] if is_signed else []
+        signs = (at_least(level, 0),) if is_signed else ()
         return Member(name, "", body, Bounds(ZERO, ZERO, ZERO, level, is_attained=False), signs)
 
     def hints(field: str) -> list[Term]:
@@ -125,7 +125,7 @@ def member(
         rise, bounds = _bowl(owner, offset, least, most, has_floor, conditions)
     conditions += [only_tested(at_least(least, 0))] if has_floor else []
     conditions += [greater(level, 0)] if is_signed else []
-    return Member(name, f"{owner} is {shape}", level + rise, bounds, conditions)
+    return Member(name, f"{owner} is {shape}", level + rise, bounds, tuple(conditions))
 
 
 def _size(x: Term) -> Term:

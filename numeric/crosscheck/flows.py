@@ -33,6 +33,8 @@ Filler = Callable[[Sequence[Term], int], list[Term]]
 
 def with_flows(formulas: Sequence[Term], start: int, fill: Filler | None = None) -> list[Term]:
     """Uses those from `start` on. With `fill`, a field may have other functions."""
+    if not any(map(_is_slope, subterms(*formulas[start:]))):
+        return list(formulas)
     keys = Keys(formulas)
     opened = {at: _without_domains(formulas[at]) for at in range(start, len(formulas))}
     systems = {at: _system(equation) for at, (equation, _) in opened.items()}

@@ -26,9 +26,11 @@ class System:
         self.sides = [side for sides in plan.equations for side in sides]
         self.shapes = {term: points[term].shape[1:] for term in plan.free(*self.sides)}
         self.widths = [int(np.prod(shape)) for shape in self.shapes.values()]
-        self._steps = [
-            (term, children_through(plan.definitions, term)) for term in plan.below(*self.sides)
-        ]
+        self._steps, self._moving = [], set(self.shapes)
+        for term in plan.below(*self.sides):
+            self._steps.append((term, children := children_through(plan.definitions, term)))
+            if not self._moving.isdisjoint(children):
+                self._moving.add(term)
         self._floats = Floats()
         self._constants: dict[Floats, dict[Term, Array]] = {}
 
@@ -63,9 +65,7 @@ class System:
         known |= self._constants.get(numbers, {})
         value.follow(self._steps)
         if numbers not in self._constants:
-            self._constants[numbers] = {
-                term: known[term] for term in known if term.operator == "number"
-            }
+            self._constants[numbers] = {x: known[x] for x in known if x not in self._moving}
         gaps = [known[left] - known[right] for left, right in self.plan.equations]
         full = [gap if len(gap) == count else gap.repeat(count, axis=0) for gap in gaps]
         return numbers.admit(np.hstack([gap.reshape(count, -1) for gap in full]))
@@ -76,11 +76,16 @@ class System:
         return flat.reshape(*trials.shape[:2], -1)
 
     def jacobian(self, coordinates: Array, movable: Array) -> Array:
-        steps = 2.0**-18 * np.maximum(abs(coordinates), 0.01)
-        shifts = (steps * movable)[:, :, None] * np.eye(coordinates.shape[1])
-        trials = coordinates[:, None] + np.concatenate([shifts, -shifts], axis=1)
-        ahead, behind = np.split(self._at(trials), 2, axis=1)
-        return np.nan_to_num((ahead - behind) / (2 * steps[:, :, None])).swapaxes(1, 2)
+        """[point, equation, coordinate], and 0 for a coordinate that is held."""
+        # With nothing to move, one coordinate is still tried, to count the equations.
+        points, moved = np.nonzero(movable) if movable.any() else np.zeros((2, 1), int)
+        steps = 2.0**-18 * np.maximum(abs(coordinates[points, moved]), 0.01)
+        trials = np.repeat(coordinates[points, None], 2, axis=1)
+        trials[np.arange(len(points)), :, moved] += steps[:, None] * [1, -1]
+        ahead, behind = self._at(trials).swapaxes(0, 1)
+        slopes = np.zeros((*coordinates.shape, ahead.shape[1]))
+        slopes[points, moved] = np.nan_to_num((ahead - behind) / (2 * steps[:, None]))
+        return (slopes * movable[..., None]).swapaxes(1, 2)
 
     def _miss(self, coordinates: Array) -> Array:
         return np.nan_to_num(

@@ -139,6 +139,8 @@ class Evaluation:
             return self.numbers.array(self._equal(*values))
         if operator == "if":
             condition, then, otherwise = values
+            if term.arguments[2].operator == "undefined":
+                return np.where(condition == 1, then, otherwise)
             return np.where(condition == 1, then, np.where(condition == 0, otherwise, np.nan))
         if term.shape or any(argument.shape for argument in term.arguments):
             return self._matrix_value(term, values)
@@ -186,7 +188,7 @@ class Evaluation:
         if operator == "inverse":
             return self._inverse(first)
         result = self.numbers.function(term, values)
-        if operator == "dot" and self.cancel:
+        if operator == "dot" and self.cancel and first is not values[1]:  # Squares cannot cancel.
             return self._snap(result, self.numbers.function(term, [*map(abs, values)]))
         if operator in _ROUNDED_ENTRIES and self.cancel:
             return self._snap(result, largest(result))

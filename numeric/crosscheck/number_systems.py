@@ -103,23 +103,24 @@ class Precise(Floats):
         return self.array([self.context.fdiv(int(term.data.p), int(term.data.q))])
 
     def function(self, term: Term, values: list[Array]) -> Array:
-        if (precise := row_of(term).precise) is None:
+        if (precise := (row := row_of(term)).precise) is None:
             raise Unsupported(f"{term.operator} has no form in mpmath")
         if term.operator == "unknown" and self.bits > _MOST_BITS_FOR_SPECIAL_FUNCTIONS:
             self.extent = math.inf
             return self.array([np.nan])
         if term.shape or any(argument.shape for argument in term.arguments):
             count = max(map(len, values))
-            points = zip(*(np.broadcast_to(x, (count, *x.shape[1:])) for x in values), strict=True)
-            return np.stack([self._of_matrices(precise, term, point) for point in points])
+            points = ([x[index % len(x)] for x in values] for index in range(count))
+            results = [self._of_matrices(precise, precise is row.floats, term, x) for x in points]
+            return np.stack(results)
         name = term.data[0] if term.operator == "unknown" else term.operator
         return np.frompyfunc(partial(self._call, name, precise), len(values), 1)(*values)
 
     def _of_matrices(
-        self, precise: Callable[..., Any], term: Term, point: Sequence[Array]
+        self, precise: Callable[..., Any], takes_arrays: bool, term: Term, point: Sequence[Array]
     ) -> Array:
         context, shape = self.context, [whole_number(size) or 1 for size in term.shape or ()]
-        undefined = self.array(np.full(shape, np.nan))
+        undefined = np.full(shape, context.nan, dtype=object)
         if any(np.any(x != x) for x in point):
             return undefined
         if term.operator in ("expm", "softmax", "whole_power"):
@@ -130,6 +131,8 @@ class Precise(Floats):
             if term.operator == "expm":  # Its entries may be this far apart, and be taken for 0.
                 self.extent = max(self.extent, 3 * float(exponent))
         try:
+            if takes_arrays:
+                return self.array(precise(*(x if np.ndim(x) else float(x) for x in point)))
             result = precise(
                 context, *(context.matrix(x.tolist()) if np.ndim(x) else x for x in point)
             )

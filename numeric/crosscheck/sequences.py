@@ -96,4 +96,6 @@ def as_variables(formulas: Sequence[Term], mappings: Sequence[Term]) -> list[Ter
 
 
 def put_in(formulas: Sequence[Term], keys: Keys, bodies: Mapping[Key, Term]) -> list[Term]:
+    if not bodies:
+        return list(formulas)
     return list(with_bodies(make("and", *formulas), lambda x: bodies.get(keys(x))).arguments)

@@ -53,6 +53,9 @@ _SMALL = (
     (1, 4, 2),
 )
 
+Terms = tuple[Term, ...]
+Counts = tuple[tuple[Term, Term], ...]
+
 
 class StandIn(NamedTuple):
     statement: Statement
@@ -65,45 +68,68 @@ def stand_in(
 ) -> StandIn:
     """At these counts. Each `turn` draws the functions from other families."""
     statement = _with_windows(original, counts)
-    is_certain = statement.given == original.given
     given, members = _with_families(statement, counts, turn)
-    goal, *given = spelled_out(Statement(statement.goal, tuple(given)), to_draw=True).formulas
+    formulas, start, mappings = _with_solutions(
+        Statement(statement.goal, tuple(given)), tuple(counts.items()), tuple(members)
+    )
+    if instances_in(*formulas[start:]):
+        fill = partial(_with_polynomials, mappings=mappings, turn=turn)
+        flowed = with_flows(formulas, start, fill)
+        others, universal = at_the_points_used(flowed[:start], flowed[start:])
+        formulas, start = tuple(fill([*others, *universal], len(others))), len(others)
+    drawn, is_enough = _without_instances(formulas, start, mappings, only_sample)
+    remarks = tuple(each.description for each in members if each.description)
+    return StandIn(drawn, is_enough and statement.given == original.given, remarks)
+
+
+# Rounds often share their counts, and then differ in few of these stages, or in none.
+@lru_cache(maxsize=8)
+def _with_solutions(
+    statement: Statement, counts: Counts, members: tuple[Member, ...]
+) -> tuple[Terms, int, Terms]:
+    """The formulas, the place from which they must hold at all instances, and the mappings."""
+    goal, *given = spelled_out(statement, to_draw=True).formulas
     given = [part for formula in given for part in conjuncts(formula)]
-    if False in unbounded_claims(goal) or any(len(unbounded_claims(x)) > 1 for x in given):
+    claims = {formula: unbounded_claims(formula) for formula in given}
+    if False in unbounded_claims(goal) or any(len(each) > 1 for each in claims.values()):
         raise Unsupported("no sample can test a 'for all' that is denied")
-    plain = [formula for formula in given if True not in unbounded_claims(formula)]
-    assumed = [formula for formula in given if formula not in plain]
-    written = _written(Statement(goal, (*plain, *assumed)), tuple(counts.items()))
+    plain = [formula for formula in given if True not in claims[formula]]
+    assumed = [formula for formula in given if True in claims[formula]]
+    written = _written(Statement(goal, (*plain, *assumed)), counts)
     others = [*written[: len(plain) + 1], *(x for each in members for x in each.conditions)]
     universal = [part for formula in written[len(plain) + 1 :] for part in conjuncts(formula)]
-
-    mappings = [
-        make("mapping", *(work_out(size, counts) for size in x.shape), ONE, data=(name, ()))
+    mappings = tuple(
+        make("mapping", *(work_out(size, dict(counts)) for size in x.shape), ONE, data=(name, ()))
         for name, x in functions(goal, *given).items()
         if x.shape
-    ]
+    )
     # A recurrence is used while its functions are unknown, since they are then plainly smooth.
-    bodies = {each.name: each.body for each in members}
-    formulas = with_definitions(with_flows([*others, *universal], len(others)), len(others), bodies)
-    whole = with_bodies(make("and", *formulas), lambda x: bodies.get(x.data[0]))
-    formulas = with_definitions(whole.arguments, len(others), ())
-    fill = partial(_with_polynomials, mappings=mappings, turn=turn)
-    formulas = with_flows(formulas, len(others), fill)
-    others, universal = at_the_points_used(formulas[: len(others)], formulas[len(others) :])
-    formulas = fill([*others, *universal], len(others))
-    for index in range(len(others), len(formulas)):
-        if instances_in(formulas[index]):
-            enough = None if only_sample else enough_for(formulas[index])
-            formulas[index] = enough or samples_of(formulas[index])
-            is_certain &= enough is not None
-    goal, *given = as_variables(formulas, mappings)
-    remarks = tuple(each.description for each in members if each.description)
-    return StandIn(Statement(goal, tuple(given)), is_certain, remarks)
+    bodies, start = {each.name: each.body for each in members}, len(others)
+    formulas = with_definitions(with_flows([*others, *universal], start), start, bodies)
+    if bodies:
+        whole = with_bodies(make("and", *formulas), lambda x: bodies.get(x.data[0]))
+        formulas = list(whole.arguments)
+    return tuple(with_definitions(formulas, start, ())), start, mappings
 
 
-@lru_cache(maxsize=8)  # Rounds often share their counts.
-def _written(statement: Statement, counts: tuple[tuple[Term, Term], ...]) -> tuple[Term, ...]:
+@lru_cache(maxsize=8)
+def _written(statement: Statement, counts: Counts) -> Terms:
     return tuple(tidied(written_out(statement, dict(counts)).formulas))
+
+
+@lru_cache(maxsize=8)
+def _without_instances(
+    formulas: Terms, start: int, mappings: Terms, only_sample: bool
+) -> tuple[Statement, bool]:
+    """Also whether what stands for those from `start` on is enough for them."""
+    found, is_enough = list(formulas), True
+    for index in range(start, len(found)):
+        if instances_in(found[index]):
+            enough = None if only_sample else enough_for(found[index])
+            found[index] = enough or samples_of(found[index])
+            is_enough &= enough is not None
+    goal, *given = as_variables(found, mappings)
+    return Statement(goal, tuple(given)), is_enough
 
 
 def small_counts(statement: Statement) -> list[Callable[[Term], int]]:
