@@ -5,8 +5,9 @@ generator, which yields the parts that it needs and is sent their results, so no
 """
 
 import math
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from functools import reduce
+from itertools import islice
 from itertools import product as pairs_of
 from typing import Any, NamedTuple
 
@@ -124,8 +125,24 @@ def _matrix(entries: Sequence[Term], rows: Term, columns: Term) -> Term:
     return make("matrix", *entries, data=(_integer(rows), _integer(columns)))
 
 
-def _entries(term: Term) -> list[Term]:
-    return [make("entry", term, data=at) for at in places(*term.shape)] if term.shape else [term]
+def lengths(term: Term) -> tuple[int, ...]:
+    """Its shape, which must be literal. A scalar has none."""
+    return tuple(int(size.data) for size in term.shape or ())
+
+
+def entries_of(*terms: Term) -> list[Term]:
+    """Row by row. A scalar is its own entry."""
+    return [
+        make("entry", term, data=at) if term.shape else term
+        for term in terms
+        for at in places(*term.shape or (ONE, ONE))
+    ]
+
+
+def shaped_like(term: Term, entries: Iterator[Term]) -> Term:
+    """The scalar or the matrix that takes its entries from these, in turn."""
+    own = list(islice(entries, math.prod(lengths(term))))
+    return make("matrix", *own, data=lengths(term)) if term.shape else own[0]
 
 
 def _rebuilt(term: Term, parts: list[Term]) -> Term:
@@ -325,7 +342,7 @@ class _Writer:
             name = term.data[0]
             raise Unsupported(f"the function {name!r} is undefined: substitute a formula for it")
         inputs, shape = inputs_of(term), (term.rows, term.columns)
-        point = [entry for each in inputs for entry in _entries(each)]
+        point = entries_of(*inputs)
         slots = [(k, *at) for k, x in enumerate(inputs) for at in places(*x.shape or (ONE, ONE))]
         moved = [(k, _integer(row), _integer(column)) for k, row, column in entries_moved(term)]
         if not set(moved) <= set(slots):

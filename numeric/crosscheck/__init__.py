@@ -2,6 +2,6 @@
 
 Read `check`, then `stand_ins`, which rids a statement of sizes, means, classes and "for all" by
 `textbook`, `written_out`, `demands`, `families`, `definitions`, `flows`, `pointwise` and
-`for_all`. `point_plans` finds points, and `interpreter` evaluates there.
+`for_all`. `point_batches` finds points by `point_plans`, and `interpreter` evaluates there.
 A refutation goes to `counterexamples`.
 """

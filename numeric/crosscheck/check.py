@@ -3,44 +3,35 @@
 Floats screen a batch of points. Only mpmath may object, and only at a precision that was ample.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
-from itertools import chain
+from functools import partial
 
 import numpy as np
 
 from ...symbolic.kernel.meaning import Witness
-from ...symbolic.kernel.terms import Statement, Term, make, subterms, whole_number
-from ...symbolic.kernel.variables import free_variables
+from ...symbolic.kernel.terms import Statement, Term, subterms, whole_number
 from ...symbolic.notation.escape import printable
 from ...symbolic.verdicts.verdict import Finding, Status
-from ..arrays import Array
 from ..binders import TooLong
 from ..operators import Unsupported
 from .counterexamples import MOST_BITS_FOR_AN_EXACT_POINT, check_refutation, place_of
-from .gauss_newton import System
-from .interpreter import ORDERS, Evaluation
+from .interpreter import Evaluation
 from .number_systems import Floats, Precise
 from .outcomes import CrossCheck, name_of, objection, settle, text_of
-from .point_plans import Plan, branch, free_jets, make_plan
-from .random_points import draw, draw_counts, landmarks, literal
+from .point_batches import ROUNDS, Batch, draw_batch
+from .random_points import draw_counts, literal
 from .stand_ins import small_counts, stand_in
 from .textbook import spelled_out
 from .written_out import at_witness, instances_in, unbounded_claims
 
 _FIRST_LOOK_BITS = 384
 _MOST_BITS_FOR_A_SAMPLE = 8192
-_ROUNDS, _MOST_ROUNDS, _ENOUGH = 6, 18, 50
+_MOST_ROUNDS, _ENOUGH = 18, 50
 _MOST_WORK = 60_000  # After this, there are no further rounds if some points were found.
 _SUSPECTS, _LATER_SUSPECTS = 4, 2  # For each round.
 _COSTLY = 300  # The work of a round beyond which other shapes come before larger sizes.
 _ROUNDS_WITH_CONTROLS = 2  # mpmath is slow with matrices, and with equations to solve.
-_TO_SOLVE, _TO_SOLVE_ONCE_ENOUGH = 48, 16  # Points in a round.
-_FEW_UNKNOWNS = 24  # With these, more points cost next to nothing.
-_MOST_COORDINATES = 200  # Beyond this, solving equations and mpmath's controls are too slow.
 
 
 def cross_check(finding: Finding) -> CrossCheck:
@@ -82,7 +73,7 @@ def _check_proof(finding: Finding) -> CrossCheck:
     costly: list[Mapping[Term, Term]] = []
     for index in range(repeats * len(choices)):
         counts = counts if index % repeats else choices.pop(0)
-        only_sample = index >= 2 * _ROUNDS and not samples[True]
+        only_sample = index >= 2 * ROUNDS and not samples[True]
         try:
             drawn = stand_in(whole, counts, index, only_sample=only_sample)
         except TooLong as refusal:
@@ -93,7 +84,7 @@ def _check_proof(finding: Finding) -> CrossCheck:
         previous = drawn.statement
         if not is_repeat and (drawn.is_certain or not (doubt or samples[True])):
             needs_points = samples[drawn.is_certain] < _ENOUGH
-            batch = _draw_batch(drawn.statement, index // repeats, random, needs_points)
+            batch = draw_batch(drawn.statement, index // repeats, random, needs_points)
             has_controls = controlled < _ROUNDS_WITH_CONTROLS or batch.is_plain
             suspects = _SUSPECTS if has_controls or needs_points else _LATER_SUSPECTS
             result = _check_batch(batch, counts, drawn.remarks, total, suspects, has_controls)
@@ -107,8 +98,8 @@ def _check_proof(finding: Finding) -> CrossCheck:
             if result.disagreement and drawn.is_certain:
                 return CrossCheck(samples[True], error, result.disagreement)
             doubt = doubt or result.disagreement
-        is_enough = index + 1 >= repeats * _ROUNDS and (samples[True] or samples[False]) >= _ENOUGH
-        is_costly = index + 1 >= _ROUNDS and samples[True] and work > _MOST_WORK
+        is_enough = index + 1 >= repeats * ROUNDS and (samples[True] or samples[False]) >= _ENOUGH
+        is_costly = index + 1 >= ROUNDS and samples[True] and work > _MOST_WORK
         if is_enough or is_costly or not (counts or batch.labels):
             break
     if doubt and not samples[True]:
@@ -145,92 +136,8 @@ def _check_instance(whole: Statement, instance: Witness | None, total: bool) -> 
     return CrossCheck(0)
 
 
-@dataclass(frozen=True)
-class _Batch:
-    statement: Statement
-    labels: Mapping[Term, Term]  # For each variable, the term that it stands for.
-    plan: Plan
-    points: Mapping[Term, Array]
-    count: int
-    system: System | None = None
-    movable: Array = None
-
-    @property
-    def is_plain(self) -> bool:
-        return not self.system and all(values.ndim == 1 for values in self.points.values())
-
-    @cached_property
-    def work(self) -> int:
-        solved = self.plan.below(*self.system.sides) if self.system else ()
-        return len(subterms(*self.statement.formulas)) + 20 * len(solved)
-
-    def controls(self, agreed: Array) -> list[int]:
-        """Where to look for errors that floats hide: an ordinary point, and the smallest."""
-        if sum(values[0].size for values in self.points.values()) > _MOST_COORDINATES:
-            return []
-        scalars = [abs(values[agreed]) for values in self.points.values() if values.ndim == 1]
-        if len(scalars) < len(self.points) or not scalars or not len(agreed):
-            return list(agreed[:1])
-        return list(dict.fromkeys([agreed[0], agreed[np.sum(scalars, axis=0).argmin()]]))
-
-    def locate(self, index: int, numbers: Precise) -> Evaluation | None:
-        """One of the points, with its equations solved again at this precision."""
-        chosen = {term: values[index : index + 1] for term, values in self.points.items()}
-        point = {term: numbers.array(value) for term, value in chosen.items()}
-        if self.system:
-            solved = self.system.polish(self.system.pack(chosen), self.movable[[index]], numbers)
-            if solved is None:
-                return None
-            point |= self.system.unpack(solved)
-            numbers.extent = 0  # The residuals on the way were rightly tiny.
-        evaluation = Evaluation(numbers, point, self.plan.definitions)
-        # Solving for a variable may have divided by 0, and then this is no point at all.
-        known = (term for term in self.plan.definitions if {*self.plan.free(term)} <= point.keys())
-        values = map(evaluation, known)
-        return None if any((value != value).any() for value in values) else evaluation
-
-
-@lru_cache(maxsize=8)  # Rounds often share their statement.
-def _to_draw(written: Statement) -> tuple[Statement, Mapping[Term, Term], Array, int]:
-    """With variables for its functions' values. Also its labels, landmarks and count of points."""
-    (goal, *given), signs, jets = free_jets(written.formulas)
-    statement = Statement(goal, (*given, *signs))
-    labels = {term: jets.get(term, term) for term in free_variables(*statement.formulas)}
-    terms = subterms(*statement.formulas)
-    work = sum(10 if term.shape else 1 for term in terms)
-    most = int(np.clip(4_000_000 // work, 16, 256 if any(term.shape for term in terms) else 768))
-    return statement, labels, landmarks(statement.formulas), most
-
-
-def _draw_batch(
-    written: Statement, index: int, random: np.random.Generator, needs_points: bool
-) -> _Batch:
-    """The points of the round with this index. Solving equations for them is the costly part."""
-    statement, labels, marks, most = _to_draw(written)
-    # Aim at where the goal could fail, such as the premise of an implication.
-    literals = branch(statement.given, random)
-    if index % 3 != 2 and (index % 3 == 1 or statement.goal.operator != "unequal"):
-        aims = branch([make("not", statement.goal)], random)
-        literals += [aim for aim in aims if aim.operator not in ORDERS]
-    slack = index % 6 == 3 or (index >= _ROUNDS and index % 2 == 1)
-    plan = make_plan(literals, random, rearrange=index % 4 != 1, slack=slack)
-    sides = list(chain(*plan.equations))
-    variables = plan.free(*statement.formulas, *sides)
-    unknowns = plan.free(*sides)
-    width = sum(math.prod(int(size.data) for size in x.shape or ()) for x in unknowns)
-    to_solve = _TO_SOLVE if needs_points or width <= _FEW_UNKNOWNS else _TO_SOLVE_ONCE_ENOUGH
-    count = (min(most, to_solve) if unknowns else most) if labels and variables else 1
-    points = {term: draw(term, plan, marks, random, count) for term in variables}
-    system = System(plan, points)
-    if not 0 < sum(system.widths) <= _MOST_COORDINATES:
-        return _Batch(statement, labels, plan, points, count)
-    movable = system.movable(random, count)
-    solved, movable = system.project(system.pack(points), movable, is_patient=needs_points)
-    return _Batch(statement, labels, plan, points | system.unpack(solved), count, system, movable)
-
-
 def _check_batch(
-    batch: _Batch,
+    batch: Batch,
     counts: Mapping[Term, Term],
     remarks: Sequence[str],
     total: bool,

@@ -22,8 +22,8 @@ from ...symbolic.kernel.terms import (
     total,
     zero_like,
 )
-from ..binders import places
-from .for_all import coordinates, degree, new_instance, only_tested, without_premises
+from ..binders import entries_of, shaped_like
+from .for_all import degree, new_instance, only_tested, without_premises
 from .sequences import Key, Keys, put_in
 from .textbook import square
 from .written_out import instances_in, is_instance
@@ -64,15 +64,9 @@ def _in_slots(term: Term) -> dict[Term, Term]:
     variables = instances_in(term)
     moving = [(x, slot(index)) for index, x in enumerate(term.arguments) if instances_in(x)]
     slots = dict(moving)
-    if len(slots) < len(moving) or slots.keys() != {*coordinates(variables)}:
+    if len(slots) < len(moving) or slots.keys() != {*entries_of(*variables)}:
         return {}
-
-    def whole(each: Term) -> Term:
-        entries = [slots[entry] for entry in coordinates([each])]
-        shape = tuple(int(size.data) for size in each.shape or ())
-        return make("matrix", *entries, data=shape) if shape else entries[0]
-
-    return {each: whole(each) for each in variables}
+    return {each: shaped_like(each, map(slots.__getitem__, entries_of(each))) for each in variables}
 
 
 def _given(head: Term, value: Term, keys: Keys, taken: Collection[str]) -> Solution | None:
@@ -80,12 +74,12 @@ def _given(head: Term, value: Term, keys: Keys, taken: Collection[str]) -> Solut
     if not all(_is_value(x, "real", taken) for x in heads) or degree(value) is None:
         return None
     bodies, used = {}, _keys_in(keys, value)
-    for each, at in zip(heads, places(*value.shape or (ONE, ONE)), strict=True):
+    for each, entry in zip(heads, entries_of(value), strict=True):
         key, slots = keys(each), _in_slots(each)
-        is_everywhere = key[1].count(None) == len(coordinates([*slots]))
+        is_everywhere = key[1].count(None) == len(entries_of(*slots))
         if key in used or key in bodies or not is_everywhere or {*instances_in(value)} - {*slots}:
             return None
-        bodies[key] = replace(make("entry", value, data=at) if value.shape else value, slots)
+        bodies[key] = replace(entry, slots)
 
     def visit(term: Term, parts: list[Term]) -> Term:
         """What is left is defined just where the value is, since that is smooth in the rest."""

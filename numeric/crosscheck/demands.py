@@ -22,7 +22,7 @@ from ...symbolic.kernel.terms import (
     subterms,
 )
 from ...symbolic.kernel.variables import functions
-from .interpreter import ORDERS
+from .interpreter import ORDERS, high_and_low
 
 
 class Bounds(NamedTuple):
@@ -96,7 +96,7 @@ def _of_class(formula: Term) -> Iterator[Demand]:
 def _of_order(formula: Term, bound: tuple[Term, ...]) -> Iterator[Demand]:
     if formula.operator not in ORDERS or not bound:
         return
-    high, low = formula.arguments[:: 1 if formula.operator.startswith("greater") else -1]
+    high, low = high_and_low(formula)
     order = "greater_equal" if formula.operator.endswith("equal") else "greater"
 
     def moves(term: Term) -> bool:

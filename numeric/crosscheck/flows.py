@@ -21,7 +21,7 @@ from ...symbolic.kernel.terms import (
     variable,
     zero_like,
 )
-from ..binders import places
+from ..binders import entries_of
 from .for_all import degree, new_instance, without_premises
 from .sequences import Keys, label, put_in
 from .textbook import square
@@ -85,8 +85,7 @@ def _by_entries(formula: Term, starts: Sequence[Term]) -> Term:
     sides = formula.arguments if formula.operator == "equal" else ()
     for side, other in zip(sides, sides[::-1], strict=True):
         if side.operator == "matrix" and {*side.arguments} <= {*starts}:
-            entries = (make("entry", other, data=at) for at in places(side.rows, side.columns))
-            return all_of(map(equal, side.arguments, entries))
+            return all_of(map(equal, side.arguments, entries_of(other)))
     return formula
 
 
@@ -115,8 +114,7 @@ def _system(formula: Term) -> list[tuple[Term, Term]]:
     for head, field in (equation.arguments, equation.arguments[::-1]):
         slopes = head.arguments if head.operator == "matrix" else (head,)
         if all(map(_is_slope, slopes)):
-            entries = (make("entry", field, data=at) for at in places(*field.shape or (ONE, ONE)))
-            return list(zip(slopes, entries if field.shape else [field], strict=True))
+            return list(zip(slopes, entries_of(field), strict=True))
     return []
 
 

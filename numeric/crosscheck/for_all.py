@@ -33,8 +33,8 @@ from ...symbolic.kernel.terms import (
     variable,
     whole_number,
 )
-from ..binders import TooLong, places
-from .interpreter import ORDERS
+from ..binders import TooLong, entries_of, lengths, shaped_like
+from .interpreter import ORDERS, high_and_low
 from .random_points import literal
 from .textbook import square
 from .written_out import instances_in, is_instance
@@ -110,7 +110,7 @@ def enough_for(formula: Term) -> Term | None:
         return _identity(*parts)
     if operator not in ORDERS:
         return None
-    high, low = parts if operator.startswith("greater") else parts[::-1]
+    high, low = high_and_low(formula)
     signs: list[Term] = []
     if degree(high - low) is None:
         high, low = (_squared(side, signs) for side in (high, low))
@@ -121,7 +121,7 @@ def enough_for(formula: Term) -> Term | None:
 def _on_one_side(premise: Term, conclusion: Term) -> Term:
     """If the premise has y ≥ b for an instance y, the conclusion at y = b + s², for all s."""
     for part in (each for each in conjuncts(premise) if each.operator in ORDERS):
-        high, low = part.arguments[:: 1 if part.operator.startswith("greater") else -1]
+        high, low = high_and_low(part)
         for own, edge, sign in ((high, low, 1), (low, high, -1)):
             if is_instance(own) and own not in subterms(edge):
                 return replace(conclusion, {own: edge + sign * new_instance() ** 2})
@@ -133,8 +133,7 @@ def samples_of(formula: Term) -> Term:
     random, variables = np.random.default_rng(0), instances_in(formula)
 
     def value(each: Term, scale: float) -> Term:
-        shape = [int(size.data) for size in each.shape or ()]
-        return literal(np.round(4 * random.normal(size=shape)) * scale / 4)
+        return literal(np.round(4 * random.normal(size=lengths(each))) * scale / 4)
 
     _limit(len(_SCALES), formula)
     return all_of(replace(formula, {x: value(x, scale) for x in variables}) for scale in _SCALES)
@@ -145,27 +144,15 @@ def _limit(copies: int, term: Term) -> None:
         raise TooLong("a 'for all' is too long to write out")
 
 
-def coordinates(variables: Sequence[Term]) -> list[Term]:
-    return [
-        make("entry", each, data=at) if each.shape else each
-        for each in variables
-        for at in places(*each.shape or (ONE, ONE))
-    ]
-
-
 def _on_the_lattice(term: Term, most: int) -> dict[tuple[int, ...], Term]:
     """The term at each sum of at most so many unit vectors, by their sorted indices."""
     variables = instances_in(term)
-    size = len(coordinates(variables))
+    size = len(entries_of(*variables))
     _limit(math.comb(size + most, most), term)
 
     def at(indices: Sequence[int]) -> Term:
-        entries, values = (number(indices.count(k)) for k in range(size)), {}
-        for each in variables:
-            own = [next(entries) for _ in coordinates([each])]
-            shape = tuple(int(length.data) for length in each.shape or ())
-            values[each] = make("matrix", *own, data=shape) if shape else own[0]
-        return replace(term, values)
+        entries = (number(indices.count(k)) for k in range(size))
+        return replace(term, {each: shaped_like(each, entries) for each in variables})
 
     sums = (combinations_with_replacement(range(size), count) for count in range(most + 1))
     return {indices: at(indices) for each in sums for indices in each}
@@ -195,7 +182,7 @@ def _never_below(high: Term, low: Term, *, is_strict: bool) -> Term | None:
     if most is None or most > 2:
         return None
     gap, variables = _on_the_lattice(high - low, 2), instances_in(high - low)
-    span = range(len(coordinates(variables)))
+    span = range(len(entries_of(*variables)))
     hessian = [
         [total([gap[min(i, j), max(i, j)], -gap[(i,)], -gap[(j,)], gap[()]]) for j in span]
         for i in span
@@ -208,7 +195,7 @@ def _never_below(high: Term, low: Term, *, is_strict: bool) -> Term | None:
     # The others follow from the first, but are in forms that a plan can solve.
     conditions = [only_tested(form), (greater if is_strict else at_least)(gap[()], 0)]
     if touch := _touching(high, low, variables):
-        point = coordinates([touch])
+        point = entries_of(touch)
         for slope, row in zip(slopes, hessian, strict=True):
             conditions.append(equal(total(map(Term.__mul__, row, point)), -slope))
     return all_of(conditions)

@@ -6,6 +6,7 @@ tolerance becomes exactly 0, so that ranks, boundaries and equations survive rou
 
 from collections.abc import Mapping, Sequence
 from functools import partial, reduce
+from operator import ge, gt, le, lt
 
 import numpy as np
 
@@ -16,14 +17,9 @@ from ..operators import Unsupported
 from .number_systems import Floats
 
 MOST_SIZE = 64
-ORDERS = {
-    "greater": np.greater,
-    "greater_equal": np.greater_equal,
-    "less": np.less,
-    "less_equal": np.less_equal,
-}
-_RANKS = ("full_row_rank", "full_column_rank", "invertible")
-_DEFINITE = ("positive_definite", "positive_semidefinite")
+ORDERS = {"greater": gt, "greater_equal": ge, "less": lt, "less_equal": le}
+RANKS = ("full_row_rank", "full_column_rank", "invertible")
+DEFINITE = ("positive_definite", "positive_semidefinite")
 _MOVES = ("entry", "transpose", "matrix")  # These make no new number.
 _POWERS = ("power", "power_of", "whole_power")
 # Each entry of these is only as accurate as the largest.
@@ -40,7 +36,13 @@ def children_through(definitions: Mapping[Term, Term], term: Term) -> Sequence[T
     return () if term.operator == "matrix_variable" else term.arguments
 
 
-def largest(matrices: Array) -> Array:
+def high_and_low(order: Term) -> tuple[Term, Term]:
+    """The sides of an inequality, with the larger first."""
+    left, right = order.arguments
+    return (left, right) if order.operator.startswith("greater") else (right, left)
+
+
+def _largest(matrices: Array) -> Array:
     return abs(matrices).max(axis=(-2, -1), keepdims=True)
 
 
@@ -182,7 +184,7 @@ class Evaluation:
             return self._sum([first[:, index, index] for index in range(first.shape[-1])])
         if operator == "pseudoinverse":
             result = self.numbers.pseudoinverse(first)
-            return self._snap(result, largest(result)) if self.cancel else result
+            return self._snap(result, _largest(result)) if self.cancel else result
         if operator == "determinant":
             return np.where(self._is_singular(first), 0.0, self.numbers.determinant(first))
         if operator == "inverse":
@@ -191,7 +193,7 @@ class Evaluation:
         if operator == "dot" and self.cancel and first is not values[1]:  # Squares cannot cancel.
             return self._snap(result, self.numbers.function(term, [*map(abs, values)]))
         if operator in _ROUNDED_ENTRIES and self.cancel:
-            return self._snap(result, largest(result))
+            return self._snap(result, _largest(result))
         return result
 
     def _is_singular(self, matrices: Array) -> Array:
@@ -200,7 +202,7 @@ class Evaluation:
 
     def _inverse(self, matrices: Array) -> Array:
         result = self.numbers.inverse(matrices)
-        result = self._snap(result, largest(result)) if self.cancel else result
+        result = self._snap(result, _largest(result)) if self.cancel else result
         return np.where(self._is_singular(matrices)[:, None, None], np.nan, result)
 
     def _equal(self, left: Array, right: Array) -> Array:
@@ -234,7 +236,7 @@ class Evaluation:
             return _truth(ORDERS[operator](gap, 0), gap)
         if operator == "integer":
             return _truth(self._near_integer(first) == self.numbers.floor(first + 0.5), first)
-        if operator in (*_RANKS, "orthogonal", "symmetric", *_DEFINITE):
+        if operator in (*RANKS, "orthogonal", "symmetric", *DEFINITE):
             return _truth(self._predicate(operator, first), first)
         if operator == "smooth":
             return _truth(np.ones(1), first)
@@ -244,7 +246,7 @@ class Evaluation:
 
     def _predicate(self, name: str, matrices: Array) -> Array:
         rows, columns = matrices.shape[1:]
-        if name in _RANKS:
+        if name in RANKS:
             return self.numbers.rank(matrices) == (rows if name == "full_row_rank" else columns)
         transposed = matrices.swapaxes(1, 2)
         if name == "orthogonal":

@@ -24,12 +24,10 @@ from ...symbolic.kernel.terms import (
     total,
     variable,
 )
-from .interpreter import ORDERS, children_through
+from .interpreter import DEFINITE, ORDERS, RANKS, children_through, high_and_low
 
 _OPPOSITES = {"equal": "unequal", "greater": "less_equal", "less": "greater_equal"}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
-_FULL_RANK = ("full_row_rank", "full_column_rank", "invertible", "positive_definite")
-_DEFINITE = ("positive_definite", "positive_semidefinite")
 _MOST_CANDIDATES = 16
 FUNCTION_VALUE = "#value"  # Starts the name of each variable that `free_jets` makes.
 
@@ -132,14 +130,14 @@ def make_plan(
         if operator == "equal":
             equations.append((sides[0], sides[1]))
         elif operator in ORDERS:
-            high, low = sides if operator in ("greater", "greater_equal") else sides[::-1]
+            high, low = high_and_low(literal)
             if ZERO in sides and "variable" in (high.operator, low.operator):
                 plan.traits.add((high, "positive") if low is ZERO else (low, "negative"))
             elif slack:
                 inequalities.append((high, low + variable(f"#slack{len(inequalities)}") ** 2))
         elif operator == "integer":
             plan.traits.update((term, "integer") for term in subterms(*sides))
-        elif operator in _FULL_RANK:
+        elif operator in (*RANKS, "positive_definite"):
             plan.traits.add((sides[0], "full_rank"))
         elif operator == "orthogonal":
             plan.traits.add((sides[0], "orthogonal"))
@@ -148,7 +146,7 @@ def make_plan(
     for sides in (*equations, *inequalities):
         if not (rearrange and _define(plan, sides, random, inside=True)):
             plan.equations.append(sides)
-    for operator in (*_DEFINITE, "symmetric"):
+    for operator in (*DEFINITE, "symmetric"):
         matrices = [literal.arguments[0] for literal in literals if literal.operator == operator]
         for matrix in sorted(matrices, key=lambda each: each.operator != "matrix_variable"):
             _make_symmetric(plan, matrix, operator, random)
@@ -157,7 +155,7 @@ def make_plan(
 
 def _make_symmetric(plan: Plan, matrix: Term, predicate: str, random: np.random.Generator) -> None:
     part = make("matrix_variable", matrix.rows, matrix.rows, data=f"#part{len(plan.definitions)}")
-    form = part * part.T if predicate in _DEFINITE else HALF * (part + part.T)
+    form = part * part.T if predicate in DEFINITE else HALF * (part + part.T)
     if not _define(plan, (matrix, form), random, inside=True):
         plan.equations.append((matrix, matrix.T))
         return

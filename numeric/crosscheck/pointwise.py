@@ -7,8 +7,9 @@ a smooth average of those values then gives a function that meets them everywher
 from collections.abc import Sequence
 
 from ...symbolic.kernel.terms import ONE, ZERO, Term, rebuild, replace, subterms, whole_number
-from .for_all import coordinates, degree, new_instance, without_premises
-from .interpreter import ORDERS
+from ..binders import entries_of
+from .for_all import degree, new_instance, without_premises
+from .interpreter import ORDERS, high_and_low
 from .sequences import Keys
 from .written_out import instances_in
 
@@ -62,11 +63,11 @@ def _bounded(formula: Term, keys: Keys) -> list[Term]:
     points = {_point(each, keys) for each in parts}
     if formula.operator not in ORDERS or len(points) != 1:
         return []
-    if not {*points.pop()} <= {*coordinates(instances_in(formula))}:
+    if not {*points.pop()} <= {*entries_of(*instances_in(formula))}:
         return []
     values = {each: new_instance() for each in parts}
     form = replace(formula, values)
-    high, low = form.arguments[:: 1 if form.operator.startswith("greater") else -1]
+    high, low = high_and_low(form)
     is_alone = {*instances_in(form)} == {*values.values()}
     return parts if is_alone and _is_affine(high) and _is_convex(low) else []
 

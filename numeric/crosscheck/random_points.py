@@ -8,7 +8,7 @@ from flint import fmpq
 
 from ...symbolic.kernel.terms import Statement, Term, conjuncts, dimensions, make, number, subterms
 from ..arrays import Array, to_float
-from ..binders import work_out
+from ..binders import lengths, work_out
 from ..operators import Unsupported
 from .interpreter import MOST_SIZE, Evaluation
 from .number_systems import Floats
@@ -67,7 +67,7 @@ def draw(
 ) -> Array:
     """Values for one variable. The first third are ordinary, and the rest may be special."""
     if variable.shape:
-        rows, columns = (int(size.data) for size in variable.shape)
+        rows, columns = lengths(variable)
         if max(rows, columns) > MOST_SIZE:
             raise Unsupported(f"{variable.data} has over {MOST_SIZE} rows or columns")
         return _matrices(variable, plan, random, (count, rows, columns))

@@ -1,7 +1,6 @@
 """Functions whose arguments are numbers once a statement is written out."""
 
 from collections.abc import Mapping, Sequence
-from operator import ge, gt, le, lt
 
 from ...symbolic.kernel.terms import (
     ONE,
@@ -15,11 +14,11 @@ from ...symbolic.kernel.terms import (
     subterms,
     variable,
 )
-from ..binders import entry_name, places
+from ..binders import entries_of, entry_name, places
 from ..derivatives import with_bodies
+from .interpreter import ORDERS
 
 Key = tuple[str, tuple[Term | None, ...]]
-_ORDERS = {"greater": gt, "greater_equal": ge, "less": lt, "less_equal": le}
 
 
 class Keys:
@@ -48,8 +47,8 @@ def tidied(formulas: Sequence[Term]) -> list[Term]:
 
     def truth(formula: Term) -> bool | None:
         sides = [side.data for side in formula.arguments if side.operator == "number"]
-        if formula.operator in _ORDERS and len(sides) == 2:
-            return bool(_ORDERS[formula.operator](*sides))
+        if formula.operator in ORDERS and len(sides) == 2:
+            return bool(ORDERS[formula.operator](*sides))
         return bool(sides[0].q == 1) if formula.operator == "integer" and sides else None
 
     def visit(term: Term, parts: list[Term]) -> Term:
@@ -77,10 +76,8 @@ def as_variables(formulas: Sequence[Term], mappings: Sequence[Term]) -> list[Ter
     def visit(term: Term, parts: list[Term]) -> Term:
         if term.operator == "matrix" and parts[0].operator == "entry":
             matrix = parts[0].arguments[0]
-            entries = [make("entry", matrix, data=at) for at in places(matrix.rows, matrix.columns)]
-            return (
-                matrix if matrix.shape == term.shape and entries == parts else rebuild(term, parts)
-            )
+            if matrix.shape == term.shape and entries_of(matrix) == parts:
+                return matrix
         if term.operator != "apply" or None in keys(term)[1]:
             return rebuild(term, parts)
         whole, at = wholes.get(term.data[0], (term, None))

@@ -22,7 +22,7 @@ from ...symbolic.kernel.terms import (
     subterms,
 )
 from ...symbolic.kernel.variables import free_variables, functions
-from ..binders import RANGES, entry_name, places, work_out
+from ..binders import RANGES, entry_name, places, shaped_like, work_out
 from ..derivatives import with_bodies
 
 _MOST_WORK = 20_000
@@ -130,14 +130,8 @@ def at_witness(statement: Statement, witness: Witness) -> tuple[Statement, dict[
 
 def _entry_bodies(mapping: Term, body: Term, counts: Mapping[Term, Term]) -> dict[str, Term]:
     """The body of each entry of a mapping, with a slot for each entry of its inputs."""
-    scalars, values = map(slot, count()), {}
-    for each in (work_out(each, counts) for each in slots_of(mapping)):
-        if each.shape:
-            entries = [next(scalars) for _ in places(*each.shape)]
-            shape = tuple(int(size.data) for size in each.shape)
-            values[each] = make("matrix", *entries, data=shape)
-        else:
-            values[each] = next(scalars)
+    scalars, inputs = map(slot, count()), (work_out(each, counts) for each in slots_of(mapping))
+    values = {each: shaped_like(each, scalars) for each in inputs}
     whole = work_out(body, values)
     return {
         entry_name(mapping, *at): make("entry", whole, data=at)
