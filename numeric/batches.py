@@ -26,4 +26,6 @@ def groups(batch: tuple[int, ...], together: int) -> Iterator[Group]:
     for first in range(0, entries, together):
         size = min(together, entries - first)
         flat = np.arange(first, first + size) if size > 1 else first
-        yield Group(slice(first, first + size), np.unravel_index(flat, batch) if batch else (), size)
+        yield Group(
+            slice(first, first + size), np.unravel_index(flat, batch) if batch else (), size
+        )

@@ -126,6 +126,48 @@ def test_metric_holds_little_of_what_it_converts(monkeypatch):
     assert_allclose(metric[0, 0], np.sin(1) ** 2)
 
 
+@pytest.mark.parametrize("backend", ["numpy", "jit"])
+@pytest.mark.parametrize(("count", "outputs", "entries"), [(1, 1, 600_000), (12, 8, 4000)])
+def test_metric_of_a_large_batch_holds_little_but_its_result(
+    backend, count, outputs, entries, monkeypatch
+):
+    monkeypatch.setattr(cores, "cores", lambda: 2)
+    core, points = series(count, outputs).compile(backend), [[0.5, -1.0]]
+    theta = np.random.default_rng(0).normal(size=(entries, count))
+    last = core.metric(theta[-1], points)
+    tracemalloc.start()
+    metric = core.metric(theta, points)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak - metric.nbytes < 16e6
+    assert_allclose(metric[-1], last, atol=1e-13)
+
+
+def _unaligned(array):
+    moved = np.zeros(array.nbytes + 1, np.uint8)[1:].view(np.float64).reshape(array.shape)
+    moved[...] = array
+    return moved
+
+
+@pytest.mark.parametrize("backend", ["numpy", "jit"])
+@pytest.mark.parametrize(
+    "odd",
+    [
+        *(_unaligned, np.asfortranarray, np.signbit, np.float16, np.longdouble),
+        lambda array: array.astype(">f8"),
+        lambda array: np.broadcast_to(array[..., :1], array.shape),
+    ],
+)
+def test_odd_arrays_give_what_their_copies_do(backend, odd):
+    core, rng = WAVE.compile(backend), np.random.default_rng(0)
+    given = [odd(rng.normal(size=shape)) for shape in [(3, 1, 2), (2, 19, 2), (19,)]]
+    copies = [np.array(array, np.float64, order="C") for array in given]
+    for method, count in [(core.jacobian, 2), (core.metric, 3), (core.natural_gradient, 3)]:
+        result = method(*given[:count])
+        assert result.flags.c_contiguous
+        assert_allclose(result, method(*copies[:count]), rtol=1e-9, atol=1e-12)
+
+
 @pytest.mark.parametrize(("name", "arity"), SPECIAL_FUNCTIONS)
 @pytest.mark.filterwarnings("ignore:the result is NaN")
 def test_a_special_function_has_the_same_value_on_both(name, arity):
@@ -160,7 +202,11 @@ def test_a_large_job_takes_the_loop_also_after_pickling(backend, count, loops):
 
 
 @pytest.mark.parametrize(
-    "version", [lambda name: "0.44.0", Mock(side_effect=backends.metadata.PackageNotFoundError)]
+    "version",
+    [
+        *(Mock(return_value=text) for text in ("0.44.0", "0+unknown")),
+        Mock(side_effect=backends.metadata.PackageNotFoundError),
+    ],
 )
 def test_without_the_extra(version, monkeypatch, loops):
     monkeypatch.setattr(backends.metadata, "version", version)
@@ -170,6 +216,16 @@ def test_without_the_extra(version, monkeypatch, loops):
     assert not loops
     with pytest.raises(ImportError, match=r"covarify\[jit\]"):
         WAVE.compile("jit")
+
+
+@pytest.mark.parametrize("error", [OSError, RuntimeError])
+def test_a_broken_llvmlite_leaves_a_large_job_to_numpy(error, monkeypatch, loops):
+    monkeypatch.setattr(machine, "host", Mock(side_effect=error))
+    core = WAVE.compile()
+    for _ in range(3):
+        assert core.metric([1, 0], np.zeros((1_000_000, 2))).tolist() == [[0, 0], [0, 0]]
+    assert machine.host.called
+    assert not loops
 
 
 def test_a_small_job_does_not_import_llvmlite():

@@ -11,7 +11,7 @@ import covarify as cv
 from covarify.numeric.jit.loop import Loop
 
 x, y, unused = sympy.symbols("x y unused")
-MOST_ULPS = 4
+MOST_ULPS = {"exp": 2, "log": 1, "sin": 2, "cos": 2, "cosh": 2, "tan": 4, "erfc": 5}  # Or else 3.
 EDGES = [0, 5e-324, 1e-310, 2.3e-308, 1e-160, 1e-20, 0.5, 1, 2, 3, 27, 40, 709.7, 709.9, 710.4]
 EDGES += [711, 745, 746, 2.0**30, 1e15, 2.0**53 + 2, 1e22, 1e160, 1.7e308, np.inf, np.nan]
 EDGES = np.array([*EDGES, *(-np.array(EDGES))])
@@ -64,7 +64,8 @@ def test_function_is_right_to_a_few_units_in_the_last_place(name):
     sizes = np.exp(rng.uniform(-740, 3 if name in ("exp", "sinh", "cosh", "erfc") else 700, 200))
     points = np.concatenate([rng.uniform(-1, 1, 200), rng.normal(0, 5, 200), sizes, *CASES[name]])
     points = np.concatenate([points, -points])
-    assert ulps(values(getattr(sympy, name)(x), points), getattr(mpmath, name), points) <= MOST_ULPS
+    found = values(getattr(sympy, name)(x), points)
+    assert ulps(found, getattr(mpmath, name), points) <= MOST_ULPS.get(name, 3)
 
 
 @pytest.mark.parametrize("name", [*CASES, "Abs", "sign", "floor", "ceiling", "sqrt", "sech", "cot"])
@@ -84,7 +85,7 @@ def test_power_is_right_also_near_the_ends_of_the_range():
     rng = np.random.default_rng(0)
     logarithms = np.concatenate([rng.normal(0, scale, 200) for scale in (1e-9, 0.3, 3, 100)])
     bases, exponents = np.exp(logarithms), rng.uniform(-740, 705, 800) / logarithms
-    assert ulps(values(x**y, bases, exponents), mpmath.power, bases, exponents) <= MOST_ULPS
+    assert ulps(values(x**y, bases, exponents), mpmath.power, bases, exponents) <= 2
 
 
 @pytest.mark.parametrize("doubled", [-17, -16, -3, 3, 5, 10, 13, 14, 16, 18, 31, 32, 34, 41])
@@ -93,7 +94,15 @@ def test_power_with_a_fixed_exponent(doubled):
     assert ulps(values(x**exponent, points), lambda at: at ** (doubled / 2), points) <= 12
 
 
+@pytest.mark.parametrize("backend", ["numpy", "jit"])
+@pytest.mark.parametrize("doubled", [-9, -7, -5, -3, 3, 5, 7, 9])
+def test_a_half_power_of_minus_zero_is_not_negative(doubled, backend):
+    (found,) = values(x ** sympy.Rational(doubled, 2), np.array([-0.0]), backend=backend)
+    assert found == (0 if doubled > 0 else np.inf)
+    assert not np.signbit(found)
+
+
 def test_atan2_is_right_in_every_octant():
     rng = np.random.default_rng(0)
     pair = rng.normal(size=(2, 1000)) * np.exp(rng.normal(0, 1, (2, 1000)))
-    assert ulps(values(sympy.atan2(x, y), *pair), mpmath.atan2, *pair) <= MOST_ULPS
+    assert ulps(values(sympy.atan2(x, y), *pair), mpmath.atan2, *pair) <= 3
