@@ -29,14 +29,13 @@ from .flows import search as flows
 from .flows.equations import equations_in
 from .flows.intervals import Flow
 from .flows.opening import opened
-from .goals import prove_goal
+from .goals import prove_goal, within
 from .indices.words import Words, has_indices
 from .lemmas.instances import add_lemmas
 from .matrix import long_products
 from .scalar import signs_as_typed
 from .sequences import search, signs
 from .sequences.directly import Search
-from .sequences.directly import within as within
 from .sequences.scope import scope_of
 from .structured import equivariance, identities, ranges
 

@@ -1,13 +1,14 @@
 """From the search's steps to a certificate, which the kernel must accept before it counts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ..kernel.certificate import FORMAT
+from ..kernel.axioms import Law
+from ..kernel.certificate import FORMAT, read_statement, read_table
 from ..kernel.inference import RULES, Theorem
 from ..kernel.meaning import Witness
 from ..kernel.normal_form import Algebra
-from ..kernel.replay import check
+from ..kernel.replay import as_a_law, check
 from ..kernel.terms import Statement, Term
 from ..verdicts.table_writer import TableWriter
 from .base.steps import SOLVER, Step, ordered
@@ -63,3 +64,8 @@ def _rows(table: TableWriter, last: Step) -> list[list[Any]]:
         row = step.rule, tuple(map(table.index, step.terms)), premises
         numbers[step] = rows.setdefault(row, len(rows))
     return [[rule, list(terms), list(premises)] for rule, terms, premises in rows]
+
+
+def laws_of(lemmas: Iterable[Any]) -> list[Law]:
+    """What each of these certificates claims. The kernel checks them when they are used."""
+    return [as_a_law(read_statement(each, read_table(each["terms"]))) for each in lemmas]

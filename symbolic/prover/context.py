@@ -12,7 +12,17 @@ from .atoms import exp_log, facts, integers
 from .atoms.multiples import Direction
 from .base.polynomials import Ring
 from .base.samples import Samples
-from .base.steps import Step, assume, axiom, cases, clash, is_scalar_relation, parts, restate
+from .base.steps import (
+    Step,
+    all_proved,
+    assume,
+    axiom,
+    cases,
+    clash,
+    is_scalar_relation,
+    parts,
+    restate,
+)
 from .indices.links import Links
 from .indices.words import Words
 from .matrix.facts import MatrixFacts
@@ -155,14 +165,14 @@ class Context:
 
     def congruent(self, old: Term, new: Term) -> Step | None:
         """old = new, if rewriting shows that their arguments are equal."""
-        pairs = zip(old.arguments, new.arguments, strict=True)
-        proofs = []
-        for formula in (equal(before, after) for before, after in pairs if before is not after):
+
+        def vanishes(formula: Term) -> Step | None:
             self.introduce(formula)
-            if not (step := self.system.vanishes(formula)):
-                return None
-            proofs.append(step)
-        return axiom("congruence", old, new, using=proofs)
+            return self.system.vanishes(formula)
+
+        pairs = zip(old.arguments, new.arguments, strict=True)
+        proofs = all_proved(vanishes, (equal(a, b) for a, b in pairs if a is not b))
+        return None if proofs is None else axiom("congruence", old, new, using=proofs)
 
     def side_condition(self, formula: Term, degree: int = 2) -> Step | None:
         """A proof without case splits, cheap enough to be tried at any time."""

@@ -11,8 +11,8 @@ from .base.steps import (
     Step,
     assume,
     axiom,
+    by_cases,
     by_contradiction,
-    cases,
     clash,
     combine,
     difference,
@@ -77,18 +77,27 @@ def prove_goal(context: Context, goal: Term, effort: Effort) -> Step | None:
     if effort > Effort.ALGEBRA:
         estimates.add_tangents(context, goal, prove_goal)
     step = context.lookup(goal) or _directly(context, goal, Effort.ALGEBRA if choice else effort)
-    split = None if step else choice or _open_split(context, goal, effort)
+    split = None if step else choice or _open_split(context, effort)
     if split is None:
         return step
-    branches = []
-    for case in split.formula.arguments:
+
+    def in_case(case: Term) -> Step | None:
         branch = context.assuming(case)
         branch.disjunctions = [other for other in branch.disjunctions if other is not split]
         branch.used.add(split.formula)
-        if not (step := prove_goal(branch, goal, effort)):
-            return None
-        branches.append(step)
-    return cases(goal, split, branches)
+        return prove_goal(branch, goal, effort)
+
+    return by_cases(goal, split, in_case)
+
+
+def within(context: Context, goal: Term, effort: Effort, least: int = 0) -> Step | None:
+    """By the least effort that does it, each on a copy so that a failure leaves nothing behind."""
+    for own in Effort:
+        if least <= own <= effort and (
+            step := structured_goals.tidily(context.copy(), goal, own, prove_goal)
+        ):
+            return step
+    return None
 
 
 def _conjunction(context: Context, goal: Term, effort: Effort) -> Step | None:
@@ -169,7 +178,7 @@ def _open_choice(context: Context) -> Step | None:
     return None
 
 
-def _open_split(context: Context, goal: Term, effort: Effort) -> Step | None:
+def _open_split(context: Context, effort: Effort) -> Step | None:
     """A known disjunction, the factors of an equation, or whether a coefficient is zero."""
     if context.disjunctions:
         return context.disjunctions[0]

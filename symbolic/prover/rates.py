@@ -26,6 +26,7 @@ from ..kernel.terms import (
     subterms,
     total,
 )
+from .base.applications import applications, inputs
 from .base.effort import Effort
 from .base.steps import Idea, Step, difference, explained, is_scalar_relation, parts
 from .context import Context
@@ -46,7 +47,6 @@ from .sequences.instances import Reach, add_needed_instances, instance_at, range
 from .sequences.limits import gap, plain
 from .structured import ranges
 from .structured.goals import tidily
-from .structured.matching import applications, inputs
 
 MOST_STARTS = 2
 _SAMPLES = 10

@@ -13,7 +13,6 @@ from ..kernel.certificate import read_statement, read_table, read_witness
 from ..kernel.errors import InvalidCertificate, Rejected
 from ..kernel.logic import negate
 from ..kernel.meaning import Witness, meaning
-from ..kernel.replay import as_a_law
 from ..kernel.terms import (
     CLASSES,
     ONE,
@@ -37,7 +36,7 @@ from . import attempt, stored
 from .base.effort import Budget, Effort, Exhausted, PausingBudget
 from .base.samples import Samples
 from .base.steps import Step
-from .certify import Confirmed, certify
+from .certify import Confirmed, certify, laws_of
 from .proof_text import narrate
 from .refute.contradictions import deny_a_hypothesis
 from .refute.exceptions import where_it_fails
@@ -148,7 +147,7 @@ class _Decision:
     ) -> None:
         self.narrated = narrated
         self.statement, self.patience, self.budget = statement, patience, Budget()
-        self.laws = tuple(as_a_law(read_statement(x, read_table(x["terms"]))) for x in lemmas)
+        self.laws = tuple(laws_of(lemmas))
         self.certify = partial(certify, statement, lemmas=lemmas)
         self.remarks: list[str] = []
         self.turns = chain(_WORK_OF_TURNS, repeat(_WORK_OF_TURNS[-1]))

@@ -10,16 +10,17 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..kernel.axioms import require
-from ..kernel.certificate import FORMAT, earlier, read_statement, read_table, read_witness
+from ..kernel.certificate import FORMAT, earlier, read_table, read_witness
 from ..kernel.errors import Rejected
 from ..kernel.inference import RULES, Rule, Theorem, holds_on
 from ..kernel.lemmas import applied
 from ..kernel.meaning import Witness, failure, meaning, satisfaction, shape_at
-from ..kernel.replay import Established, as_a_law, check
+from ..kernel.replay import Established, check
 from ..kernel.terms import FUNCTIONS, VARIABLES, Statement, Term, subterms, whole_number
 from ..kernel.variables import free_variables, functions
 from .base.effort import Budget
 from .base.steps import Step
+from .certify import laws_of
 from .confirm.closed import establish_closed, establish_quantified
 from .refute.quantified import is_quantified
 
@@ -124,8 +125,7 @@ def last_step(certificate: dict[str, Any]) -> tuple[Statement, Step]:
         return record
 
     shown = check(certificate, {name: recording(rule) for name, rule in RULES.items()})
-    lemmas = certificate.get("lemmas", [])
-    laws = [as_a_law(read_statement(each, read_table(each["terms"]))) for each in lemmas]
+    laws = laws_of(certificate.get("lemmas", []))
     table, theorems = read_table(certificate["terms"]), iter(derived)
     steps: list[Step] = []
     for rule, used, premises in certificate["steps"]:

@@ -16,10 +16,9 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from ...kernel.terms import FALSE, Term, number
 from ..base.polynomials import UNIT, Polynomial, Ring
-from ..base.steps import Step, assume, axiom, cases, combine, multiplied, restate
+from ..base.steps import Step, assume, axiom, cases, combine, is_strict, multiplied, restate
 from ..scalar.facts import ScalarFacts
 from ..scalar.products_of_facts import related
-from ..scalar.termwise_signs import is_strict
 from .form_steps import summands
 from .squares import Form, square_on_a_face, squares_within
 

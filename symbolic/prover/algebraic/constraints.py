@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from flint import fmpq
 
 from ...kernel.terms import Term, make, number
-from ..base.polynomials import Monomial, Polynomial, Ring, divided, expanded
-from ..base.steps import Step, axiom, combine, multiplied, weakened
+from ..base.polynomials import Polynomial, Ring, divided, expanded
+from ..base.steps import Step, combine, multiplied, without_factor
 from ..scalar.facts import ScalarFacts
 from .definitions import is_linear, radicals
 
@@ -28,11 +28,8 @@ class Scale(NamedTuple):
 
 def layers(ring: Ring, polynomial: Polynomial) -> dict[int, Polynomial]:
     """The homogeneous parts, by degree. A constant such as √2 has degree 0."""
-    groups: dict[int, list[tuple[Monomial, object]]] = {}
-    for monomial, value in polynomial.terms.items():
-        degree = sum(bool(ring.inside(atom)) for atom in monomial)
-        groups.setdefault(degree, []).append((monomial, value))
-    return {degree: Polynomial(pairs) for degree, pairs in sorted(groups.items())}
+    groups = polynomial.grouped(lambda monomial: sum(bool(ring.inside(x)) for x in monomial))
+    return {degree: groups[degree] for degree in sorted(groups)}
 
 
 def scales(system: ScalarFacts, polynomial: Polynomial) -> Iterator[Scale]:
@@ -85,14 +82,6 @@ def _homogenised(
         return None
     product = make(goal.operator, weight.difference * goal.arguments[0], goal.arguments[1])
     return without_factor(goal, weight, combine(product, step, rest))
-
-
-def without_factor(goal: Term, positive: Step, product: Step) -> Step:
-    """p ≥ 0 from c > 0 and c·p ≥ 0, or the same for p > 0."""
-    terms = positive.difference, goal.arguments[0]
-    if goal.operator == "greater":
-        return axiom("divide_positive", *terms, using=[weakened(positive), product])
-    return axiom("divide_nonnegative", *terms, using=[positive, product])
 
 
 def by_eliminating(search: Search, goal: Term) -> Step | None:

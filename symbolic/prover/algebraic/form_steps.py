@@ -7,8 +7,7 @@ from functools import cache
 from typing import Any
 
 from ...kernel.terms import Term, at_least, greater, number, product, total
-from ..base.steps import Step, Summand, combine, multiplied, squared
-from ..scalar.termwise_signs import is_strict
+from ..base.steps import Step, Summand, combine, is_strict, multiplied, squared
 from .squares import Form
 
 

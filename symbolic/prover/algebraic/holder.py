@@ -16,9 +16,19 @@ from typing import TYPE_CHECKING
 
 from ...kernel.terms import ONE, Term, at_least, greater, make, number, subterms, total, unequal
 from ..base.polynomials import Polynomial
-from ..base.steps import Step, Summand, axiom, combine, multiplied, nonzero, restate, squared
-from .constraints import without_factor
-from .raising import grouped
+from ..base.steps import (
+    Step,
+    Summand,
+    all_proved,
+    axiom,
+    combine,
+    multiplied,
+    nonzero,
+    reciprocal_sign,
+    restate,
+    squared,
+    without_factor,
+)
 from .weights import Sum, likely_weights
 
 if TYPE_CHECKING:
@@ -40,7 +50,7 @@ def prove(search: Search, goal: Term) -> Step | None:
         return None
     ring, polynomial = search.ring, search.ring.of(goal)
     roots = [a for a in polynomial.degrees if ring.inside(a) and _order(ring.atoms[a]) > 1]
-    groups = grouped(polynomial, lambda monomial: tuple(a for a in monomial if a in roots))
+    groups = polynomial.split_by(roots)
     groups = [group for group in groups if any(atom in roots for atom in group.degrees)]
     for side in (1, -1) if 2 <= len(groups) <= MOST_ROOTS else ():
         signed = (group.scaled(side) for group in groups)
@@ -78,8 +88,9 @@ def _with_weights(
     search: Search, goal: Term, claim: Sum, weights: Sequence[Term], bound: Step
 ) -> Step | None:
     n, is_large = claim.order, claim.is_large
-    sizes = search.prove_all((greater if is_large else at_least)(term, 0) for term in claim.terms)
-    shares = search.prove_all(greater(weight, 0) for weight in weights)
+    relation = greater if is_large else at_least
+    sizes = all_proved(search.prove, (relation(term, 0) for term in claim.terms))
+    shares = all_proved(search.prove, (greater(weight, 0) for weight in weights))
     if not sizes or not shares:
         return None
     whole = combine(greater(total(weights), 0), *shares)
@@ -92,9 +103,7 @@ def _with_weights(
         outer, inner = (bound, whole) if is_large else (whole, bound)
         divisor, inverse = bottom.difference, bottom.difference**-1
         law = axiom("reciprocal", divisor, using=[restate(unequal(divisor, 0), nonzero(bottom))])
-        sign = without_factor(
-            greater(inverse, 0), bottom, combine(greater(divisor * inverse, 0), law)
-        )
+        sign = reciprocal_sign(divisor, bottom, law)
         x, at = multiplied([outer, top]), multiplied([inner, bottom])
         line = inner.difference**power * ((power + 1) * x.difference - power * at.difference)
         series = total([ONE, *((divisor * inverse) ** k for k in range(1, power))])

@@ -20,8 +20,7 @@ from ...kernel.terms import (
     subterms,
     whole_number,
 )
-from ..base.steps import Step, axiom, combine, multiplied
-from ..scalar.termwise_signs import is_strict
+from ..base.steps import Step, axiom, by_substitution, combine, is_strict, multiplied
 from .search import Search
 
 MOST_TERMS = 500
@@ -53,8 +52,7 @@ def prove(search: Search, goal: Term, named: tuple[Term, ...]) -> Step | None:
         search.define(base)
         search.system.add(links[-1], search.ring.atom(name))
     step = _by_pairs(search, replace(goal, {base: name_of(base) for base in named}))
-    sides = [side for link in links for side in link.formula.arguments]
-    return axiom("substitution", goal, *sides, using=[*links, step]) if step else None
+    return step and by_substitution(goal, links, step)
 
 
 def _by_pairs(search: Search, goal: Term) -> Step | None:

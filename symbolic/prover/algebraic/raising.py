@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from math import gcd, lcm
 from typing import TYPE_CHECKING
 
 from ...kernel.logic import negate
 from ...kernel.terms import FALSE, Term, make, total
-from ..base.polynomials import Monomial, Polynomial, expanded
-from ..base.steps import Step, assume, by_contradiction, combine, multiplied
+from ..base.polynomials import Polynomial, expanded
+from ..base.steps import Step, assume, by_contradiction, combine, is_strict, multiplied
 from ..scalar.facts import ScalarFacts
-from ..scalar.termwise_signs import is_strict
 from .constraints import layers, scales
 from .definitions import radicals
 
@@ -22,17 +21,10 @@ MOST_POWER = 6
 MOST_TERMS = 3_000
 
 
-def grouped(polynomial: Polynomial, key: Callable[[Monomial], Hashable]) -> list[Polynomial]:
-    groups: dict[Hashable, list[tuple[Monomial, object]]] = {}
-    for monomial, value in polynomial.terms.items():
-        groups.setdefault(key(monomial), []).append((monomial, value))
-    return [Polynomial(pairs) for pairs in groups.values()]
-
-
 def _halves(system: ScalarFacts, polynomial: Polynomial) -> Iterator[tuple[Polynomial, int]]:
     """One of two parts that sum to the polynomial, and the power that makes them alike."""
     roots = radicals(system, polynomial)
-    groups = grouped(polynomial, lambda monomial: tuple(a for a in monomial if a in roots))
+    groups = polynomial.split_by(roots)
     if len(groups) == 2:
         first, second = (next(iter(group.terms)) for group in groups)
         orders = (n // gcd(n, first.count(a) - second.count(a)) for a, n in roots.items())

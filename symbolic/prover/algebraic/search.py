@@ -11,15 +11,18 @@ from ..base.polynomials import MOST_MULTIPLE, Polynomial, Ring
 from ..base.samples import Samples
 from ..base.steps import (
     Step,
+    all_proved,
     assume,
     axiom,
     by_contradiction,
+    by_substitution,
     cases,
     combine,
     is_scalar_relation,
     nonzero,
     parts,
     restate,
+    root_sign,
 )
 from ..scalar import factor_signs
 from ..scalar.facts import ScalarFacts
@@ -69,7 +72,7 @@ class Search:
         if self.system.samples.refute(goal):
             return None
         if goal.operator == "and":
-            proofs = self.prove_all(goal.arguments)
+            proofs = all_proved(self.prove, goal.arguments)
             return None if proofs is None else restate(goal, *proofs)
         if goal.operator == "or" and goal.arguments:
             return self._disjunction(goal)
@@ -84,14 +87,6 @@ class Search:
             if step := holder.prove(self, goal):
                 return step
         return self.by_factors(goal)
-
-    def prove_all(self, goals: Iterable[Term]) -> list[Step] | None:
-        proofs = []
-        for goal in goals:
-            if not (step := self.prove(goal)):
-                return None
-            proofs.append(step)
-        return proofs
 
     def by_factors(self, goal: Term) -> Step | None:
         """A relation whose atoms are all defined."""
@@ -131,7 +126,7 @@ class Search:
             if not (step := self.assuming(case).prove(replace(goal, {choice: value}))):
                 return None
             same = axiom(name, choice, using=[assume(case)])
-            branches.append(axiom("substitution", goal, choice, value, using=[same, step]))
+            branches.append(by_substitution(goal, [same], step))
         return cases(goal, split, branches)
 
     def define(self, term: Term) -> None:
@@ -168,12 +163,9 @@ class Search:
             self.system.add(law, atom)
             return
         root, degree = self.ring.atoms[atom], int(exponent.data.q)
-        sign, power = parts(axiom("root", base, number(degree), using=[step]))
-        if positive:
-            not_zero = nonzero(combine(greater(root**degree, 0), power, positive))
-            each = axiom("product_nonzero_converse", *[root] * degree, using=[not_zero])
-            sign = axiom("strictly_positive", root, using=[sign, each])
-        self.system.add(sign)
+        law = axiom("root", base, number(degree), using=[step])
+        sign, power = parts(law)
+        self.system.add(root_sign(root, degree, law, positive) if positive else sign)
         self.system.add(power, self._replaced_by_its_root(base, atom))
 
     def _replaced_by_its_root(self, base: Term, root: int) -> int:

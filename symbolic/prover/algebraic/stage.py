@@ -8,14 +8,14 @@ from typing import Any
 from ...kernel.logic import negate
 from ...kernel.meaning import Witness, meaning
 from ...kernel.replay import granted
-from ...kernel.terms import FALSE, Statement, Term, all_of, conjuncts, subterms
+from ...kernel.terms import FALSE, Statement, Term, all_of, conjuncts, number, subterms
 from ..attempt import Proof, tidy_condition
 from ..base.effort import Budget
 from ..base.polynomials import Ring
 from ..base.samples import Samples
 from ..base.steps import SOLVER, Step, assume, by_contradiction, parts, restate
 from ..solvers.as_typed import is_algebraic, solve_as_typed
-from ..solvers.model_values import by_radicals, rounded
+from ..solvers.model_values import by_radicals, rational
 from . import large_powers
 from .search import Search
 
@@ -97,6 +97,6 @@ def by_solver(
 
 def _hints(model: dict[Term, Any]) -> list[Witness]:
     """Rounding is simplest, but breaks equations. Values that a hint lacks are searched for."""
-    near: Witness = {variable: rounded(value) for variable, value in model.items()}
+    near: Witness = {variable: number(rational(value)) for variable, value in model.items()}
     exact: Witness = {x: term for x, value in model.items() if (term := by_radicals(value))}
     return [near, exact] if exact and exact != near else [near]

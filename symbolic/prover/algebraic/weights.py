@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from itertools import combinations_with_replacement, permutations
 from itertools import product as tuples
 from math import gcd, prod
 from typing import Any, NamedTuple
 
-from flint import fmpq
-
 from ...kernel.terms import ONE, Term, fold, number, product, replace, subterms, total
 from ..base.polynomials import Ring
 from ..base.steps import difference
+from ..base.values import nearest_fraction
 
 Array = Any
 Points = dict[Term, Array]
@@ -115,8 +113,7 @@ def _scaled(claim: Sum, points: Points) -> Iterator[list[Term]]:
             (x / _value(each, points))[tightest] for x, each in zip(values, shape, strict=True)
         ]
         for most in (4, 60) if all(0 < ratio < 1e100 for ratio in ratios) else ():
-            scales = [Fraction(ratio / min(ratios)).limit_denominator(most) for ratio in ratios]
-            numbers = (number(fmpq(scale.numerator, scale.denominator)) for scale in scales)
+            numbers = (number(nearest_fraction(ratio / min(ratios), most)) for ratio in ratios)
             weights = [scale * each for scale, each in zip(numbers, shape, strict=True)]
             if _suffices(claim, points, [_value(weight, points) for weight in weights]):
                 yield weights

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import combinations, islice
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +11,8 @@ from flint import fmpq
 
 from ...kernel.terms import ZERO, Term, at_least, equal, greater, make, number, product
 from ..base.polynomials import Factors, Polynomial, expanded, root_degree
-from ..base.steps import Step, axiom, combine, nonzero, parts
-from ..base.values import cached_subterms
+from ..base.steps import Step, axiom, root_sign
+from ..base.values import cached_subterms, nearest_fraction
 from ..scalar import factor_signs
 from ..scalar.termwise_signs import UNKNOWN
 
@@ -52,9 +51,7 @@ def add_facts(context: Context, term: Term, nonnegative: Step) -> bool:
                 return True
     law = axiom("root", base, number(degree), using=[nonnegative])
     if positive := context.lookup(greater(base, 0)):
-        power = nonzero(combine(greater(term**degree, 0), parts(law)[1], positive))
-        not_zero = axiom("product_nonzero_converse", *[term] * degree, using=[power])
-        context.system.add(axiom("strictly_positive", term, using=[law, not_zero]))
+        context.system.add(root_sign(term, degree, law, positive))
     context.define(law, term)
     if degree == 2 and term not in context.roots:
         context.roots.append(term)
@@ -80,10 +77,10 @@ def _through_known_roots(context: Context, term: Term) -> Iterator[Term]:
     ]
     for group in (g for count in (1, 2, 3) for g in combinations(pool, count)) if own else ():
         ratios = [x / math.prod(row[i] for _, row in group) for i, x in enumerate(own)]
-        scale = Fraction(ratios[0]).limit_denominator(100)
-        if all(abs(ratio - scale) < 1e-11 * ratio for ratio in ratios):
+        scale = nearest_fraction(ratios[0], 100)
+        if all(abs(ratio - float(scale)) < 1e-11 * ratio for ratio in ratios):
             factors = [each for each, _ in group]
-            yield product([number(fmpq(scale.numerator, scale.denominator)), *factors])
+            yield product([number(scale), *factors])
 
 
 def _split(context: Context, term: Term) -> tuple[Term, bool]:

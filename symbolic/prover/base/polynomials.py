@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 
 from flint import fmpq, fmpq_mpoly_ctx
 
@@ -17,6 +17,7 @@ from .effort import Budget
 from .steps import difference
 
 Monomial = tuple[int, ...]
+Key = TypeVar("Key")
 Factors = list[tuple["Polynomial", int]]
 MOST_PRODUCTS = 200_000
 
@@ -94,6 +95,26 @@ class Polynomial:
 
     def leading(self, atom: int) -> Polynomial:
         return self.coefficient(atom, self.degrees[atom])
+
+    def grouped(self, key: Callable[[Monomial], Key]) -> dict[Key, Polynomial]:
+        """Its terms, gathered by the key of their monomials."""
+        groups: dict[Key, list[tuple[Monomial, Any]]] = {}
+        for monomial, value in self.terms.items():
+            groups.setdefault(key(monomial), []).append((monomial, value))
+        return {each: Polynomial(pairs) for each, pairs in groups.items()}
+
+    def split_by(self, atoms: Container[int]) -> list[Polynomial]:
+        """One part for each product of these atoms that occurs."""
+        return list(self.grouped(lambda m: tuple(atom for atom in m if atom in atoms)).values())
+
+    def coefficients(self, atoms: Container[int]) -> dict[Monomial, Polynomial]:
+        """What multiplies each product of these atoms."""
+        groups: dict[Monomial, list[tuple[Monomial, Any]]] = {}
+        for monomial, value in self.terms.items():
+            own = tuple(atom for atom in monomial if atom in atoms)
+            rest = tuple(atom for atom in monomial if atom not in atoms)
+            groups.setdefault(own, []).append((rest, value))
+        return {own: Polynomial(pairs) for own, pairs in groups.items()}
 
     def content(self) -> Any:
         """The number that leaves coprime integer coefficients, with the highest one positive."""
@@ -242,3 +263,15 @@ def root_degree(term: Term) -> int:
         return 0
     exponent = term.arguments[1].data
     return int(exponent.q) if exponent.p == 1 and 1 < exponent.q <= MOST_MULTIPLE else 0
+
+
+def flat_factors(term: Term) -> list[Term]:
+    """Those of a product and of the products in it, in order."""
+    factors, stack = [], [term]
+    while stack:
+        top = stack.pop()
+        if top.operator == "multiply":
+            stack += reversed(top.arguments)
+        else:
+            factors.append(top)
+    return factors

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+import dataclasses
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from ...kernel.axioms import instantiate
@@ -18,7 +18,9 @@ from ...kernel.terms import (
     conjuncts,
     equal,
     greater,
+    make,
     product,
+    replace,
     unequal,
 )
 
@@ -34,7 +36,7 @@ class Idea(NamedTuple):
     reason: str = ""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Step:
     """`formula`, by the kernel's `rule` applied to `terms` and to earlier steps."""
 
@@ -55,7 +57,7 @@ def difference(relation: Term) -> Term:
 
 
 def explained(step: Step, ideas: Iterable[Idea]) -> Step:
-    return replace(step, ideas=tuple(ideas))
+    return dataclasses.replace(step, ideas=tuple(ideas))
 
 
 def assume(formula: Term) -> Step:
@@ -75,6 +77,16 @@ def restate(formula: Term, *premises: Step) -> Step:
 def parts(step: Step) -> list[Step]:
     """One step for each conjunct."""
     return [restate(formula, step) for formula in conjuncts(step.formula)]
+
+
+def all_proved(prove: Callable[[Term], Step | None], formulas: Iterable[Term]) -> list[Step] | None:
+    """A proof of each, in order. It stops at the first that fails."""
+    proofs = []
+    for formula in formulas:
+        if not (step := prove(formula)):
+            return None
+        proofs.append(step)
+    return proofs
 
 
 def evaluated(formula: Term) -> Step:
@@ -98,6 +110,19 @@ def cases(formula: Term, split: Step, branches: Sequence[Step]) -> Step:
     return Step(formula, "cases", (formula,), (split, *branches))
 
 
+def by_cases(formula: Term, split: Step, prove: Callable[[Term], Step | None]) -> Step | None:
+    """`prove` gets each case of the disjunction in turn, and may assume it."""
+    branches = all_proved(prove, split.formula.arguments)
+    return None if branches is None else cases(formula, split, branches)
+
+
+def implication(premise: Term, conclusion: Term, step: Step) -> Step:
+    """The premise fails or the conclusion holds, from a step that may assume the premise."""
+    formula = make("or", negate(premise), conclusion)
+    branches = [restate(formula, step), restate(formula, assume(negate(premise)))]
+    return cases(formula, axiom("excluded_middle", premise), branches)
+
+
 def by_contradiction(formula: Term, absurdity: Step) -> Step:
     """`absurdity` derives `false`, or the formula, from `assume(negate(formula))`."""
     return cases(formula, axiom("excluded_middle", formula), [assume(formula), absurdity])
@@ -115,10 +140,13 @@ def clash(step: Step, opposite: Step) -> Step:
     return cases(FALSE, step, branches)
 
 
+def is_strict(step: Step) -> bool:
+    return step.formula.operator == "greater"
+
+
 def weakened(step: Step) -> Step:
     """x ≥ 0, from x > 0 or x ≥ 0."""
-    strict = step.formula.operator == "greater"
-    return combine(at_least(step.difference, 0), step) if strict else step
+    return combine(at_least(step.difference, 0), step) if is_strict(step) else step
 
 
 def nonzero(step: Step) -> Step:
@@ -132,9 +160,31 @@ def multiplied(steps: Sequence[Step]) -> Step:
     if len(steps) <= 1:
         return steps[0] if steps else combine(greater(ONE, 0))
     factors = [step.difference for step in steps]
-    if all(step.formula.operator == "greater" for step in steps):
+    if all(map(is_strict, steps)):
         return axiom("product_positive", *factors, using=steps)
     return axiom("product_nonnegative", *factors, using=map(weakened, steps))
+
+
+def without_factor(goal: Term, positive: Step, product: Step) -> Step:
+    """p ≥ 0 from c > 0 and c·p ≥ 0, or the same for p > 0."""
+    terms = positive.difference, goal.arguments[0]
+    if goal.operator == "greater":
+        return axiom("divide_positive", *terms, using=[weakened(positive), product])
+    return axiom("divide_nonnegative", *terms, using=[positive, product])
+
+
+def reciprocal_sign(base: Term, positive: Step, law: Step) -> Step:
+    """1/x > 0, from x > 0 and the law x·(1/x) = 1."""
+    inverse = base**-1
+    using = [weakened(positive), combine(greater(base * inverse, 0), law)]
+    return axiom("divide_positive", base, inverse, using=using)
+
+
+def root_sign(root: Term, degree: int, law: Step, positive: Step) -> Step:
+    """A root is positive, from the axiom `root` and that its base is."""
+    power = nonzero(combine(greater(root**degree, 0), parts(law)[1], positive))
+    not_zero = axiom("product_nonzero_converse", *[root] * degree, using=[power])
+    return axiom("strictly_positive", root, using=[law, not_zero])
 
 
 def squared(base: Term, is_nonzero: Step | None = None) -> Step:
@@ -149,6 +199,31 @@ def squared(base: Term, is_nonzero: Step | None = None) -> Step:
 def chained(left: Term, right: Term, *links: Step) -> Step:
     """left = right, from equations that lead from one to the other."""
     return combine(equal(left, right), *links)
+
+
+def both_transposed(equation: Step) -> Step:
+    """Aᵀ = Bᵀ, from A = B."""
+    return axiom("congruence", *(side.T for side in equation.formula.arguments), using=[equation])
+
+
+def replacements(laws: Iterable[Step]) -> dict[Term, Term]:
+    """The right side of each equation, under its left."""
+    return {law.formula.arguments[0]: law.formula.arguments[1] for law in laws}
+
+
+def by_substitution(formula: Term, laws: Sequence[Step], step: Step) -> Step:
+    """The formula, from a proof of what it becomes under the laws' `replacements`."""
+    sides = [side for pair in replacements(laws).items() for side in pair]
+    return axiom("substitution", formula, *sides, using=[*laws, step]) if laws else step
+
+
+def monotone(
+    body: Term, running: Term, low: Term, high: Term, order: Step, slope: Step, strict: bool = False
+) -> Step:
+    """The body is larger at `high` than at `low`. `slope` proves what `rising` asks for."""
+    ends = (replace(body, {running: end}) for end in (high, low))
+    formula = (greater if strict else at_least)(*ends)
+    return Step(formula, "monotone", (body, running, low, high), (order, slope))
 
 
 def ordered(last: Step) -> list[Step]:

@@ -1,10 +1,12 @@
-"""Evaluating many formulas at exact points, and turning values back into terms."""
+"""Evaluating many formulas at exact points, and the rationals that are near a number."""
 
 from __future__ import annotations
 
+from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
-from flint import arb, arb_mat, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from ...kernel.evaluation import Value, compute, evaluate
 from ...kernel.logic import operands
@@ -36,8 +38,7 @@ def closed_subterms(root: Term) -> list[Term]:
 @lru_cache(maxsize=1024)
 def _with_bodies(term: Term, bodies: tuple[tuple[Term | str, Term], ...]) -> Term:
     """Bodies of a literal size come with the values of the sizes."""
-    sizes = {key: value for key, value in bodies if isinstance(key, Term)}
-    return with_functions(replace(term, sizes) if sizes else term, dict(bodies))
+    return at_witness(term, dict(bodies))
 
 
 def value_of(root: Term, values: Values, bodies: Witness | None = None) -> Value:
@@ -82,3 +83,15 @@ def seems_true(formula: Term, values: Values, bodies: Witness | None = None) -> 
         return closed and _is_tie(*(values[side] for side in term.arguments))
 
     return fold(formula, visit, children=operands)
+
+
+def nearest_fraction(value: float | Fraction, most: int) -> Any:
+    """Of those whose denominator is at most this."""
+    near = Fraction(value).limit_denominator(most)
+    return fmpq(near.numerator, near.denominator)
+
+
+def at_witness(term: Term, witness: Witness) -> Term:
+    """With the witness's values for the variables, and its bodies for the functions."""
+    values = {key: value for key, value in witness.items() if isinstance(key, Term)}
+    return with_functions(replace(term, values) if values else term, witness)

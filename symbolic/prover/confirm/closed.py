@@ -13,11 +13,13 @@ from ...kernel.logic import negate
 from ...kernel.scopes import guard, instantiate
 from ...kernel.terms import TRUE, Statement, Term, conjuncts, equal, greater, subterms
 from ...kernel.theories.function_classes import Function
-from ..attempt import Setting, opening_context, within
+from ..attempt import Setting, opening_context
 from ..base.effort import Budget, Effort
+from ..base.quantifiers import for_all_of
 from ..base.samples import Samples
 from ..base.steps import (
     Step,
+    all_proved,
     assume,
     axiom,
     by_contradiction,
@@ -30,7 +32,8 @@ from ..base.steps import (
 )
 from ..base.values import seems_true
 from ..context import Context
-from ..convexity.recognition import generalised, member_of, opened
+from ..convexity.recognition import member_of, opened
+from ..goals import within
 from ..points.quantified.universals import bound_variable
 from ..structured.ranges import literal
 from .one_variable import is_positive
@@ -48,13 +51,12 @@ def establish_closed(formula: Term, budget: Budget) -> Step | None:
         if evaluate(formula, {}) is False:
             return None
     context = _blank(budget)
-    proofs = []
-    for part in conjuncts(formula):
-        step = evaluated(part) if holds_on(part, {}) else within(context, part, Effort.LINEAR)
-        if not step:
-            return None
-        proofs.append(step)
-    return restate(formula, *proofs)
+
+    def prove(part: Term) -> Step | None:
+        return evaluated(part) if holds_on(part, {}) else within(context, part, Effort.LINEAR)
+
+    proofs = all_proved(prove, conjuncts(formula))
+    return None if proofs is None else restate(formula, *proofs)
 
 
 def establish_quantified(formula: Term, exceptions: Sequence[Term], budget: Budget) -> Step | None:
@@ -92,7 +94,7 @@ class _Confirmation:
         if (truth := evaluate(formula, {})) is not None:
             return evaluated(formula) if truth else None
         if formula.operator == "and":
-            proofs = self._all(formula.arguments)
+            proofs = all_proved(self.prove, formula.arguments)
             return None if proofs is None else restate(formula, *proofs)
         if formula.operator == "always":
             return self._for_all(formula)
@@ -109,16 +111,8 @@ class _Confirmation:
             return cells and axiom("entrywise_converse", *formula.arguments, using=[cells])
         return by_writing_out(formula, self._written_out, self.budget)
 
-    def _all(self, formulas: Iterable[Term]) -> list[Step] | None:
-        proofs = []
-        for formula in formulas:
-            if not (step := self.prove(formula)):
-                return None
-            proofs.append(step)
-        return proofs
-
     def _by_axiom(self, name: str, *terms: Term) -> Step | None:
-        proofs = self._all(law_of(name, terms).premises)
+        proofs = all_proved(self.prove, law_of(name, terms).premises)
         return None if proofs is None else axiom(name, *terms, using=proofs)
 
     def _written_out(self, formula: Term) -> Step | None:
@@ -172,7 +166,7 @@ class _Confirmation:
             step = by_writing_out(body, self._by_algebra, self.budget)
             step = step or inner._above_a_tangent(body, variables[0], guards[0])
         step = step or inner.prove(body)
-        return step and generalised(step, variables, guards)
+        return step and for_all_of(variables, guards, step)
 
     def _above_a_tangent(self, inequality: Term, variable: Term, inside: Term) -> Step | None:
         """If the gap between its sides is convex, and flat at a point where it vanishes."""

@@ -8,7 +8,7 @@ from ...kernel.evaluation import evaluate, literal_term
 from ...kernel.logic import negate
 from ...kernel.terms import SCOPES, Term, equal, fold, replace, whole_number
 from ..base.effort import Budget
-from ..base.steps import Step, axiom, evaluated
+from ..base.steps import Step, axiom, by_substitution, evaluated, replacements
 from ..base.values import Values
 
 Prove = Callable[[Term], Step | None]
@@ -21,11 +21,10 @@ def by_writing_out(formula: Term, prove: Prove, budget: Budget) -> Step | None:
     values: Values = {}
     while len(passes) < _MOST_PASSES and (laws := _outermost_laws(formula, values, budget)):
         passes.append((formula, laws))
-        formula = replace(formula, {x.formula.arguments[0]: x.formula.arguments[1] for x in laws})
+        formula = replace(formula, replacements(laws))
     step = prove(formula)
     for earlier, laws in reversed(passes):
-        sides = (side for law in laws for side in law.formula.arguments)
-        step = step and axiom("substitution", earlier, *sides, using=[*laws, step])
+        step = step and by_substitution(earlier, laws, step)
     return step
 
 

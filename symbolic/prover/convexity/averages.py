@@ -7,11 +7,11 @@ from functools import partial
 
 from ...kernel.scopes import abstract, instantiate
 from ...kernel.terms import ZERO, Term, at_least, make, product, rebuild, replace
+from ..base.applications import applications
 from ..base.steps import Step, difference, multiplied, weakened
 from ..context import Context
 from ..indices.networks import mentioned
 from ..structured import ranges, sums, weights
-from ..structured.matching import applications
 from .hypotheses import IN_THE_MEAN, INTERPOLATION, Fact, Knowledge, gather
 
 MOST_RANGES, MOST_WEIGHTS = 2, 2

@@ -9,11 +9,12 @@ from ...kernel.errors import Rejected
 from ...kernel.logic import negate
 from ...kernel.terms import TRUE, Term, greater, replace
 from ..base.effort import Effort
-from ..base.steps import Step, assume, axiom, cases
+from ..base.quantifiers import for_all_of
+from ..base.steps import Step, all_proved, assume, axiom, cases
 from ..context import Context
 from ..structured.goals import tidily
 from ..structured.ranges import is_a_fraction
-from .recognition import Prove, Variables, generalised, member_of, opened
+from .recognition import Prove, Variables, member_of, opened
 
 
 def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
@@ -29,12 +30,9 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
     )
     for name in names[::-1] if has_pairs else names[:1]:
         with contextlib.suppress(Rejected), context.ring.budget.share(0.6):
-            proofs = []
-            for premise in law_of(name, member.terms).premises:
-                if not (step := _for_all(context, premise, effort, recurse)):
-                    break
-                proofs.append(step)
-            else:
+            premises = law_of(name, member.terms).premises
+            proofs = all_proved(lambda x: _for_all(context, x, effort, recurse), premises)
+            if proofs is not None:
                 return axiom(name, *member.terms, using=proofs)
     return None
 
@@ -49,7 +47,7 @@ def _within(context: Context, guards: list[Term]) -> Context:
 def _for_all(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
     variables, guards, body = opened(context, goal)
     step = tidily(_within(context, guards), body, effort, recurse)
-    return step and generalised(step, variables, guards)
+    return step and for_all_of(variables, guards, step)
 
 
 def _on_a_segment(
@@ -71,4 +69,4 @@ def _on_a_segment(
         return None
     inner.add(cases(between, axiom("excluded_middle", moved), [signs[0], signs[1]]))
     step = tidily(inner, body, effort, recurse)
-    return step and generalised(step, variables, guards)
+    return step and for_all_of(variables, guards, step)

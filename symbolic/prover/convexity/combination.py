@@ -63,11 +63,11 @@ def proof(
 def _scaled(context: Context, step: Step, factor: Term, recurse: Prove) -> tuple[Step, Term] | None:
     if step.formula.operator == "equal" or (factor.operator == "number" and factor.data > 0):
         return step, factor
-    sign = nonnegative(context, factor, recurse)
+    sign = _nonnegative(context, factor, recurse)
     return (multiplied([sign, weakened(step)]), ONE) if sign else None
 
 
-def nonnegative(context: Context, term: Term, recurse: Prove) -> Step | None:
+def _nonnegative(context: Context, term: Term, recurse: Prove) -> Step | None:
     goal = at_least(term, 0)
     if step := context.side_condition(goal, 3):
         return step

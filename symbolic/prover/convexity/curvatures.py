@@ -25,11 +25,12 @@ from ...kernel.terms import (
 )
 from ...kernel.theories.function_classes import Function, squared_norm
 from ..base.polynomials import Polynomial
+from ..base.quantifiers import for_all_of
 from ..base.steps import Step, assume, axiom, combine, evaluated, multiplied, parts
 from ..context import Context
 from .forms import inner
 from .norms import square
-from .recognition import Member, generalised, opened
+from .recognition import Member, opened
 
 
 class Side(NamedTuple):
@@ -139,7 +140,7 @@ class Curvatures:
         for value, inside in zip(variables, guards, strict=True):
             step = axiom("instance", step.formula, value, using=[step, assume(inside)])
         gap = multiplied([sign, *parts(assume(guards[2])), square(variables[0] - variables[1])])
-        weaker = generalised(combine(body, step, (gap, HALF)), variables, guards)
+        weaker = for_all_of(variables, guards, combine(body, step, (gap, HALF)))
         return Side(1, ZERO, self.function, weaker)
 
     def in_order(self, lower: Side, upper: Side, constant: Term) -> Step | None:

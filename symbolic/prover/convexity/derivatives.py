@@ -6,17 +6,18 @@ from collections.abc import Iterator, Sequence
 
 from ...kernel.axioms import instantiate as law_of
 from ...kernel.derivatives import gradient, jacobian
-from ...kernel.terms import ONE, TRUE, ZERO, Term, all_of, at_least, inputs_of, make, subterms
+from ...kernel.terms import ONE, TRUE, ZERO, Term, all_of, at_least, make, subterms
 from ...kernel.theories.function_classes import Function
+from ..base.applications import applications, inputs, order_of, underived
 from ..base.effort import Effort
+from ..base.quantifiers import for_all
 from ..base.steps import Step, axiom
 from ..context import Context
 from ..indices.networks import mentioned
 from ..structured.goals import tidily
-from ..structured.matching import applications, inputs, order_of
 from . import class_goals, estimates
 from .members import Applications, members
-from .recognition import Member, Prove, generalised, member_of, opened
+from .recognition import Member, Prove, member_of, opened
 
 MOST_CONSTANTS = 2
 
@@ -81,10 +82,8 @@ def _sign(guard: Term, variable: Term) -> Term:
 
 
 def _value(application: Term) -> Term:
-    name = application.data[0]
-    if application.operator == "apply":
-        return make("apply", *application.arguments, data=(name, (0,), application.data[2]))
-    return make("trace", make("mapping", ONE, ONE, *inputs_of(application), data=(name, ())))
+    value = underived(application)
+    return make("trace", value) if value.shape else value
 
 
 def _bends(body: Term, variables: Sequence[Term]) -> Iterator[list[tuple[int, Term]]]:
@@ -112,5 +111,5 @@ def _curvature(
     hessian = links.tidy(f.at(jacobian(gradient(f.body, f.variable), f.variable), point))
     form = links.alike(at_least(make("trace", direction.T * hessian * direction), 0), along)
     symmetric = tidily(context.copy(), make("symmetric", hessian), Effort.ALGEBRA, recurse)
-    forms = generalised(form, (direction,), [TRUE])
+    forms = for_all(direction, TRUE, form)
     return symmetric and axiom("semidefinite_by_forms", hessian, using=[symmetric, forms])

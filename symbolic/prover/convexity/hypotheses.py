@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from ...kernel.terms import VARIABLES, Term, all_of, at_least, subterms
 from ...kernel.theories.function_classes import Function, squared_norm
+from ..base.applications import applications
 from ..base.steps import Step, axiom, is_scalar_relation, restate
 from ..context import Context
 from ..indices.networks import mentioned
 from ..structured import identities, slopes
-from ..structured.matching import applications
 from ..structured.ranges import is_over_integers
 from ..structured.weights import closed_sums
 from . import norms
@@ -167,7 +167,7 @@ def _by_axiom(
     return context.structured.links.alike(formula, law)
 
 
-def tangent(context: Context, curvatures: Curvatures, side: Side, a: Term, b: Term) -> Fact:
+def _tangent(context: Context, curvatures: Curvatures, side: Side, a: Term, b: Term) -> Fact:
     (value, slope), (other, _) = (curvatures.at(side, point) for point in (a, b))
     formula = at_least(other, value + inner(slope, b - a))
     terms = context, formula, side.function, "convex_tangent", (a, b), side.step
@@ -186,7 +186,7 @@ def _between_points(context: Context, curvatures: Curvatures, points: list[Term]
     # Those imply the tangents, which are kept among few points because they read better.
     sides = curvatures.sides if len(points) <= FEW_POINTS or not curvatures.is_strict else ()
     for a, b in permutations(points, 2):
-        yield from (tangent(context, curvatures, side, a, b) for side in sides)
+        yield from (_tangent(context, curvatures, side, a, b) for side in sides)
         for lower, upper, constant in pairs:
             (value, slope), (other, turned) = (curvatures.at(lower, point) for point in (a, b))
             gap = other - value - inner(slope, b - a)

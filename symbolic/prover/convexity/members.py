@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from ...kernel.scopes import guard, instantiate
 from ...kernel.terms import Term
+from ..base.applications import applications, inputs
 from ..base.steps import Step, axiom, parts
 from ..context import Context
 from ..indices.networks import mentioned
-from ..structured.matching import applications, inputs, matches, point_key, value_key
+from ..structured.matching import matches, point_key, value_key
 from .recognition import Member, membership
 
 MOST_OPENED = 24

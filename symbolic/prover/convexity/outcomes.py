@@ -69,4 +69,4 @@ class Outcome:
         if not (sign := weights.sign_of(self.inner, [self._weight])):
             return None
         whole = sums.summed(self._outer, self.index, self._ends, multiplied([weakened(sign), step]))
-        return whole and self._outer.structured.links.tidied(whole)
+        return self._outer.structured.links.tidied(whole)

@@ -11,6 +11,7 @@ from ...kernel.scopes import abstract, guard, instantiate
 from ...kernel.terms import Term, conjuncts, make
 from ...kernel.theories.function_classes import Function
 from ..base.effort import Effort
+from ..base.quantifiers import for_all_of
 from ..base.steps import Step, assume, axiom, restate
 from ..context import Context
 
@@ -46,13 +47,6 @@ def opened(context: Context, formula: Term) -> tuple[Variables, list[Term], Term
     return tuple(variables), guards, formula
 
 
-def generalised(step: Step, variables: Variables, guards: list[Term]) -> Step:
-    for value, inside in reversed(list(zip(variables, guards, strict=True))):
-        formula = make("always", abstract(step.formula, value), abstract(inside, value))
-        step = Step(formula, "generalise", (formula, value), (step,))
-    return step
-
-
 def member_of(variables: Variables, guards: list[Term], body: Term) -> Member | None:
     """The class that an opened formula states. What a hypothesis says of its domain is ignored."""
     relation = conjuncts(body)[-1] if conjuncts(body) else body
@@ -84,4 +78,4 @@ def membership(context: Context, step: Step) -> tuple[Member, Step] | None:
         return member, step
     for value, inside in zip(variables, guards, strict=True):
         step = axiom("instance", step.formula, value, using=[step, assume(inside)])
-    return member, generalised(restate(conjuncts(body)[-1], step), variables, guards)
+    return member, for_all_of(variables, guards, restate(conjuncts(body)[-1], step))

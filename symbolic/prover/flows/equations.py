@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from ...kernel.errors import Rejected
 from ...kernel.scopes import instantiate
-from ...kernel.terms import FUNCTIONS, Term, conjuncts, inputs_of, make, replace, subterms, variable
+from ...kernel.terms import FUNCTIONS, Term, conjuncts, make, replace, subterms, variable
+from ..base.applications import inputs, underived
 from ..base.steps import Step, parts
 from ..base.values import cached_subterms
 
@@ -26,15 +27,11 @@ def moves(term: Term) -> bool:
     return TIME in cached_subterms(term)
 
 
-def _inputs(application: Term) -> tuple[Term, ...]:
-    return application.arguments if application.operator == "apply" else inputs_of(application)
-
-
-def order_in_time(term: Term) -> int:
+def _order_in_time(term: Term) -> int:
     """How often a function of `TIME` has been differentiated, or 0 for any other term."""
-    if term.operator not in FUNCTIONS or term.loose or TIME not in _inputs(term):
+    if term.operator not in FUNCTIONS or term.loose or TIME not in inputs(term):
         return 0
-    slot, moved = _inputs(term).index(TIME), term.data[1]
+    slot, moved = inputs(term).index(TIME), term.data[1]
     if term.operator == "apply":
         return int(moved[slot]) if sum(moved) == moved[slot] else 0
     return len(moved) if set(moved) == {slot} else 0
@@ -42,15 +39,7 @@ def order_in_time(term: Term) -> int:
 
 def velocities(term: Term) -> list[Term]:
     """The derivatives of paths in a term, the highest first."""
-    return sorted(filter(order_in_time, cached_subterms(term)), key=order_in_time, reverse=True)
-
-
-def path_of(application: Term) -> Term:
-    """The function itself, at the same inputs."""
-    name, inputs = application.data[0], _inputs(application)
-    if application.operator == "apply":
-        return make("apply", *inputs, data=(name, (0,) * len(inputs), application.data[2]))
-    return make("mapping", *application.arguments[:2], *inputs, data=(name, ()))
+    return sorted(filter(_order_in_time, cached_subterms(term)), key=_order_in_time, reverse=True)
 
 
 def equations_in(facts: Iterable[Step]) -> list[Equation]:
@@ -60,9 +49,9 @@ def equations_in(facts: Iterable[Step]) -> list[Equation]:
         paths, has_feedback = [], False
         for relation in relations_in(step.formula):
             slopes = velocities(relation)
-            own = [path_of(slope) for slope in slopes]
+            own = [underived(slope) for slope in slopes]
             feeds = any(path in cached_subterms(relation) for path in own)
-            if relation.operator == "equal" or (feeds and order_in_time(slopes[0]) == 1):
+            if relation.operator == "equal" or (feeds and _order_in_time(slopes[0]) == 1):
                 paths += own
                 has_feedback |= feeds
         if paths:
@@ -91,8 +80,8 @@ def occurrences(paths: Sequence[Term], *formulas: Term) -> dict[Term, Term]:
     for term in subterms(*formulas):
         if term.operator in FUNCTIONS and not term.loose:
             for path in (x for x in paths if x.data[0] == term.data[0]):
-                time = _inputs(term)[_inputs(path).index(TIME)]
-                if at(path, time) is path_of(term):
+                time = inputs(term)[inputs(path).index(TIME)]
+                if at(path, time) is underived(term):
                     found[term] = time
     return found
 
@@ -109,7 +98,7 @@ def set_moving(term: Term, paths: Sequence[Term], time: Term) -> Term:
         return replace(term, {time: TIME})
     changes = {}
     for value in (x for x, own in occurrences(paths, term).items() if own is time):
-        path = next(x for x in paths if at(x, time) is path_of(value))
+        path = next(x for x in paths if at(x, time) is underived(value))
         arguments = [*path.arguments, *value.arguments[len(path.arguments) :]]
         changes[value] = make(value.operator, *arguments, data=value.data)
     return replace(term, changes)

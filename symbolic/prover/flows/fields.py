@@ -9,9 +9,9 @@ from ...kernel.errors import Rejected
 from ...kernel.lemmas import applied, variables_of
 from ...kernel.terms import Term, all_of, conjuncts, equal, number, subterms
 from ..base.effort import Effort
-from ..base.steps import Step, combine, restate
+from ..base.steps import Step, all_proved, combine, restate
 from ..context import Context
-from ..sequences.directly import within
+from ..goals import within
 from .equations import Equation, relations_in
 
 
@@ -45,9 +45,7 @@ def _same(context: Context, one: Term, other: Term) -> bool:
 
 
 def _shown(context: Context, formula: Term) -> list[Step] | None:
-    proofs = []
-    for need in conjuncts(formula):
-        if not (step := context.lookup(need) or within(context, need, Effort.LINEAR)):
-            return None
-        proofs.append(step)
-    return proofs
+    def prove(need: Term) -> Step | None:
+        return context.lookup(need) or within(context, need, Effort.LINEAR)
+
+    return all_proved(prove, conjuncts(formula))

@@ -10,10 +10,21 @@ from ...kernel.logic import negate
 from ...kernel.scopes import guard
 from ...kernel.terms import ZERO, Term, at_least, conjuncts, equal, number, replace
 from ..base.effort import Effort
-from ..base.steps import Step, assume, axiom, cases, combine, parts
+from ..base.steps import (
+    Step,
+    assume,
+    axiom,
+    by_substitution,
+    cases,
+    combine,
+    monotone,
+    parts,
+    replacements,
+    restate,
+)
 from ..context import Context
+from ..goals import within
 from ..matrix.equations import matrix_term
-from ..sequences.directly import within
 from .equations import TIME, Equation, at, velocities
 
 
@@ -85,7 +96,7 @@ class Interval:
 
     def along(self, term: Term) -> Term:
         """The term with the field for each velocity."""
-        return replace(term, {x: law.formula.arguments[1] for x, law in self.laws.items()})
+        return replace(term, replacements(self.laws.values()))
 
     def prove(self, formula: Term) -> Step | None:
         goal, context = self.along(formula), self.context.copy()
@@ -95,22 +106,19 @@ class Interval:
         step = within(context, goal, self.flow.effort)
         if not step or goal is formula:
             return step
-        sides = [side for law in self.laws.values() for side in law.formula.arguments]
-        return axiom("substitution", formula, *sides, using=[*self.laws.values(), step])
+        return by_substitution(formula, list(self.laws.values()), step)
 
     def rises(self, body: Term, slope: Step) -> Step | None:
         """body(end) ≥ body(start), from a step that gives `direction`·body′ ≥ 0."""
         curve, (low, high) = self.direction * body, self._ends
-        *needs, sign = conjuncts(rising(curve, TIME, low, high, False)[1])
+        _, whole = rising(curve, TIME, low, high, False)
+        *needs, sign = conjuncts(whole)
         proofs = [combine(sign, slope)]
         for need in needs:
             if not (step := self.context.lookup(need) or self.prove(need)):
                 return None
             proofs.append(step)
-        whole = rising(curve, TIME, low, high, False)[1]
-        premises = self._order, Step(whole, "restate", (whole,), tuple(proofs))
-        formula = at_least(at(curve, high), at(curve, low))
-        rise = Step(formula, "monotone", (curve, TIME, low, high), premises)
+        rise = monotone(curve, TIME, low, high, self._order, restate(whole, *proofs))
         return combine(at_least(at(body, self.end), at(body, self.start)), rise)
 
 

@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 
 from ...kernel.axioms import Law
 from ...kernel.terms import Term
+from ..base.applications import underived
 from ..base.effort import Effort
 from ..base.steps import Step, assume, ordered, parts
 from ..context import Context
 from ..lemmas.instances import add_lemmas
-from .equations import Equation, equations_in, occurrences, path_of
+from .equations import Equation, equations_in, occurrences
 from .fields import formulas_for_fields
 from .intervals import Flow
 from .solutions import add_solutions, adopt
@@ -72,4 +73,4 @@ def _is_solution(flow: Flow, formula: Term) -> bool:
         return False
     left, right = (occurrences(flow.paths, side) for side in formula.arguments)
     value = formula.arguments[0]
-    return value in left and value is path_of(value) and value not in right
+    return value in left and value is underived(value) and value not in right

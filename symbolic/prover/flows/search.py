@@ -5,15 +5,16 @@ from __future__ import annotations
 from functools import partial
 
 from ...kernel.errors import Rejected
-from ...kernel.logic import negate
 from ...kernel.scopes import guard, instantiate
-from ...kernel.terms import ZERO, Term, conjuncts, make, subterms, zero_like
-from ..base.steps import Step, assume, by_contradiction, combine, difference, restate
+from ...kernel.terms import ZERO, Term, make, subterms, zero_like
+from ..base.applications import underived
+from ..base.steps import Step, assume, combine, difference
 from ..context import Context
-from ..sequences.directly import within
+from ..goals import within
 from ..sequences.neighbours import add_tangents_of_exp
+from ..structured.goals import by_last_case, part_by_part
 from ..structured.ranges import closed
-from .equations import at, occurrences, path_of, set_moving, times_in
+from .equations import at, occurrences, set_moving, times_in
 from .growth import carried, factor, keeps_its_sign
 from .intervals import Flow, Interval, between, instances
 from .rates import rates
@@ -30,7 +31,7 @@ def prove(context: Context, goal: Term, flow: Flow) -> Step | None:
     if goal.operator == "always":
         return _for_all(context, goal, flow)
     if goal.operator == "and":
-        return _part_by_part(context, goal, flow)
+        return part_by_part(context, goal, lambda inner, part: prove(inner, part, flow))
     methods = [_directly]
     if own := [path for path in flow.paths if occurrences([path], goal)]:
         if goal.operator == "or":
@@ -49,7 +50,7 @@ def prove(context: Context, goal: Term, flow: Flow) -> Step | None:
 def _directly(context: Context, goal: Term, flow: Flow) -> Step | None:
     """With the equations at each time at which the goal has a velocity."""
     context, values = context.copy(), occurrences(flow.paths, goal)
-    for time in dict.fromkeys(values[x] for x in values if x is not path_of(x)):
+    for time in dict.fromkeys(values[x] for x in values if x is not underived(x)):
         for instance in instances(context, flow, time):
             context.add(context.structured.links.tidied(instance))
     if goal.operator in ("greater", "greater_equal"):
@@ -69,24 +70,11 @@ def _for_all(context: Context, goal: Term, flow: Flow) -> Step | None:
     return step and closed(goal, free, step)
 
 
-def _part_by_part(context: Context, goal: Term, flow: Flow) -> Step | None:
-    context, proofs = context.copy(), []
-    for part in conjuncts(goal):
-        if not (step := prove(context, part, flow)):
-            return None
-        proofs.append(step)
-        context.add(context.structured.links.tidied(step))
-    return restate(goal, *proofs)
-
-
 def _implication(context: Context, goal: Term, flow: Flow) -> Step | None:
-    *others, last = goal.arguments
-    denial, denied = context.copy(), [negate(other) for other in others]
-    denial.system.samples = context.samples.where(*denied)
-    for each in denied:
-        denial.add(context.structured.links.tidied(restate(each, assume(negate(goal)))))
-    step = prove(denial, last, flow._replace(facts=(*flow.facts, *denied)))
-    return step and by_contradiction(goal, restate(goal, step))
+    def conclusion(inner: Context, last: Term, denied: list[Term]) -> Step | None:
+        return prove(inner, last, flow._replace(facts=(*flow.facts, *denied)))
+
+    return by_last_case(context, goal, conclusion)
 
 
 def _from_a_start(context: Context, goal: Term, flow: Flow) -> Step | None:

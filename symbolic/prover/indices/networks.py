@@ -20,7 +20,7 @@ def element(matrix: Term, row: Term, column: Term) -> Term:
     return trace(matrix) if matrix.shape == (ONE, ONE) else make("element", matrix, row, column)
 
 
-def transposed(matrix: Term) -> Term:
+def _transposed(matrix: Term) -> Term:
     return matrix.arguments[0] if matrix.operator == "transpose" else matrix.T
 
 
@@ -69,7 +69,7 @@ class Network:
         if factor.arguments[1:] == (row, column) and matrix.shape == shape:
             return matrix
         is_flipped = factor.arguments[1:] == (column, row) and matrix.shape == shape[::-1]
-        return transposed(matrix) if is_flipped else None
+        return _transposed(matrix) if is_flipped else None
 
     def _table(self, factors: Sequence[Term], row: Term, column: Term) -> Term:
         if len(factors) == 1 and (matrix := self._plain(factors[0], row, column)):
@@ -137,7 +137,7 @@ class Network:
         others = [each for each in weights if [each] not in plain]
         groups = [*plain, others] if others else plain
         left_side, right_side = groups if len(groups) == 2 else ([], weights)
-        return trace(transposed(self._vector(left_side, index)) * self._vector(right_side, index))
+        return trace(_transposed(self._vector(left_side, index)) * self._vector(right_side, index))
 
     def _result(self, factors: Sequence[Term], row: Term, column: Term) -> Term:
         edges = [factor for factor in factors if len(self._on(factor)) == 2]
@@ -151,5 +151,5 @@ class Network:
             middle = self._table(edges, row, column)
             return product([*self._diagonal(left, row), middle, *self._diagonal(right, column)])
         upright = [] if row is ZERO else [self._vector(left, row)]
-        lying = [] if column is ZERO else [transposed(self._vector(right, column))]
+        lying = [] if column is ZERO else [_transposed(self._vector(right, column))]
         return product([*upright, *lying], eye(ONE))

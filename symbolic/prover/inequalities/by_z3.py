@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 SOLVER_WORK = 3_000_000
 
 
-def polynomial_facts(context: Context) -> list[Step]:
+def _polynomial_facts(context: Context) -> list[Step]:
     """What Z3 is told."""
     system = context.system
     facts = [*system.inequalities.values(), *system.nonzero.values(), *system.equations.values()]
@@ -28,14 +28,14 @@ def polynomial_facts(context: Context) -> list[Step]:
     ]
 
 
-def integer_atoms(context: Context) -> list[int]:
+def _integer_atoms(context: Context) -> list[int]:
     wholes = [context.ring.of(step.formula.arguments[0]) for step in context.integers]
     return [atom for whole in wholes for atom in whole.degrees if whole == Polynomial.of(atom)]
 
 
 def by_solver(context: Context) -> Step | None:
-    facts = polynomial_facts(context)
+    facts = _polynomial_facts(context)
     context.ring.budget.spend(5_000)
     formulas = [fact.formula for fact in facts]
-    answer, _ = solve_real(context.ring, formulas, integer_atoms(context), SOLVER_WORK)
+    answer, _ = solve_real(context.ring, formulas, _integer_atoms(context), SOLVER_WORK)
     return Step(FALSE, SOLVER, (FALSE,), (*facts, *context.integers)) if answer == "unsat" else None

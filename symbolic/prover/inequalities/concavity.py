@@ -13,7 +13,7 @@ from ...kernel.logic import negate
 from ...kernel.terms import ZERO, Term, at_least, make, replace, subterms, variable
 from ..base.effort import Effort
 from ..base.polynomials import Polynomial
-from ..base.steps import Step, assume, axiom, cases, combine, parts, restate
+from ..base.steps import Step, assume, axiom, cases, combine, monotone, parts, restate
 from .monotonicity import TRANSCENDENTAL
 from .one_variable import leaves_of
 
@@ -96,6 +96,4 @@ def _running(context: Context, between: Term, running: Term, low: Term, high: Te
 
 
 def _rise(body: Term, running: Term, low: Term, high: Term, order: Step, slope: Step) -> Step:
-    formula = at_least(*(replace(body, {running: end}) for end in (high, low)))
-    premises = restate(at_least(high, low), order), slope
-    return Step(formula, "monotone", (body, running, low, high), premises)
+    return monotone(body, running, low, high, restate(at_least(high, low), order), slope)

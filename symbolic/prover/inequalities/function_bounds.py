@@ -24,7 +24,7 @@ _ANCHORS = {"exp": ZERO, "log": ONE, "atan": ZERO, "erf": ZERO}
 MOST_COMPARED = 8
 
 
-def function_facts(context: Context) -> list[Step]:
+def _function_facts(context: Context) -> list[Step]:
     """Tangent lines and monotonicity for the functions that occur."""
     ring, facts = context.ring, []
     terms = [ring.atoms[atom] for atom in context.described]
@@ -58,7 +58,7 @@ def function_facts(context: Context) -> list[Step]:
 def _with_function_facts(context: Context) -> Context:
     """The context with those facts, less the disjunctions that stay open."""
     richer = context.copy()
-    for fact in function_facts(context):
+    for fact in _function_facts(context):
         richer.add(fact)
     richer.settle()
     return richer

@@ -31,6 +31,7 @@ from ...kernel.terms import (
 )
 from ..base.effort import Budget
 from ..base.polynomials import Ring
+from ..base.quantifiers import for_all
 from ..base.steps import (
     Step,
     Summand,
@@ -39,13 +40,15 @@ from ..base.steps import (
     cases,
     combine,
     difference,
+    monotone,
     multiplied,
     parts,
     restate,
     weakened,
 )
+from ..base.values import nearest_fraction
 from .boxes import bounds
-from .near_a_point import at, for_all
+from .near_a_point import at
 from .one_variable import leaves_of
 from .taylor import POINT, Range, enclosed
 
@@ -119,7 +122,7 @@ def _on_both_sides(
         if not (step := rolle.sign(half, goal.operator, box)):
             return None
         branches.append(
-            restate(goal, at(for_all(guard, step), point, above, *below, *apart.values()))
+            restate(goal, at(for_all(POINT, guard, step), point, above, *below, *apart.values()))
         )
     return cases(goal, axiom("excluded_middle", case), branches)
 
@@ -184,8 +187,7 @@ class _Rolle:
             middle = (middle / step).floor() * step
             is_before = self._sign_at(polynomial, middle) == before
             low, high = (middle, high) if is_before else (low, middle)
-        guess = Fraction(int(low.p), int(low.q)).limit_denominator(2 ** (_BITS // 2 - 2))
-        exact = fmpq(guess.numerator, guess.denominator)
+        exact = nearest_fraction(Fraction(int(low.p), int(low.q)), 2 ** (_BITS // 2 - 2))
         is_root = low <= exact <= high and not self._sign_at(polynomial, exact)
         return (exact, exact) if is_root else (low, high)
 
@@ -260,9 +262,8 @@ class _Rolle:
         for each in (low, high) if strict else ():
             split = axiom("excluded_middle", equal(running, each))
             step = cases(needed, split, [assume(equal(running, each)), step])
-        formula = make(kind, *(replace(body, {running: each}) for each in (high, low)))
-        premises = combine(make(kind, high, low), order), restate(needed, step)
-        return combine(goal, Step(formula, "monotone", (body, running, low, high), premises))
+        order, slope_sign = combine(make(kind, high, low), order), restate(needed, step)
+        return combine(goal, monotone(body, running, low, high, order, slope_sign, strict))
 
 
 def _power(point: Term, above: Step, exponent: int, kind: str) -> Step:

@@ -12,7 +12,7 @@ from ...kernel.inference import rising
 from ...kernel.terms import ONE, ZERO, Term, at_least, greater, make, replace, subterms, variable
 from ..base.effort import Effort
 from ..base.polynomials import UNIT, Factors, Polynomial
-from ..base.steps import Step, assume, axiom, cases, combine
+from ..base.steps import Step, assume, axiom, cases, combine, monotone
 from ..base.values import cached_subterms
 from ..scalar.factored import normalise
 
@@ -193,8 +193,6 @@ def from_anchor(
         inner.add(assume(between))
         if not order or not (slope := recurse(inner, needed, Effort.SQUARES)):
             return None
-        ends = (replace(side * curve, {running: end}) for end in (high, low))
-        formula = (greater if strict else at_least)(*ends)
-        rise = Step(formula, "monotone", (side * curve, running, low, high), (order, slope))
+        rise = monotone(side * curve, running, low, high, order, slope, strict)
         branches.append(combine(goal, rise, base))
     return cases(goal, split, branches)

@@ -5,21 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...kernel.evaluation import evaluate
-from ...kernel.scopes import abstract
 from ...kernel.terms import Term, at_least, greater, make, number
 from ..base.effort import Effort
-from ..base.steps import Step, assume, axiom, combine, evaluated, multiplied, parts
+from ..base.quantifiers import for_all
+from ..base.steps import Step, all_proved, assume, axiom, combine, evaluated, multiplied, parts
 from .taylor import MOST_HALVINGS, POINT, Curve, Range, outside, rounded
 
 if TYPE_CHECKING:
     from ..context import Context
     from ..goals import Prove
-
-
-def for_all(guard: Term, step: Step) -> Step:
-    """A fact about `POINT`, which assumes only the guard, as a "for all"."""
-    formula = make("always", abstract(step.formula, POINT), abstract(guard, POINT))
-    return Step(formula, "generalise", (formula, POINT), (step,))
 
 
 def at(lemma: Step, value: Term, *guards: Step) -> Step:
@@ -34,14 +28,11 @@ class Near(NamedTuple):
 
 
 def proved_zeros(blank: Context, formulas: list[Term], recurse: Prove) -> list[Step] | None:
-    steps = []
-    for formula in formulas:
+    def prove(formula: Term) -> Step | None:
         is_exact = evaluate(formula, {}) is True
-        step = evaluated(formula) if is_exact else recurse(blank.copy(), formula, Effort.ALGEBRA)
-        if not step:
-            return None
-        steps.append(step)
-    return steps
+        return evaluated(formula) if is_exact else recurse(blank.copy(), formula, Effort.ALGEBRA)
+
+    return all_proved(prove, formulas)
 
 
 def smooth(
@@ -69,4 +60,4 @@ def smooth(
     box = Range(POINT, low, high, *(back, stop)[::side])
     bound = curve.leading(point, side, zeros, plan, start, box)
     positive = multiplied([start] * order), number(plan.least)
-    return Near(end, for_all(guard, combine(greater(curve.term, 0), bound, positive)))
+    return Near(end, for_all(POINT, guard, combine(greater(curve.term, 0), bound, positive)))

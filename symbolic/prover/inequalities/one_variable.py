@@ -36,13 +36,13 @@ class View(NamedTuple):
     inverse: tuple[Term, Term] | None = None
 
 
-def is_of_the_point(term: Term) -> bool:
+def _is_of_the_point(term: Term) -> bool:
     """Whether it is built from `POINT` and constants by smooth functions alone."""
     inner = subterms(*term.arguments) if term.sort == "f" else subterms(term)
     return POINT in inner and all(x is POINT or x.operator in _SMOOTH for x in inner)
 
 
-def views(context: Context, goal: Term) -> list[View]:
+def _views(context: Context, goal: Term) -> list[View]:
     """The ways to see a transcendental inequality as one in a single quantity."""
     body = goal.arguments[0]
     terms = subterms(body)
@@ -55,7 +55,7 @@ def views(context: Context, goal: Term) -> list[View]:
     inner = [x for x in terms if root_degree(x) or x.operator in ("exp", "log")]
     context.ring.budget.spend(len(inner) * len(terms) // 10)
     found = [View(x, replace(body, {x: POINT})) for x in [*inner, *leaves]]
-    found = [x for x in found if is_of_the_point(x.function)]
+    found = [x for x in found if _is_of_the_point(x.function)]
     # In a root or an exponential, an end of the range may be smooth that is not in the variable.
     found.sort(key=lambda view: 0 if root_degree(view.point) else 1 if view.point in leaves else 2)
     return [view for view in found if len(ring.of(view.point).degrees) == 1][:2]
@@ -94,7 +94,7 @@ def _through_roots(context: Context, body: Term, leaves: list[Term]) -> Iterator
         roots = [_as_a_root(context, leaf, free) for leaf in leaves if leaf is not free]
         steps = tuple(filter(None, roots))
         values = {step.formula.arguments[1]: step.formula.arguments[0] for step in steps}
-        if all(roots) and is_of_the_point(
+        if all(roots) and _is_of_the_point(
             function := replace(replace(body, values), {free: POINT})
         ):
             yield View(free, function, steps)
@@ -130,11 +130,11 @@ def _along_sums(context: Context, body: Term, leaves: list[Term]) -> Iterator[Vi
         rest = total(number(terms[leaf] / terms[first]) * leaf for leaf in others)
         function = replace(body, {first: POINT, **dict.fromkeys(others, ZERO)})
         same = equal(body, replace(function, {POINT: first + rest}))
-        if is_of_the_point(function) and not context.samples.doubt(same):
+        if _is_of_the_point(function) and not context.samples.doubt(same):
             yield View(first + rest, function, inverse=(first, POINT - rest))
 
 
-def facts_about(context: Context, point: Term, value: Term = POINT) -> list[Term]:
+def _facts_about(context: Context, point: Term, value: Term = POINT) -> list[Term]:
     """The known relations that are about this quantity alone, once it is given this value."""
     steps = [*context.system.inequalities.values(), *context.system.nonzero.values()]
     steps += [step for step in context.known.values() if is_scalar_relation(step.formula)]
@@ -146,7 +146,7 @@ def facts_about(context: Context, point: Term, value: Term = POINT) -> list[Term
     return [
         fact
         for fact in dict.fromkeys(general)
-        if fact.operator != "equal" and is_of_the_point(fact)
+        if fact.operator != "equal" and _is_of_the_point(fact)
     ]
 
 
@@ -167,15 +167,15 @@ def _inherited(context: Context, point: Term) -> list[Term]:
 
 
 def applies(context: Context, goal: Term) -> bool:
-    return TRIED not in context.used and bool(views(context, goal))
+    return TRIED not in context.used and bool(_views(context, goal))
 
 
 def prove(context: Context, goal: Term, recurse: Prove) -> Step | None:
     """`goal` is p > 0 or p ≥ 0."""
     plain, links = _without_roots(context, goal)
-    for point, function, roots, inverse in views(context, plain):
+    for point, function, roots, inverse in _views(context, plain):
         try:
-            facts = facts_about(context, *inverse or (point, POINT))
+            facts = _facts_about(context, *inverse or (point, POINT))
             facts += _inherited(context, point) if point.operator == "variable" else []
             step = Line(context, point, function, facts, recurse).prove(goal.operator)
         except Rejected:  # Some derivative is too large.

@@ -27,6 +27,7 @@ from ...kernel.terms import (
 from ...kernel.theories.elementary import log
 from ..base.effort import Effort
 from ..base.polynomials import Ring, root_degree
+from ..base.quantifiers import for_all
 from ..base.samples import Samples
 from ..base.steps import (
     Step,
@@ -37,13 +38,14 @@ from ..base.steps import (
     clash,
     combine,
     evaluated,
+    monotone,
     multiplied,
     parts,
 )
 from ..indices.words import Words
 from .growth import CONSTANT, Expansion, Growth, NoExpansion, fastest
 from .monotonicity import from_anchor
-from .near_a_point import Near, at, for_all, proved_zeros
+from .near_a_point import Near, at, proved_zeros
 from .taylor import POINT, RUNNING, Curve, Estimate, Range, enclosed, rounded
 
 if TYPE_CHECKING:
@@ -198,8 +200,7 @@ class _End:
         after, before = parts(assume(between))
         inner = self._knowing(RUNNING, combine(greater(RUNNING, 0), after, self.start), before)
         slope = _found(self.recurse(inner, needed, Effort.LINEAR))
-        formula = at_least(growth.term(end), growth.term())
-        rise = Step(formula, "monotone", (body, RUNNING, POINT, end), (self.stop, slope))
+        rise = monotone(body, RUNNING, POINT, end, self.stop, slope)
         bound = number(rounded(_value(growth, self.end), 1))
         return combine(
             at_least(bound, growth.term()), rise, evaluated(at_least(bound, growth.term(end)))
@@ -262,7 +263,9 @@ class _End:
         self, function: Term, top: Growth, terms: list[_Term], plans: list[Estimate]
     ) -> Near | None:
         try:
-            return Near(self.end, for_all(self.guard, self._positive(function, top, terms, plans)))
+            return Near(
+                self.end, for_all(POINT, self.guard, self._positive(function, top, terms, plans))
+            )
         except _Unproved:
             return None
 
@@ -313,4 +316,4 @@ def _complementary_angles(blank: Context, recurse: Prove) -> Step:
         _found(from_anchor(blank.assuming(guard), at_least(side * gap, 0), POINT, ONE, recurse))
         for side in (1, -1)
     ]
-    return for_all(guard, axiom("antisymmetry", gap, using=sides))
+    return for_all(POINT, guard, axiom("antisymmetry", gap, using=sides))

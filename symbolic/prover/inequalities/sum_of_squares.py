@@ -9,10 +9,18 @@ from typing import Any
 from ...kernel.logic import negate
 from ...kernel.terms import Term, equal, number, total
 from ..base.polynomials import Polynomial
-from ..base.steps import Step, Summand, assume, by_contradiction, combine, multiplied, squared
+from ..base.steps import (
+    Step,
+    Summand,
+    assume,
+    by_contradiction,
+    combine,
+    is_strict,
+    multiplied,
+    squared,
+)
 from ..scalar import products_of_facts
 from ..scalar.facts import ScalarFacts
-from ..scalar.termwise_signs import is_strict
 from ..solvers.semidefinite import decompose
 
 MOST_BASIS = 130

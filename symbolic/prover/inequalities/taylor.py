@@ -29,7 +29,18 @@ from ...kernel.terms import (
     variable,
 )
 from ..base.polynomials import Ring
-from ..base.steps import Step, assume, axiom, cases, combine, evaluated, multiplied, parts, restate
+from ..base.steps import (
+    Step,
+    assume,
+    axiom,
+    cases,
+    combine,
+    evaluated,
+    monotone,
+    multiplied,
+    parts,
+    restate,
+)
 
 POINT, RUNNING = variable("#v"), variable("#w")
 MOST_CONTACT = 24  # The most derivatives that may vanish together.
@@ -196,9 +207,8 @@ class Curve:
         slope = combine(at_least(differentiate(body, RUNNING), 0), (sign, scale))
         sizes = (self.size(self.derivative(k)) for k in range(order + 1))
         self.ring.budget.spend(order * sum(sizes) / 3)  # For the kernel to multiply out.
-        premises = combine(at_least(high, low), start), restate(needed, shown, slope)
-        formula = at_least(*(replace(body, {RUNNING: end}) for end in (high, low)))
-        rise = Step(formula, "monotone", (body, RUNNING, low, high), premises)
+        in_order = combine(at_least(high, low), start)
+        rise = monotone(body, RUNNING, low, high, in_order, restate(needed, shown, slope))
         return combine(at_least(self.term, self.polynomial(at, side, order, floor)), rise)
 
     def contact(self, at: Value) -> int | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...kernel.logic import negate
 from ...kernel.terms import FALSE, ZERO, Term, at_least, greater, make, number, subterms
@@ -94,7 +94,4 @@ def _by_powers(context: Context, polynomial: Polynomial) -> list[Polynomial]:
     atoms = [atom for atom in polynomial.degrees if context.ring.atoms[atom].operator == "exp"]
     inner = {atom: subterms(context.ring.atoms[atom]) for atom in atoms}
     powers = [atom for atom in atoms if any(term.operator == "log" for term in inner[atom])]
-    groups: dict[tuple[int, ...], list[Any]] = {}
-    for monomial, value in polynomial.terms.items():
-        groups.setdefault(tuple(a for a in monomial if a in powers), []).append((monomial, value))
-    return [Polynomial(pairs) for pairs in groups.values()]
+    return polynomial.split_by(powers)

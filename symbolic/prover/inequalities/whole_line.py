@@ -28,6 +28,7 @@ from ...kernel.terms import (
 from ...kernel.theories.elementary import exp, log
 from ..base.effort import Effort
 from ..base.polynomials import Ring
+from ..base.quantifiers import for_all
 from ..base.samples import Samples
 from ..base.steps import (
     Step,
@@ -40,11 +41,12 @@ from ..base.steps import (
     multiplied,
     nonzero,
     parts,
+    reciprocal_sign,
     weakened,
 )
 from ..indices.words import Words
 from . import near_a_point, singular_ends
-from .near_a_point import Near, at, for_all
+from .near_a_point import Near, at
 from .taylor import POINT, Curve, Range, outside, positive_on, rounded
 
 if TYPE_CHECKING:
@@ -234,7 +236,7 @@ class Line:
         formula = make(step.formula.operator, self.curve.term, ZERO)
         guard = equal(POINT, value)
         general = axiom("substitution", formula, POINT, value, using=[assume(guard), step])
-        return at(for_all(guard, general), self.point, same)
+        return at(for_all(POINT, guard, general), self.point, same)
 
     def _between(self, low: Cut | None, high: Cut | None) -> Step | None:
         """The function is positive, assuming that the point is strictly between the cuts."""
@@ -252,7 +254,7 @@ class Line:
         if start >= stop:
             rest = combine(FALSE, *past)
         elif shown := positive_on(self.curve, Range(POINT, start, stop, *parts(assume(inside)))):
-            rest = at(for_all(inside, shown), self.point, *map(weakened, past))
+            rest = at(for_all(POINT, inside, shown), self.point, *map(weakened, past))
         else:
             return None
         rest = cases(goal, axiom("excluded_middle", late), [last, rest])
@@ -289,8 +291,7 @@ class Line:
         beyond = assume(at_least(*(self.point, number(end))[::side]))
         large, small = combine(greater(size, 0), beyond), size**-1
         one = axiom("reciprocal", size, using=[nonzero(large)])
-        using = [weakened(large), combine(greater(size * small, 0), one)]
-        positive = axiom("divide_positive", size, small, using=using)
+        positive = reciprocal_sign(size, large, one)
         scale = number(near.end)
         close = combine(
             at_least(scale, small), (multiplied([beyond, positive]), scale), (one, -scale)

@@ -13,9 +13,9 @@ from ...kernel.lemmas import variables_of
 from ...kernel.meaning import shape_at
 from ...kernel.terms import FUNCTIONS, VARIABLES, ZERO, Term, dimensions, make, replace, subterms
 from ...kernel.variables import functions
+from ..base.applications import inputs
 from ..base.effort import Budget
 from ..base.values import cached_subterms
-from ..structured.matching import inputs
 
 Binding = dict[Term | str, Term]  # A function's name goes to an application of another.
 MOST_TRIED, MOST_KEPT, MOST_PATTERNS, MOST_PERMUTED = 150, 8, 40, 4

@@ -13,10 +13,11 @@ from ...kernel.lemmas import applied, variables_of
 from ...kernel.meaning import shape_at, slots_of
 from ...kernel.terms import FUNCTIONS, Term, all_of, conjuncts, dimensions, make, number, subterms
 from ...kernel.variables import functions
+from ..base.applications import underived
 from ..base.effort import Effort
+from ..base.quantifiers import for_all_of
 from ..base.steps import Step, assume, ordered, parts
 from ..context import Context
-from ..convexity.recognition import generalised
 from ..goals import prove_goal
 from ..indices.networks import mentioned
 from ..indices.words import has_indices
@@ -110,10 +111,7 @@ def _general(
 
 
 def _at_slots(application: Term) -> Term:
-    slots, name = slots_of(application), application.data[0]
-    if application.operator == "apply":
-        return make("apply", *slots, data=(name, (0,) * len(slots), application.data[2]))
-    return make("mapping", *application.arguments[:2], *slots, data=(name, ()))
+    return underived(application, slots_of(application))
 
 
 def _has_only(formulas: Sequence[Term], instance: Law) -> bool:
@@ -164,4 +162,4 @@ def _instance(
             return None
     wholes = [all_of(each) for each in guards.values()]
     step = Step(conclusion, "lemma", (number(place), *terms), (*proofs, *map(assume, wholes)))
-    return generalised(step, tuple(free), wholes)
+    return for_all_of(free, wholes, step)

@@ -8,10 +8,9 @@ from ...kernel.normal_form import Word, transposed
 from ...kernel.terms import ONE, Term, at_least, equal, greater, product, total, zero_like
 from ...kernel.theories.definiteness import semidefinite
 from ...kernel.theories.matrices import eye, trace
-from ..base.polynomials import Ring
-from ..base.steps import Step, axiom, combine, multiplied, weakened
+from ..base.polynomials import Ring, flat_factors
+from ..base.steps import Step, axiom, combine, is_strict, multiplied, weakened
 from ..base.values import closed_subterms
-from ..scalar.termwise_signs import is_strict
 from .equations import coefficients
 
 if TYPE_CHECKING:
@@ -35,6 +34,11 @@ class Square(NamedTuple):
 
     def times(self, matrix: Term) -> Square:
         return self._replace(root=self.root * matrix)
+
+
+def plain_square(root: Term) -> Square:
+    """RᵀR."""
+    return Square(multiplied([]), axiom("identity_semidefinite", root.rows), root)
 
 
 class Sum(NamedTuple):
@@ -75,7 +79,7 @@ def square_sign(root: Term) -> Step:
     """x² ≥ 0 for a scalar, and tr(RᵀIR) ≥ 0 for a matrix."""
     if not root.shape:
         return axiom("square", root)
-    return trace_sign(Square(multiplied([]), axiom("identity_semidefinite", root.rows), root))
+    return trace_sign(plain_square(root))
 
 
 def _symmetrised(knowledge: MatrixFacts, word: Word) -> Word:
@@ -111,7 +115,7 @@ def commuting_product(knowledge: MatrixFacts, first: Step, second: Step) -> Step
     return commute and axiom("commuting_semidefinite", p, q, using=[first, second, commute])
 
 
-def commuting_square(knowledge: MatrixFacts, word: Word, size: Term) -> Square | None:
+def _commuting_square(knowledge: MatrixFacts, word: Word, size: Term) -> Square | None:
     """The word itself as P, if its letters are semidefinite and commute."""
     expand, whole = knowledge.context.ring.algebra.expand, None
     known = knowledge.semidefinite.items()
@@ -129,20 +133,9 @@ def _weight(knowledge: MatrixFacts, scalar: Term) -> Step | None:
     return side_condition(greater(scalar, 0), 1) or side_condition(at_least(scalar, 0), 1)
 
 
-def _factors(term: Term) -> list[Term]:
-    factors, stack = [], [term]
-    while stack:
-        top = stack.pop()
-        if top.operator == "multiply":
-            stack += reversed(top.arguments)
-        else:
-            factors.append(top)
-    return factors
-
-
 def typed_root(ring: Ring, term: Term) -> Term | None:
     """R, if the term was typed as tr(RᵀR)."""
-    factors = _factors(term.arguments[0]) if term.operator == "trace" else []
+    factors = flat_factors(term.arguments[0]) if term.operator == "trace" else []
     for cut in range(1, len(factors)):
         root = product(factors[cut:])
         if root.shape and root.columns is term.arguments[0].rows:
@@ -158,13 +151,13 @@ def watch_typed_norms(knowledge: MatrixFacts, formula: Term) -> bool:
     traces = (term for term in closed_subterms(formula) if term.operator == "trace")
     roots = [typed_root(ring, term) for term in traces if len(ring.of(term).terms) > 1]
     for root in filter(None, roots):
-        watch(knowledge, Square(multiplied([]), axiom("identity_semidefinite", root.rows), root))
+        watch(knowledge, plain_square(root))
     return any(roots)
 
 
 def _product_square(knowledge: MatrixFacts, term: Term) -> Square | None:
     """A product as it was typed, such as (I − KH)P(I − KH)ᵀ, without multiplying it out."""
-    factors = _factors(term)
+    factors = flat_factors(term)
     matrices = [factor for factor in factors if factor.shape]
     half = len(matrices) // 2
     left = product(matrices[:half], eye(term.rows))
@@ -190,7 +183,7 @@ def evident_squares(knowledge: MatrixFacts, matrix: Term) -> Sum | None:
         squares = []
         for word, coefficient in coefficients(terms).items():
             square = word_square(knowledge, word, matrix.rows)
-            square = square or commuting_square(knowledge, word, matrix.rows)
+            square = square or _commuting_square(knowledge, word, matrix.rows)
             sign = square and _weight(knowledge, ring.term(coefficient))
             if not square or not sign:
                 break
@@ -212,9 +205,7 @@ def evident_squares(knowledge: MatrixFacts, matrix: Term) -> Sum | None:
     return None
 
 
-def common_kernel(
-    knowledge: MatrixFacts, decomposition: Sum | None, null: tuple[Term, Step]
-) -> list[Step]:
+def common_kernel(decomposition: Sum | None, null: tuple[Term, Step]) -> list[Step]:
     """From MN = 0 with M = Σ c·RᵀPR: (PR)·N = 0, for each square whose c is positive."""
     if not decomposition:
         return []

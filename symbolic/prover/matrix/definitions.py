@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..context import Context
 
 
-def stated(context: Context) -> list[Step]:
+def _stated(context: Context) -> list[Step]:
     """Equations X = …, of which none leads back to its own X."""
     knowledge = context.matrices
     found: dict[Term, Step] = {}
@@ -41,6 +41,6 @@ def stated(context: Context) -> list[Step]:
 def eliminated(context: Context) -> Context:
     """A copy, in which each defined matrix is rewritten to its definition."""
     context = context.copy()
-    for step in stated(context):
+    for step in _stated(context):
         context.matrices.replace_letter(step)
     return context

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...kernel.normal_form import Expansion, Monomial, Word, transposed
 from ...kernel.terms import ZERO, Shape, Term, equal, make, product, total
 from ..base.polynomials import Polynomial, Ring
-from ..base.steps import Step, Summand, axiom, combine
+from ..base.steps import Step, Summand, both_transposed, combine
 
 
 def rank(monomial: Monomial) -> tuple[Any, ...]:
@@ -112,8 +112,7 @@ class Equation:
 
     def _write(self, ring: Ring) -> Step:
         if self._mirror:
-            step = self._mirror.proof(ring)
-            return axiom("congruence", *(side.T for side in step.formula.arguments), using=[step])
+            return both_transposed(self._mirror.proof(ring))
         formula = equal(
             matrix_term(ring, self.terms, self.shape), matrix_term(ring, {}, self.shape)
         )

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from ...kernel.derivatives import differentiate
 from ...kernel.inference import rising
-from ...kernel.scopes import abstract
-from ...kernel.terms import HALF, ONE, TRUE, ZERO, Term, at_least, conjuncts, equal, make, replace
+from ...kernel.terms import HALF, ONE, TRUE, ZERO, Term, at_least, conjuncts, equal, make
 from ...kernel.theories.matrices import eye, trace
 from ...kernel.theories.matrix_functions import expm
-from ..base.steps import Step, assume, axiom, chained, combine, multiplied, parts, restate
-from .definiteness import Square, Sum, evident_squares, sum_term, trace_sign
+from ..base.quantifiers import for_all
+from ..base.steps import Step, assume, axiom, chained, combine, monotone, multiplied, parts, restate
+from .definiteness import Square, Sum, evident_squares, square_sign, sum_term
 
 if TYPE_CHECKING:
     from .facts import MatrixFacts
@@ -38,11 +38,10 @@ def tangent(knowledge: MatrixFacts, exponent: Term) -> Step | None:
     at_zero = axiom("exponential_scalar", ZERO, exponent.rows), axiom("exp_sum")
     form, start = at_least(trace(column.T * excess * column), 0), eye(exponent.rows) + exponent
     sign = combine(form, rise, *((step, column.T, start * column) for step in at_zero))
-    every = make("always", abstract(form, column), TRUE)
     mirrored = combine(equal(excess.T, excess), _mirrored(symmetric, ONE), (symmetric, -ONE))
     using = [
         axiom("definition_converse", make("symmetric", excess), using=[mirrored]),
-        Step(every, "generalise", (every, column), (sign,)),
+        for_all(column, TRUE, sign),
     ]
     return axiom("semidefinite_by_forms", excess, using=using)
 
@@ -69,8 +68,7 @@ def _rise(knowledge: MatrixFacts, symmetric: Step, v: Term, s: Term) -> Step | N
     def commuting(x: Term, y: Term) -> list[Step]:
         return [combine(equal(x * y, y * x))]
 
-    unit = axiom("identity_semidefinite", a.rows)
-    square = trace_sign(Square(multiplied([]), unit, expm(half) * a * v))
+    square = square_sign(expm(half) * a * v)
     slope = combine(
         sign,
         multiplied([combine(at_least(left, 0), parts(assume(inside))[1]), square]),
@@ -84,9 +82,8 @@ def _rise(knowledge: MatrixFacts, symmetric: Step, v: Term, s: Term) -> Step | N
         (_mirrored(symmetric, HALF * s), -left * v.T * a, expm(half) * a * v),
         (axiom("exponential_sum", half, half, using=commuting(half, half)), -left * v.T * a, a * v),
     )
-    premises = combine(at_least(ONE, ZERO)), restate(needed, slope, *proofs)
-    formula = at_least(replace(body, {s: ONE}), replace(body, {s: ZERO}))
-    return Step(formula, "monotone", (body, s, ZERO, ONE), premises)
+    order = combine(at_least(ONE, ZERO))
+    return monotone(body, s, ZERO, ONE, order, restate(needed, slope, *proofs))
 
 
 def as_squares(knowledge: MatrixFacts, matrix: Term) -> Sum | None:

@@ -9,7 +9,7 @@ from ...kernel.logic import negate
 from ...kernel.terms import ONE, Term, make
 from ...kernel.theories.inverses import penrose_equations
 from ..base.effort import Effort
-from ..base.steps import Step, axiom, clash, combine, multiplied
+from ..base.steps import Step, all_proved, axiom, clash, combine, multiplied
 from ..scalar import factor_signs, signs_as_typed
 from ..scalar.factored import normalise
 from . import by_entries, definiteness, exponentials, forms, inverses, peeling, sum_of_squares
@@ -119,12 +119,7 @@ def _by_uniqueness(context: Context, goal: Term) -> Step | None:
         (matrix,) = letter.arguments
         others = {m: -c / value for m, c in terms.items() if m != (scalars, word)}
         candidate = matrix_term(ring, others, left.shape)
-        proofs = []
-        for equation in penrose_equations(matrix, candidate):
-            if not (step := context.matrices.rewritten(equation)):
-                break
-            proofs.append(step)
-        else:
+        if proofs := all_proved(context.matrices.rewritten, penrose_equations(matrix, candidate)):
             unique = axiom("penrose_unique", matrix, candidate, using=proofs)
             return combine(goal, (unique, ring.term(ring.of(ONE).scaled(value))))
     return None

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from ...kernel.terms import Term, number, total
-from ..base.steps import Step, axiom, multiplied
+from ..base.steps import Step
 from ..scalar.factored import normalise
-from .definiteness import Square, trace_sign
+from .definiteness import square_sign
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -34,6 +34,5 @@ def completed_squares(context: Context, relation: Term) -> list[Step]:
             for other in row.keys() - {u}:
                 others[other] -= row.get(v, 0) * row[other] / row[u]
         root = total(number(value / row[u]) * algebra.atoms[v] for v, value in row.items() if value)
-        identity = axiom("identity_semidefinite", root.rows)
-        squares.append(trace_sign(Square(multiplied([]), identity, root)))
+        squares.append(square_sign(root))
     return squares

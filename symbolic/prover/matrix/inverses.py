@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from ...kernel.terms import HALF, ONE, Term, equal, make, zero_like
+from ...kernel.terms import HALF, ONE, Term, at_least, equal, make, zero_like
 from ...kernel.theories.definiteness import semidefinite
 from ...kernel.theories.inverses import pinv
 from ...kernel.theories.matrices import eye
 from ...kernel.theories.matrix_functions import expm
-from ..base.steps import Step, axiom, chained, combine, parts
+from ..base.steps import Step, axiom, both_transposed, chained, combine, parts
 from . import definiteness, exponentials, long_products
 from .equations import Equation, coefficients, matrix_term
 
@@ -40,11 +40,13 @@ def add_facts(knowledge: MatrixFacts, inverse: Term) -> None:
     if not find_rank(knowledge, matrix, QUICK_PAIRS, squares):
         for step in parts(axiom("penrose", matrix)):
             knowledge.equate(step)
-        for step in definiteness.common_kernel(knowledge, squares, null_projector(matrix)):
+        for step in definiteness.common_kernel(squares, _null_projector(matrix)):
             knowledge.equate(step)
     if squares:
         positive = definiteness.is_semidefinite(squares)
-        sandwich = axiom("sum_of_squares", ONE, matrix, pinv(matrix), using=[positive, _one()])
+        sandwich = axiom(
+            "sum_of_squares", ONE, matrix, pinv(matrix), using=[positive, combine(at_least(ONE, 0))]
+        )
         goal = semidefinite(pinv(matrix))
         if same := knowledge.rewriter.rewrites(equal(sandwich.formula.arguments[0], pinv(matrix))):
             step = axiom("congruence", sandwich.formula, goal, using=[sandwich, same])
@@ -65,11 +67,7 @@ def _of_long_product(knowledge: MatrixFacts, matrix: Term) -> bool:
     return True
 
 
-def _one() -> Step:
-    return combine(make("greater_equal", ONE, zero_like(ONE)))
-
-
-def null_projector(matrix: Term) -> tuple[Term, Step]:
+def _null_projector(matrix: Term) -> tuple[Term, Step]:
     """N = I − M⁺M, and the proof that MN = 0."""
     null = eye(matrix.columns) - pinv(matrix) * matrix
     first = parts(axiom("penrose", matrix))[0]
@@ -78,7 +76,7 @@ def null_projector(matrix: Term) -> tuple[Term, Step]:
 
 def from_left_inverse(matrix: Term, undoes: Step) -> Step:
     """A square M is invertible, from a proof of LM = I."""
-    left, (null, vanishes) = undoes.formula.arguments[0].arguments[0], null_projector(matrix)
+    left, (null, vanishes) = undoes.formula.arguments[0].arguments[0], _null_projector(matrix)
     unit = equal(pinv(matrix) * matrix, eye(matrix.rows))
     step = combine(unit, (undoes, ONE, null), (vanishes, -left))
     return axiom("definition_converse", make("invertible", matrix), using=[step])
@@ -103,7 +101,7 @@ def find_rank(
         has_form = knowledge.rewriter.has_laws or knowledge.rewriter.replaced
         if step := has_form and knowledge.rewriter.rewrites(axiom("definition", goal).formula):
             context.add(axiom("definition_converse", goal, using=[step]))
-        elif step := full_rank(knowledge, matrix, transpose, pairs, squares):
+        elif step := _full_rank(knowledge, matrix, transpose, pairs, squares):
             if transpose and square:
                 step = axiom("one_sided_inverse", matrix, pinv(matrix), using=[step])
             context.add(axiom("definition_converse", goal, using=[step]))
@@ -142,7 +140,7 @@ def _undoing(knowledge: MatrixFacts, matrix: Term) -> Term | None:
     return context.ring.term(weight) ** -1 * left
 
 
-def full_rank(
+def _full_rank(
     knowledge: MatrixFacts,
     matrix: Term,
     transpose: bool,
@@ -151,14 +149,13 @@ def full_rank(
 ) -> Step | None:
     """M⁺M = I, or with `transpose` MM⁺ = I: whatever M sends to zero is zero."""
     if transpose:
-        if not (step := full_rank(knowledge, matrix.T, False, pairs)):
+        if not (step := _full_rank(knowledge, matrix.T, False, pairs)):
             return None
-        flipped = axiom("congruence", *(side.T for side in step.formula.arguments), using=[step])
-        law = axiom("pseudoinverse_transpose", matrix)
-        law = axiom("congruence", *(side.T for side in law.formula.arguments), using=[law])
+        flipped = both_transposed(step)
+        law = both_transposed(axiom("pseudoinverse_transpose", matrix))
         return combine(equal(matrix * pinv(matrix), eye(matrix.rows)), flipped, (law, -matrix))
     ring = knowledge.context.ring
-    null, vanishes = null_projector(matrix)
+    null, vanishes = _null_projector(matrix)
     if not squares and matrix.rows is matrix.columns:
         # tr(NᵀMN) sees only the symmetric part of M.
         squares = definiteness.evident_squares(knowledge, HALF * (matrix + matrix.T))
@@ -166,7 +163,7 @@ def full_rank(
     rewriter = knowledge.rewriter.copy(knowledge.rewriter.nonzero)
     # N is one letter here, which keeps the completion small. The kernel will multiply it out.
     letter = (2 * ring.algebra.new_atom(null),)
-    for step in [vanishes, *definiteness.common_kernel(knowledge, squares, (null, vanishes))]:
+    for step in [vanishes, *definiteness.common_kernel(squares, (null, vanishes))]:
         factor = step.formula.arguments[0].arguments[0]
         terms = {
             ring.algebra.monomial(scalars, word + letter): value

@@ -5,6 +5,7 @@ Completion would take one letter off at a time, and meet every shorter product o
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from ...kernel.terms import ONE, Term, equal, make, product, unequal
 from ...kernel.theories.determinants import det
 from ...kernel.theories.inverses import pinv
 from ...kernel.theories.matrices import eye
-from ..base.steps import Step, axiom, combine
+from ..base.steps import Step, all_proved, axiom, combine
 from .equations import coefficients
 
 if TYPE_CHECKING:
@@ -41,11 +42,8 @@ def left_inverse(knowledge: MatrixFacts, matrix: Term) -> Step | None:
     factors = _square_factors(knowledge, word)
     if len(factors) < LONG or not (not_zero := knowledge.rewriter.nonzero(ring.term(weight))):
         return None
-    proofs = []
-    for factor in factors:
-        if not (step := _undone(knowledge, factor)):
-            return None
-        proofs.append(step)
+    if not (proofs := all_proved(partial(_undone, knowledge), factors)):
+        return None
     whole, scale, unit = _undone_together(proofs), ring.term(weight), eye(matrix.rows)
     left = whole.formula.arguments[0].arguments[0]
     if scale is ONE:

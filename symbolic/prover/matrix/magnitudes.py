@@ -40,7 +40,7 @@ from ..base.steps import (
     parts,
 )
 from ..base.values import closed_subterms
-from .definiteness import Square, gram, square_sign, typed_root
+from .definiteness import gram, plain_square, square_sign, typed_root
 
 if TYPE_CHECKING:
     from ..context import Context
@@ -130,7 +130,7 @@ def _times(first: Bound, second: Bound, term: Term, *links: Step) -> Bound:
 
 
 def _gram(matrix: Term) -> Step:
-    return gram([Square(multiplied([]), axiom("identity_semidefinite", matrix.rows), matrix)])
+    return gram([plain_square(matrix)])
 
 
 def _product(first: Bound, second: Bound) -> Bound:

@@ -10,7 +10,7 @@ from ...kernel.theories.inverses import pinv
 from ...kernel.theories.matrices import eye, trace
 from ..base.steps import axiom, combine, multiplied
 from . import definiteness, inverses
-from .definiteness import Square
+from .definiteness import Square, plain_square
 from .equations import matrix_term
 from .traces import TraceForms, rotations
 
@@ -50,9 +50,7 @@ def bound_the_ranks(context: Context) -> None:
     knowledge = context.matrices
     for matrix in [each for each in knowledge.inverses if each.rows is not each.columns]:
         for projector in (matrix * pinv(matrix), pinv(matrix) * matrix):
-            identity = axiom("identity_semidefinite", projector.rows)
-            rest = eye(projector.rows) - projector
-            definiteness.watch(knowledge, Square(multiplied([]), identity, rest))
+            definiteness.watch(knowledge, plain_square(eye(projector.rows) - projector))
 
 
 def add_trace_products(context: Context) -> None:
@@ -60,14 +58,10 @@ def add_trace_products(context: Context) -> None:
     knowledge = context.matrices
     known, forms = list(knowledge.semidefinite.values()), TraceForms(knowledge)
     for square in knowledge.squares[:MOST_VECTORS]:
-        identity = square.metric.operator == "identity"
-        for each in [
-            square,
-            square._replace(
-                root=square.root.T, middle=axiom("identity_semidefinite", square.root.columns)
-            ),
-        ][: 1 + identity]:
-            known.append(definiteness.gram([each]))
+        known.append(definiteness.gram([square]))
+        if square.metric.operator == "identity":
+            mirrored = plain_square(square.root.T)._replace(weight=square.weight)
+            known.append(definiteness.gram([mirrored]))
     for first, second in combinations(known, 2):
         (p,), (q,) = first.formula.arguments, second.formula.arguments
         if p.rows is q.rows and p.rows is not ONE and _is_news(context, forms, trace(p * q)):

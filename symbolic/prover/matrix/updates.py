@@ -13,7 +13,16 @@ from ...kernel.terms import ONE, Term, equal, replace, total, unequal, zero_like
 from ...kernel.theories.inverses import penrose_equations, pinv
 from ...kernel.theories.matrices import trace
 from ..base.effort import Effort
-from ..base.steps import Step, Summand, assume, axiom, cases, combine
+from ..base.steps import (
+    Step,
+    Summand,
+    assume,
+    axiom,
+    both_transposed,
+    by_substitution,
+    cases,
+    combine,
+)
 from ..base.values import closed_subterms
 from . import by_entries
 from .definitions import eliminated
@@ -44,7 +53,7 @@ def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
 
 
 def _applies(context: Context, inverse: Term, formula: Term) -> bool:
-    if inverse.operator != "pseudoinverse" or inverse in context.matrices.met:
+    if inverse in context.matrices.met:
         return False
     inside = closed_subterms(formula)
     if inverse in inside or by_entries.applies(context.matrices, equal(inverse, formula)):
@@ -65,7 +74,7 @@ def _without_vectors(context: Context, inverse: Term, formula: Term, recurse: Pr
         value = law.formula.arguments[1]
         left, right = replace(goal, {letter: value}).arguments
         step = _without_vectors(inner, left, right, recurse)
-        return step and axiom("substitution", goal, letter, value, using=[law, step])
+        return step and by_substitution(goal, [law], step)
 
     def not_zero(inner: Context, step: Step) -> Step | None:
         inner.add(step)
@@ -112,7 +121,7 @@ def _by_penrose(context: Context, matrix: Term, formula: Term) -> Step | None:
         fixes = symmetric and knowledge.rewritten(equal(projector * first, first))
         if not symmetric or not fixes:
             return None
-        flipped = axiom("congruence", *(x.T for x in named.formula.arguments), using=[named])
+        flipped = both_transposed(named)
         whole = first * second
         proofs.append(combine(equal(whole.T, whole), flipped, symmetric, (named, -ONE)))
         proofs.append(combine(equal(whole * first, first), (named, ONE, first), fixes))

@@ -23,6 +23,7 @@ from ...kernel.terms import (
 )
 from ..base.polynomials import Ring, root_degree
 from ..base.values import Values
+from ..solvers.model_values import is_irrational, rational
 from ..solvers.smt import solve_real
 from .space import Recipe, Space
 
@@ -47,7 +48,7 @@ class Hunt:
             self.instances.append((recipe, point))
         if self.space.holds(target, point):
             return True
-        if (gap := shortfall(target, point)) is not None:
+        if (gap := _shortfall(target, point)) is not None:
             near = self._near.setdefault(target, [])
             near.append((gap, recipe))
             near.sort(key=lambda pair: pair[0])
@@ -67,7 +68,7 @@ class Hunt:
         scalars = [v for v in space.variables if not v.shape and v not in space.sizes][:8]
         starts = [recipe for _, recipe in self._near.get(target, [])[:4]]
         for recipe in [*starts, *(recipe for recipe, _ in self.instances[:12])] if scalars else ():
-            best, step = self._shortfall(recipe, target), fmpq(1, 2)
+            best, step = self._shortfall_of(recipe, target), fmpq(1, 2)
             for _ in range(40):
                 if best is None:
                     break
@@ -76,7 +77,7 @@ class Hunt:
                     value = recipe.choices[each]
                     for new in (value + step, value - step, value * (1 + step), value / (1 + step)):
                         trial = Recipe({**recipe.choices, each: _short(new)}, recipe.plan)
-                        gap = self._shortfall(trial, target)
+                        gap = self._shortfall_of(trial, target)
                         if gap is not None and gap < best:
                             best, recipe, moved = gap, trial, True
                             break
@@ -87,12 +88,12 @@ class Hunt:
                 if step < fmpq(1, 10**7):
                     break
 
-    def _shortfall(self, recipe: Recipe, target: Term) -> Any:
+    def _shortfall_of(self, recipe: Recipe, target: Term) -> Any:
         point = self.space.cook(recipe)
         if point is None:
             return None
         self.space.holds(target, point)
-        return shortfall(target, point)
+        return _shortfall(target, point)
 
     def from_solver(self, target: Term) -> Iterator[Recipe]:
         """Z3 takes functions such as exp for free variables, so its model is only a guess."""
@@ -104,10 +105,10 @@ class Hunt:
         wholes = [t.arguments[0] for t in space.required if t.operator == "integer"]
         integers = [ring.atom(term) for term in wholes if term.operator == "variable"]
         _, model = solve_real(ring, [*formulas, *_definitions(terms)], integers, MODEL_WORK)
-        found = {ring.atoms[atom]: value for atom, value in model.items()}
-        exact = not any(hasattr(value, "approx") for value in model.values())
+        found = {ring.atoms[atom]: rational(value) for atom, value in model.items()}
+        exact = not any(map(is_irrational, model.values()))
         for attempt in range(12 if model else 0):
-            choices = {each: _rational(found.get(each)) for each in space.variables}
+            choices = {each: found.get(each, fmpq(1)) for each in space.variables}
             plan = () if exact and not attempt else space.plan(self.random, attempt / 12, target)
             if self.hits(Recipe(choices, plan), target):
                 yield Recipe(choices, plan)
@@ -117,12 +118,6 @@ def _short(value: Any) -> Any:
     """About ten digits of the value, so that numbers do not grow as the search goes on."""
     scale = fmpq(2) ** (34 - value.p.bit_length() + value.q.bit_length())
     return (value * scale).floor() / scale
-
-
-def _rational(value: Any) -> Any:
-    if value is None:
-        return fmpq(1)
-    return fmpq((value.approx(12) if hasattr(value, "approx") else value).as_string())
 
 
 def _definitions(terms: list[Term]) -> list[Term]:
@@ -146,7 +141,7 @@ def _definitions(terms: list[Term]) -> list[Term]:
     return facts
 
 
-def shortfall(target: Term, point: Values) -> Any:
+def _shortfall(target: Term, point: Values) -> Any:
     """How far the target's inequalities are from holding. None if it has none that fail."""
 
     def visit(formula: Term, parts: list[Any]) -> Any:

@@ -11,7 +11,7 @@ from flint import fmpq, fmpq_mat
 
 from ...kernel.terms import Term
 from ..base.effort import Exhausted
-from ..base.values import Values
+from ..base.values import Values, nearest_fraction
 from .space import FEW_MATRICES, Recipe, Space
 
 
@@ -42,8 +42,7 @@ def _simpler_numbers(value: Any) -> Iterator[Any]:
         unit = fmpq(10) ** (scale - digits)
         yield from ((value / unit).floor() * unit, (value / unit).ceil() * unit)
     for most in (3, 12, 100, 10_000):
-        near = Fraction(int(value.p), int(value.q)).limit_denominator(most)
-        yield fmpq(near.numerator, near.denominator)
+        yield nearest_fraction(Fraction(int(value.p), int(value.q)), most)
 
 
 def _without(matrix: Any, row: int | None, column: int | None) -> Any:

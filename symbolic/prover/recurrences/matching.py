@@ -7,9 +7,10 @@ multiplies out, so the cost follows the number of distinct subterms.
 from collections.abc import Iterable, Sequence
 
 from ...kernel.inference import holds_on
-from ...kernel.scopes import abstract, between, instantiate
-from ...kernel.terms import TRUE, VARIABLES, Term, conjuncts, make, subterms, variable
-from ..base.steps import Step, assume, axiom, cases, evaluated, restate
+from ...kernel.scopes import between, instantiate
+from ...kernel.terms import TRUE, VARIABLES, Term, conjuncts, subterms, variable
+from ..base.quantifiers import for_all, generalised
+from ..base.steps import Step, all_proved, assume, axiom, cases, evaluated, restate
 
 
 class Known:
@@ -46,20 +47,15 @@ class Known:
         return inner, index
 
 
-def generalised(formula: Term, index: Term, body: Step) -> Step:
-    return Step(formula, "generalise", (formula, index), (body,))
-
-
-def for_all(names: Sequence[Term], guard: Term, body: Step) -> Step:
+def for_all_values(names: Sequence[Term], guard: Term, body: Step) -> Step:
     """For all values of these variables that meet the guard, which the body may assume."""
     for name in names:
-        formula = make("always", abstract(body.formula, name), abstract(guard, name))
-        body, guard = generalised(formula, name, body), TRUE
+        body, guard = for_all(name, guard, body), TRUE
     return body
 
 
 def at_values(general: Step, values: Sequence[Term], facts: Sequence[Step]) -> Step:
-    """The instance of a `for_all`, with facts that meet its guard there."""
+    """The instance of a `for_all_values`, with facts that meet its guard there."""
     for place, value in reversed(list(enumerate(values))):
         using = [general] if place else [general, *facts]
         general = axiom("instance", general.formula, value, using=using)
@@ -70,12 +66,8 @@ def matched(goal: Term, known: Known) -> Step | None:
     if step := known.get(goal):
         return step
     if goal.operator == "and":
-        steps = []
-        for part in conjuncts(goal):
-            if not (step := matched(part, known)):
-                return None
-            steps.append(step)
-        return restate(goal, *dict.fromkeys(steps))
+        steps = all_proved(lambda part: matched(part, known), conjuncts(goal))
+        return None if steps is None else restate(goal, *dict.fromkeys(steps))
     if goal.operator == "each":
         inner, index = known.opened(*goal.arguments[1:])
         step = matched(instantiate(goal.arguments[0], index), inner)

@@ -29,12 +29,14 @@ from ...kernel.terms import (
     replace,
     total,
 )
-from ..attempt import Setting, knowing, within
+from ..attempt import Setting, knowing
 from ..base.effort import Budget, Effort
+from ..base.polynomials import flat_factors
 from ..base.samples import Samples
 from ..base.steps import Step, assume, combine, restate
+from ..goals import within
 from ..refute.plain import Refuter
-from .matching import at_values, for_all
+from .matching import at_values, for_all_values
 
 Prove = Callable[[Term, list[Step]], Step | None]
 _MOST_EXPANSION = 2_000_000
@@ -143,7 +145,9 @@ class Pieces:
         guard = replace(all_of(each.formula for each in facts), names)
         if (key := (method, body, guard, *values)) not in self._tried:
             step = prove(body, [restate(each, assume(guard)) for each in formulas])
-            self._tried[key] = for_all([*values], guard, restate(body, step)) if step else None
+            self._tried[key] = (
+                for_all_values([*values], guard, restate(body, step)) if step else None
+            )
         general = self._tried[key]
         return at_values(general, [*values.values()], facts) if general else None
 
@@ -218,12 +222,6 @@ def _lemmas(goal: Term) -> Iterator[list[Term]]:
                 yield [greater(factor, 0), greater(ZERO, factor), at_least(factor, 0)]
     if right is ZERO and left.operator == "add" and left.arguments[:-1] == (ONE,):
         left, right = left.arguments
-    factors = [each for each in _factors(right) if each is not -ONE]
+    factors = [each for each in flat_factors(right) if each is not -ONE]
     if left is ONE and len(factors) > 2:
         yield [greater(ONE, product(factors[:-1])), at_least(ONE, product(factors[:-1]))]
-
-
-def _factors(term: Term) -> list[Term]:
-    if term.operator != "multiply":
-        return [term]
-    return [factor for each in term.arguments for factor in _factors(each)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...kernel.normal_form import Algebra
 from ...kernel.scopes import between, last
 from ...kernel.terms import FALSE, VARIABLES, ZERO, Term, make, subterms
-from ..base.steps import Step, axiom, parts
+from ..base.steps import Step, axiom, evaluated, parts
 from .pieces import outermost
 
 
@@ -20,7 +20,7 @@ class Place(NamedTuple):
 
     def indices(self, low: Term, high: Term) -> Iterator[tuple[Term, list[Step]]]:
         if low is high is ZERO:
-            yield ZERO, [Step(between(ZERO, low, high), "enclose", (between(ZERO, low, high),))]
+            yield ZERO, [evaluated(between(ZERO, low, high))]
         for step in self.ranges:
             (index, start), (end, _) = (each.arguments for each in step.formula.arguments[1:])
             if (start, end) == (low, high) or not any(

@@ -83,7 +83,7 @@ def constants(process: Process, pools: Sequence[Array], count: int) -> Constants
     return None
 
 
-def shape_of(term: Term, sizes: dict[Term, Array]) -> tuple[int, ...]:
+def _shape_of(term: Term, sizes: dict[Term, Array]) -> tuple[int, ...]:
     return tuple(int(Arrays(sizes)(size).flat[0]) for size in term.shape or ()) or (1, 1)
 
 
@@ -95,7 +95,7 @@ def normal(
     definite: bool,
 ) -> Array:
     """A square matrix is mostly a Hessian or a metric, so it may be asked to be definite."""
-    values = random.normal(size=points + shape_of(variable, sizes))
+    values = random.normal(size=points + _shape_of(variable, sizes))
     if definite and variable.shape and variable.rows is variable.columns:
         return values @ values.swapaxes(-1, -2) + numpy.eye(values.shape[-1])
     return values

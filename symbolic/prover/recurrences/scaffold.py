@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...kernel.axioms import Law
-from ...kernel.certificate import read_statement, read_table
 from ...kernel.errors import Rejected
 from ...kernel.lemmas import applied, variables_of
 from ...kernel.logic import negate
 from ...kernel.meaning import assumed, meaning
-from ...kernel.replay import as_a_law, granted
+from ...kernel.replay import granted
 from ...kernel.scopes import between, each
 from ...kernel.terms import (
     FUNCTIONS,
@@ -27,9 +26,21 @@ from ...kernel.terms import (
     variable,
 )
 from ...notation.plain import show
-from ..base.steps import Step, assume, axiom, cases, clash, combine, evaluated, restate
-from ..certify import certify
-from .matching import Known, generalised, matched
+from ..base.quantifiers import generalised
+from ..base.steps import (
+    Step,
+    assume,
+    axiom,
+    by_substitution,
+    cases,
+    clash,
+    combine,
+    evaluated,
+    implication,
+    restate,
+)
+from ..certify import certify, laws_of
+from .matching import Known, matched
 from .process import COUNTER, Process
 
 
@@ -107,10 +118,6 @@ def required(goal: Term, known: Known) -> Step:
     raise Rejected(f"the induction needs {show(goal, 200)}, which its lemmas do not give")
 
 
-def laws_of(lemmas: Sequence[Any]) -> list[Law]:
-    return [as_a_law(read_statement(each, read_table(each["terms"]))) for each in lemmas]
-
-
 def with_lemma(laws: Sequence[Law], place: int, known: Known, values: dict[Term, Term]) -> Known:
     """With a lemma's conclusion at these values. Any other variable stands for itself."""
     terms = [values.get(each, each) for each in variables_of(laws[place])]
@@ -183,12 +190,7 @@ class _Induction:
         known = self._at(known, t, restate(between(t, ZERO, self.last), early, below))
         known = self._with_lemma(0, known.with_(assume(before)), t)
         pairs = self._pairs(t + 1, lambda k: self.sequences.at(self.process.following[k], t))
-        passes = make("or", negate(before), after)
-        branches = [
-            restate(passes, _from_values(after, pairs, known)),
-            restate(passes, assume(negate(before))),
-        ]
-        either = cases(passes, axiom("excluded_middle", before), branches)
+        either = implication(before, after, _from_values(after, pairs, known))
         everywhere = each(
             lambda i: make("or", negate(self.holds(i)), self.holds(i + 1)), ZERO, self.last - 1
         )
@@ -200,11 +202,9 @@ def _from_values(formula: Term, pairs: dict[Term, Term], known: Known) -> Step:
     inside = set(subterms(formula))
     pairs = {state: value for state, value in pairs.items() if state in inside}
     shown = required(replace(formula, pairs), known)
-    if not pairs:
-        return shown
-    equations = [required(equal(*pair), known) for pair in pairs.items()]
-    sides = [side for pair in pairs.items() for side in pair]
-    return axiom("substitution", formula, *sides, using=[*equations, shown])
+    return by_substitution(
+        formula, [required(equal(*pair), known) for pair in pairs.items()], shown
+    )
 
 
 def _with_values(step: Step, pairs: dict[Term, Term], known: Known) -> Step:

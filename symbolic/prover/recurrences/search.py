@@ -57,7 +57,7 @@ class _Search:
             yield {"invariant": invariant}
             step = process.step(invariant)
             bench = self._bench(step, self.runs)
-            if not (lost := self._first_lost(invariant, bench, step)):
+            if not (lost := self._first_lost(invariant, bench)):
                 break
             guesses = [[each for each in options if each is not lost] for options in guesses]
         lemmas = []
@@ -73,9 +73,7 @@ class _Search:
             lemmas.append(None if statement.goal is TRUE else certify(statement, "proved", last))
         yield {"invariant": invariant, "lemmas": lemmas, "shown": _worth_showing(bench)}
 
-    def _first_lost(
-        self, invariant: Sequence[Term], bench: Workbench, step: Statement
-    ) -> Term | None:
+    def _first_lost(self, invariant: Sequence[Term], bench: Workbench) -> Term | None:
         """The first part that does not pass to the next step. Bounds come before equations."""
         for formula in invariant:
             claim = meaning(self.process.afterwards(formula))

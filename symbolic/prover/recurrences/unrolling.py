@@ -7,10 +7,10 @@ from ...kernel.meaning import assumed, meaning
 from ...kernel.replay import granted
 from ...kernel.terms import Statement, Term, all_of, equal, make, number, replace, variable
 from ..base.steps import Step, assume, axiom, combine, restate
-from ..certify import certify
-from .matching import Known, at_values, for_all
+from ..certify import certify, laws_of
+from .matching import Known, at_values, for_all_values
 from .process import COUNTER, Process
-from .scaffold import laws_of, required, with_lemma
+from .scaffold import required, with_lemma
 
 
 def _values(process: Process, steps: int) -> Iterator[dict[Term, Term]]:
@@ -65,5 +65,5 @@ def _renumbered(process: Process, invariant: Term, values: dict[Term, Term], kno
         combine(equal(count, earlier)),
         required(replace(before, values | {other: earlier}), known),
     ]
-    general = for_all(names, guard, restate(invariant, moved))
+    general = for_all_values(names, guard, restate(invariant, moved))
     return at_values(general, [values.get(each, earlier) for each in names], facts)

@@ -25,7 +25,17 @@ from ...kernel.terms import (
     variable,
 )
 from ...kernel.theories.tables import entries_agree
-from ..base.steps import Step, assume, axiom, cases, combine, nonzero, parts, restate
+from ..base.steps import (
+    Step,
+    assume,
+    axiom,
+    by_substitution,
+    cases,
+    combine,
+    nonzero,
+    parts,
+    restate,
+)
 from ..structured.ranges import closed
 from .bounds import ceilings, definiteness, signs
 from .monomials import Monomial
@@ -141,8 +151,7 @@ class Workbench:
             plainer = replace(goal, merged)
             if step := self.facts.get(plainer) or self._same_parts(plainer):
                 equations = [self.facts[equal(*pair)] for pair in merged.items()]
-                sides = [side for pair in merged.items() for side in pair]
-                return axiom("substitution", goal, *sides, using=[*equations, step])
+                return by_substitution(goal, equations, step)
         return self._same_parts(goal, place)
 
     def _merged(self, left: Term, right: Term) -> dict[Term, Term]:

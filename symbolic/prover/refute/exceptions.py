@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from ...kernel.evaluation import evaluate, literal_term
-from ...kernel.meaning import Witness, meaning, shape_at, with_functions
+from ...kernel.meaning import Witness, meaning, shape_at
 from ...kernel.scopes import guard, instantiate
-from ...kernel.terms import CLASSES, Term, conjuncts, number, replace
+from ...kernel.terms import CLASSES, Term, conjuncts, number
 from ...notation.plain import show
+from ..base.values import at_witness
 
 _QUANTIFIERS = ("forall", "for_range", *CLASSES)
 
@@ -24,8 +25,7 @@ def where_it_fails(goal: Term, witness: Witness, exceptions: Sequence[Term]) -> 
 
 
 def _closed(term: Term, witness: Witness) -> Term:
-    values = {key: value for key, value in witness.items() if isinstance(key, Term)}
-    return with_functions(replace(meaning(term).value, values), witness)
+    return at_witness(meaning(term).value, witness)
 
 
 def _failures(formula: Term, witness: Witness, exceptions: list[Term]) -> Iterator[list[str]]:

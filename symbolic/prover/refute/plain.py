@@ -5,10 +5,11 @@ from itertools import chain, islice
 
 from ...kernel.evaluation import literal_term
 from ...kernel.logic import negate
-from ...kernel.meaning import Witness, holding, meaning, refutation, satisfaction, with_functions
-from ...kernel.terms import TRUE, Statement, Term, all_of, conjuncts, replace
+from ...kernel.meaning import Witness, holding, meaning, refutation, satisfaction
+from ...kernel.terms import TRUE, Statement, Term, all_of, conjuncts
 from ..base.effort import Budget, Effort
 from ..base.samples import Sample, Samples
+from ..base.values import at_witness
 from ..certify import Confirmed
 from ..confirm.closed import establish_closed
 from ..points.search import Hunt
@@ -101,11 +102,7 @@ class Refuter:
 
     def from_hint(self, hint: Witness) -> Confirmed | None:
         """The hint as it stands, with any values that it leaves out searched for."""
-        values = {key: value for key, value in hint.items() if isinstance(key, Term)}
-        *required, target = (
-            with_functions(replace(formula, values), hint)
-            for formula in (*self._required, self._failure)
-        )
+        *required, target = (at_witness(each, hint) for each in (*self._required, self._failure))
         hunt = Hunt(Space(required, [target], self.budget))
         if not hunt.space.variables:
             return self._confirm(hint)

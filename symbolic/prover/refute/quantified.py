@@ -9,7 +9,7 @@ from itertools import islice
 from ...kernel.errors import Rejected
 from ...kernel.evaluation import evaluate
 from ...kernel.logic import negate
-from ...kernel.meaning import Witness, holding, meaning, refutation, satisfaction, with_functions
+from ...kernel.meaning import Witness, holding, meaning, refutation, satisfaction
 from ...kernel.terms import (
     CLASSES,
     MEANS,
@@ -24,7 +24,7 @@ from ...kernel.terms import (
 from ...kernel.variables import functions
 from ..base.effort import Budget, Effort
 from ..base.samples import Sample, Samples
-from ..base.values import Values
+from ..base.values import Values, at_witness
 from ..certify import Confirmed
 from ..confirm.closed import establish_quantified
 from ..points.quantified.search import Point, Search
@@ -100,11 +100,7 @@ class QuantifiedRefuter:
 
     def from_hint(self, hint: Witness) -> Confirmed | None:
         """The hint as it stands, with any values that it leaves out searched for."""
-        values = {key: value for key, value in hint.items() if isinstance(key, Term)}
-        *required, target = (
-            with_functions(replace(formula, values), hint)
-            for formula in (*self._required, self._failure)
-        )
+        *required, target = (at_witness(each, hint) for each in (*self._required, self._failure))
         return self._first_confirmed(
             Search(required, target, target, self.budget, lambda point: True).points(), hint
         )

@@ -12,6 +12,7 @@ from ..base.steps import (
     axiom,
     by_contradiction,
     combine,
+    is_strict,
     multiplied,
     nonzero,
     restate,
@@ -21,7 +22,7 @@ from ..base.steps import (
 from . import products_of_facts
 from .factored import Normal, normalise
 from .facts import ScalarFacts
-from .termwise_signs import UNKNOWN, Signed, is_strict
+from .termwise_signs import UNKNOWN, Signed
 
 # A further method for a relation whose polynomial is reduced and factored no further.
 Method = Callable[[Term], Step | None]

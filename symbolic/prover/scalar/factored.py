@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...kernel.terms import ZERO, Term, equal, greater, make, number, product, unequal
 from ..base.polynomials import Factors, Polynomial, Ring, expanded
-from ..base.steps import Step, axiom, combine, multiplied, nonzero, restate, squared, weakened
+from ..base.steps import Step, axiom, combine, multiplied, nonzero, restate, squared, without_factor
 from .rewrite_rules import Quotient
 
 if TYPE_CHECKING:
@@ -69,9 +69,7 @@ class Normal:
             split = axiom("product_nonzero_converse", after.difference, end, using=[moved])
             return restate(unequal(end, 0), split)
         scaled = combine(make(kind, new, ZERO), multiplied([before, step]), *links)
-        if kind == "greater":
-            return axiom("divide_positive", after.difference, end, using=[weakened(after), scaled])
-        return axiom("divide_nonnegative", after.difference, end, using=[after, scaled])
+        return without_factor(make(kind, end, ZERO), after, scaled)
 
 
 def normalise(system: ScalarFacts, polynomial: Polynomial, strip: bool = True) -> Normal:

@@ -17,13 +17,14 @@ from ..base.steps import (
     cases,
     clash,
     combine,
+    is_strict,
     multiplied,
     nonzero,
     restate,
 )
 from .factored import Normal, normalise
 from .rewrite_rules import Rule, Rules
-from .termwise_signs import UNKNOWN, Signed, is_strict, recorded_sign, termwise_sign
+from .termwise_signs import UNKNOWN, Signed, recorded_sign, termwise_sign
 
 
 class ScalarFacts:

@@ -11,11 +11,11 @@ from flint import arb, ctx, fmpq
 from ...kernel.evaluation import evaluate
 from ...kernel.terms import FALSE, at_least, number
 from ..base.polynomials import UNIT, Monomial, Polynomial, expanded
-from ..base.steps import Step, Summand, combine, evaluated, multiplied, squared
+from ..base.steps import Step, Summand, combine, evaluated, is_strict, multiplied, squared
 from ..solvers.linear_program import solve_by_support, solve_linear
 from .factored import normalise
 from .facts import ScalarFacts
-from .termwise_signs import is_strict, monomial_sign
+from .termwise_signs import monomial_sign
 
 MOST_GENERATORS = 600
 MOST_EXACT = 25  # Exact pivoting sees any margin, but can take very long on a larger program.

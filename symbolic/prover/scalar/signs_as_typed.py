@@ -14,6 +14,7 @@ from ..base.steps import (
     axiom,
     combine,
     difference,
+    is_strict,
     multiplied,
     nonzero,
     restate,
@@ -21,7 +22,7 @@ from ..base.steps import (
     weakened,
 )
 from . import factor_signs
-from .termwise_signs import UNKNOWN, Signed, is_strict
+from .termwise_signs import UNKNOWN, Signed
 
 if TYPE_CHECKING:
     from ..context import Context

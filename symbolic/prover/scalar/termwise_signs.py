@@ -8,17 +8,13 @@ from typing import TYPE_CHECKING
 from ...kernel.inference import holds_on
 from ...kernel.terms import number
 from ..base.polynomials import Monomial, Polynomial
-from ..base.steps import Step, Summand, combine, evaluated, multiplied, squared
+from ..base.steps import Step, Summand, combine, evaluated, is_strict, multiplied, squared
 
 if TYPE_CHECKING:
     from .facts import ScalarFacts
 
 Signed = tuple[int, Step | None]  # A side, and a proof that side·p is positive or non-negative.
 UNKNOWN: Signed = (0, None)
-
-
-def is_strict(step: Step) -> bool:
-    return step.formula.operator == "greater"
 
 
 def recorded_sign(system: ScalarFacts, polynomial: Polynomial) -> Signed:
@@ -43,7 +39,7 @@ def monomial_sign(system: ScalarFacts, monomial: Monomial) -> Signed:
     return side, multiplied(steps)
 
 
-def constant_sign(system: ScalarFacts, constant: Polynomial) -> Signed:
+def _constant_sign(system: ScalarFacts, constant: Polynomial) -> Signed:
     for side in (1, -1):
         formula = system.ring.relation("greater", constant.scaled(side))
         if formula not in system.constants:
@@ -57,20 +53,15 @@ def constant_sign(system: ScalarFacts, constant: Polynomial) -> Signed:
 def termwise_sign(system: ScalarFacts, polynomial: Polynomial) -> Signed:
     """If all terms have one sign, once those that differ by a constant such as π are gathered."""
     ring = system.ring
-    groups: dict[Monomial, list[tuple[Monomial, object]]] = {}
-    for monomial, value in polynomial.terms.items():
-        moving = tuple(atom for atom in monomial if ring.inside(atom))
-        fixed = tuple(atom for atom in monomial if not ring.inside(atom))
-        groups.setdefault(moving, []).append((fixed, value))
+    moving = {atom for atom in polynomial.degrees if ring.inside(atom)}
     sides, strict = set(), False
     summands: list[Summand] = []
-    for monomial, pairs in groups.items():
-        coefficient = Polynomial(pairs)
+    for monomial, coefficient in polynomial.coefficients(moving).items():
         side, step = monomial_sign(system, monomial)
         if step is None:
             return UNKNOWN
         if coefficient.degrees:
-            own, constant = constant_sign(system, coefficient)
+            own, constant = _constant_sign(system, coefficient)
             if constant is None:
                 return UNKNOWN
             summands.append(multiplied([constant, step]) if monomial else constant)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...kernel.terms import Term
 from ..base.polynomials import Polynomial
-from ..base.steps import Step, axiom, combine, multiplied, restate, weakened
+from ..base.steps import Step, combine, multiplied, restate, without_factor
 from ..scalar import factor_signs
 from ..scalar.factored import normalise
 
@@ -56,9 +56,5 @@ def _chain(
                 return None
             whole = ring.relation(kind, ring.of(scale.difference) * core)
             scaled = combine(whole, last, multiplied([sign, known]))
-            name = "divide_positive" if kind == "greater" else "divide_nonnegative"
-            scale = scale if kind != "greater" else weakened(scale)
-            return normal.backward(
-                axiom(name, scale.difference, ring.term(core), using=[scale, scaled])
-            )
+            return normal.backward(without_factor(ring.relation(kind, core), scale, scaled))
     return finish(ring.relation(kind, polynomial)) if gone else None

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from ...kernel.scopes import abstract, instantiate
 from ...kernel.terms import ZERO, Term, make, rebuild, subterms
-from ..base.steps import Step, axiom, combine, difference
+from ..base.quantifiers import added_up
+from ..base.steps import Step, combine, difference
 from ..structured import ranges
 from .limits import is_of_a_measure
 
@@ -27,8 +28,7 @@ def by_coordinates(
     term = _term_of(context, gap, own[-1], index)
     if not term or not (step := prove(inner, make(goal.operator, term, ZERO))):
         return None
-    formula = make("each", abstract(step.formula, index), *own[-1])
-    summed = axiom("sum_of_relation", formula, using=[ranges.closed(formula, index, step)])
+    summed = added_up(index, own[-1], step)
     return combine(goal, links.alike(make(goal.operator, gap, ZERO), summed))
 
 

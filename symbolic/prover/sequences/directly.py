@@ -11,8 +11,7 @@ from ...kernel.terms import ZERO, Term, make, subterms
 from ..base.effort import Effort
 from ..base.steps import Step, difference, is_scalar_relation, restate
 from ..context import Context
-from ..goals import prove_goal
-from ..structured.goals import tidily
+from ..goals import within
 from . import ends, neighbours, products
 from .chaining import by_chaining
 from .coordinates import by_coordinates
@@ -37,15 +36,7 @@ class Search(NamedTuple):
         return self._replace(facts=(*self.facts, *facts))
 
 
-def within(context: Context, goal: Term, effort: Effort, least: int = 0) -> Step | None:
-    """By the least effort that does it, each on a copy so that a failure leaves nothing behind."""
-    for own in Effort:
-        if least <= own <= effort and (step := tidily(context.copy(), goal, own, prove_goal)):
-            return step
-    return None
-
-
-def forms(context: Context, terms: Sequence[Term], reach: Reach) -> Iterator[Form]:
+def _forms(context: Context, terms: Sequence[Term], reach: Reach) -> Iterator[Form]:
     """Those that make a difference to these terms."""
     logarithms = [part for part in subterms(*terms) if part.operator == "log"]
     if any(part.operator == "range_product" for part in subterms(*logarithms)):
@@ -64,7 +55,7 @@ def forms(context: Context, terms: Sequence[Term], reach: Reach) -> Iterator[For
 
 
 def directly(context: Context, goal: Term, search: Search) -> Step | None:
-    for form in forms(context, [goal, *search.facts], search.reach):
+    for form in _forms(context, [goal, *search.facts], search.reach):
         with context.ring.budget.share(0.7):
             if step := in_form(context, goal, search, form):
                 return step

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...kernel.logic import negate
 from ...kernel.scopes import each, instantiate
 from ...kernel.terms import Term, make
-from ..base.steps import Step, assume, axiom, cases, restate
+from ..base.steps import Step, assume, axiom, implication
 from ..structured import ranges
 from ..structured.ranges import shown
 
@@ -45,9 +45,7 @@ def by_induction(
         know(inner, before)
     if not (following := step(inner, index, before, after)):
         return None
-    passes = make("or", negate(before), after)
-    branches = [restate(passes, following), restate(passes, assume(negate(before)))]
-    either = cases(passes, axiom("excluded_middle", before), branches)
+    either = implication(before, after, following)
     everywhere = each(
         lambda t: make("or", negate(instantiate(body, t)), instantiate(body, t + 1)), low, high - 1
     )

@@ -1,4 +1,4 @@
-"""The instances of hypotheses over integers: at given indices, or at those that terms call for."""
+"""The instances of hypotheses over integers: at a given index, or at those that terms call for."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...kernel.scopes import guard, instantiate
-from ...kernel.terms import OVER_A_RANGE, Term, conjuncts, inputs_of, subterms, variable
+from ...kernel.terms import FUNCTIONS, OVER_A_RANGE, Term, conjuncts, subterms, variable
+from ..base.applications import inputs
 from ..base.polynomials import Polynomial
 from ..base.steps import Step, axiom
 from ..structured.ranges import is_over_integers, shown
@@ -49,31 +50,21 @@ def instance_at(context: Context, universal: Step, index: Term) -> Step | None:
     return axiom("instance", universal.formula, index, using=[universal, *inside])
 
 
-def add_instances_at(context: Context, indices: Sequence[Term]) -> list[Step]:
-    """Add each ranged hypothesis at each of the indices in its range, and return those steps."""
-    found = [instance_at(context, each, index) for each in ranged(context) for index in indices]
-    steps = [step for step in found if step]
-    for step in steps:
-        context.add(context.structured.links.tidied(step))
-    return steps
-
-
 def places(*terms: Term) -> list[Place]:
     found = []
     for term in subterms(*terms):
-        if term.operator in ("apply", "mapping"):
-            name = term.data[0]
-            inputs = term.arguments if term.operator == "apply" else inputs_of(term)
+        if term.operator in FUNCTIONS:
+            name, indices = term.data[0], inputs(term)
         elif term.operator == "element":
-            name, inputs = term.arguments[0], term.arguments[1:]
+            name, indices = term.arguments[0], term.arguments[1:]
         elif term.operator in OVER_A_RANGE and term.sort != "f":
             if is_of_a_measure(term.arguments[2]):
                 continue
-            name, inputs = None, term.arguments[1:]
+            name, indices = None, term.arguments[1:]
         else:
             continue
         found += [
-            Place((name, slot), at) for slot, at in enumerate(inputs) if not (at.loose or at.shape)
+            Place((name, slot), at) for slot, at in enumerate(indices) if not (at.loose or at.shape)
         ]
     return list(dict.fromkeys(found))
 

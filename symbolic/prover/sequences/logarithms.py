@@ -5,11 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...kernel.scopes import abstract, instantiate
-from ...kernel.terms import Term, equal, greater, make, number, subterms, total, whole_number
+from ...kernel.scopes import instantiate
+from ...kernel.terms import Term, equal, greater, number, subterms, total, whole_number
 from ...kernel.theories.elementary import log
 from ..atoms.rewriting import flattened
-from ..base.steps import Step, axiom, chained, combine, multiplied, nonzero, restate, weakened
+from ..base.quantifiers import added_up, for_each_index
+from ..base.steps import (
+    Step,
+    axiom,
+    chained,
+    combine,
+    multiplied,
+    nonzero,
+    reciprocal_sign,
+    restate,
+)
 from ..structured import ranges
 from .instances import Reach, add_needed_instances
 
@@ -74,8 +84,7 @@ def _of_product(context: Context, term: Term, pairs: list[tuple[Term, int]]) -> 
 
 def _inverted(positive: Step) -> Step:
     x = positive.difference
-    one = combine(greater(x * x**-1, 0), axiom("reciprocal", x, using=[nonzero(positive)]))
-    return axiom("divide_positive", x, x**-1, using=[weakened(positive), one])
+    return reciprocal_sign(x, positive, axiom("reciprocal", x, using=[nonzero(positive)]))
 
 
 def _over_a_range(context: Context, whole: Term) -> Logarithm | None:
@@ -83,13 +92,10 @@ def _over_a_range(context: Context, whole: Term) -> Logarithm | None:
     inner, index = ranges.opened_bare(context, *limits)
     if not (own := logarithm(inner, instantiate(body, index))):
         return None
-    signs, laws = (
-        ranges.closed(make("each", abstract(step.formula, index), *limits), index, step)
-        for step in own
-    )
+    signs = for_each_index(index, limits, own.positive)
     same = axiom("product_by_logarithms", whole, using=[signs])
     power = same.formula.arguments[1]
-    summed = axiom("sum_of_relation", laws.formula, using=[laws])
+    summed = added_up(index, limits, own.law)
     links = (
         axiom("congruence", log(whole), log(power), using=[same]),
         axiom("log_of_exp", *power.arguments),

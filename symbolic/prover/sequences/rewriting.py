@@ -7,9 +7,10 @@ from enum import Enum, auto
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...kernel.scopes import abstract, instantiate
+from ...kernel.scopes import instantiate
 from ...kernel.terms import ONE, Term, equal, make, replace, subterms, zero_like
-from ..base.steps import Step, axiom, combine, restate
+from ..base.quantifiers import added_up
+from ..base.steps import Step, by_substitution, combine, replacements, restate
 from ..structured import ranges
 from . import ends, logarithms, products
 
@@ -37,7 +38,7 @@ class Rewriting(NamedTuple):
 
     def of(self, term: Term) -> Term:
         for laws in self.rounds:
-            term = replace(term, _pairs(laws))
+            term = replace(term, replacements(laws))
         return term
 
     def backward(self, formula: Term, last: Step, kept: Sequence[Step] = ()) -> Step:
@@ -47,10 +48,9 @@ class Rewriting(NamedTuple):
             inside = set(subterms(formula))
             if used := [step for step in laws if step.formula.arguments[0] in inside]:
                 stages.append((formula, [*used, *kept]))
-                formula = replace(formula, _pairs([*used, *kept]))
+                formula = replace(formula, replacements([*used, *kept]))
         for stage, laws in reversed(stages):
-            sides = [side for pair in _pairs(laws).items() for side in pair]
-            last = axiom("substitution", stage, *sides, using=[*laws, last])
+            last = by_substitution(stage, laws, last)
         return last
 
     def equation(self, term: Term) -> Step:
@@ -64,10 +64,6 @@ class Rewriting(NamedTuple):
         return combine(new, relation, (self.equation(old), -ONE))
 
 
-def _pairs(laws: Sequence[Step]) -> dict[Term, Term]:
-    return {step.formula.arguments[0]: step.formula.arguments[1] for step in laws}
-
-
 def rewriting(context: Context, terms: Sequence[Term], form: Form, depth: int = 0) -> Rewriting:
     rounds: list[list[Step]] = []
 
@@ -76,7 +72,7 @@ def rewriting(context: Context, terms: Sequence[Term], form: Form, depth: int = 
         context.ring.budget.spend(10)
         if laws := method(context, terms):
             rounds.append(laws)
-            terms = [replace(term, _pairs(laws)) for term in terms]
+            terms = [replace(term, replacements(laws)) for term in terms]
         return bool(laws)
 
     if form is Form.SHIFTED and not depth:
@@ -116,11 +112,7 @@ def _under_sums(context: Context, terms: Sequence[Term], form: Form, depth: int)
         inside = rewriting(inner, bodies, form, depth + 1)
         for whole, body in zip(group, bodies, strict=True):
             if inside.of(body) is not body:
-                step = inside.equation(body)
-                formula = make("each", abstract(step.formula, index), *limits)
-                both = axiom(
-                    "sum_of_relation", formula, using=[ranges.closed(formula, index, step)]
-                )
+                both = added_up(index, limits, inside.equation(body))
                 laws.append(restate(equal(whole, both.formula.arguments[1]), both))
     return laws
 

@@ -12,7 +12,6 @@ from ..base.steps import (
     Step,
     assume,
     axiom,
-    by_contradiction,
     cases,
     combine,
     difference,
@@ -21,7 +20,7 @@ from ..base.steps import (
 )
 from ..context import Context
 from ..structured import ranges
-from ..structured.goals import for_all
+from ..structured.goals import by_last_case, for_all, part_by_part
 from ..structured.ranges import shown
 from . import invariants
 from .closed_forms import by_closed_forms
@@ -76,25 +75,14 @@ def _grows_by_terms(context: Context, goal: Term) -> bool:
 
 
 def _part_by_part(context: Context, goal: Term, search: Search) -> Step | None:
-    context, proofs = context.copy(), []
-    for part in conjuncts(goal):
-        if not (step := prove(context, part, search)):
-            return None
-        proofs.append(step)
-        context.add(context.structured.links.tidied(step))
-    return restate(goal, *proofs)
+    return part_by_part(context, goal, lambda inner, part: prove(inner, part, search))
 
 
 def _implication(context: Context, goal: Term, search: Search) -> Step | None:
-    if goal is FALSE:
-        return None
-    *others, last = goal.arguments
-    denial, denied = context.copy(), [negate(other) for other in others]
-    denial.system.samples = context.samples.where(*denied)
-    for each in denied:
-        denial.add(context.structured.links.tidied(restate(each, assume(negate(goal)))))
-    step = prove(denial, last, search.knowing(*denied))
-    return step and by_contradiction(goal, restate(goal, step))
+    def conclusion(inner: Context, last: Term, denied: list[Term]) -> Step | None:
+        return prove(inner, last, search.knowing(*denied))
+
+    return None if goal is FALSE else by_last_case(context, goal, conclusion)
 
 
 def _term_by_term(context: Context, goal: Term, search: Search) -> Step | None:

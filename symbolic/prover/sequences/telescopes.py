@@ -9,9 +9,10 @@ from ...kernel.terms import Term, make, subterms, zero_like
 from ..base.effort import Effort
 from ..base.steps import Step, axiom, combine, difference, restate
 from ..context import Context
+from ..goals import within
 from ..structured import ranges
 from . import ends
-from .directly import Search, in_form, within
+from .directly import Search, in_form
 from .instances import PROBE, Reach, instance_at, is_within, matches, places, recurrences
 from .limits import gap
 from .rewriting import Form, rewriting

@@ -6,6 +6,7 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from ..base.polynomials import Monomial, Polynomial
+from .model_values import rational
 from .smt import ask_z3, smt_number, smt_sum
 
 
@@ -47,10 +48,6 @@ def solve_by_support(
     return weights
 
 
-def _rational(value: Any) -> Any:
-    return fmpq(value.as_string())
-
-
 def solve_linear(
     columns: Sequence[Polynomial], free: Sequence[bool], strict: Sequence[bool]
 ) -> list[Any] | None:
@@ -68,4 +65,4 @@ def solve_linear(
     answer, model = ask_z3(lines, 300_000, None)
     if answer != "sat":
         return None
-    return [_rational(model[f"w{i}"]) if f"w{i}" in model else fmpq(0) for i in range(len(columns))]
+    return [rational(model[f"w{i}"]) if f"w{i}" in model else fmpq(0) for i in range(len(columns))]

@@ -6,12 +6,12 @@ The answer is checked in floats only. Whoever asks must prove what they need of 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mat
 
 from ..base.effort import Budget
+from ..base.values import nearest_fraction
 
 Equation = dict[int, Any]  # Unknown k has the key k, and the constant the number of unknowns.
 _DENOMINATORS = (1, 2, 4, 12, 24, 60, 240, 1_000, 20_000)
@@ -167,11 +167,6 @@ def _lowest(point: Any, signs: Any, blocks: Sequence[Any], least: float = 0) -> 
     return float(min([(point @ signs).min(initial=1) - _EXACT, *(x[0] - least for x in spectra)]))
 
 
-def _near(value: float, most: int) -> Any:
-    fraction = Fraction(value).limit_denominator(most)
-    return fmpq(fraction.numerator, fraction.denominator)
-
-
 class _Rounding:
     """Fixes one unknown after another. What a tight bound pins down then rounds to itself."""
 
@@ -213,7 +208,7 @@ class _Rounding:
         if values is None:
             return None
         for most in _DENOMINATORS:
-            near = [*(_near(value, most) for value in values), fmpq(1)]
+            near = [*(nearest_fraction(value, most) for value in values), fmpq(1)]
             # Long fractions that only just fit are near an irrational point.
             least = _EXACT if max(x.q for x in near) <= 240 else -100 * _EXACT
             if _lowest(numpy.array([float(x) for x in near]), signs, blocks, least) > 0:
@@ -250,7 +245,11 @@ class _Rounding:
 
 def _guesses(pairs: Sequence[tuple[int, float]]) -> list[dict[int, Any]]:
     """Simple values for the unknowns, those that are least likely to be chance first."""
-    options = {(k, _near(value, most)): value for k, value in pairs for most in _DENOMINATORS[:-1]}
+    options = {
+        (k, nearest_fraction(value, most)): value
+        for k, value in pairs
+        for most in _DENOMINATORS[:-1]
+    }
     odds = {x: (abs(float(x[1]) - value) + 1e-5) * int(x[1].q) ** 2 for x, value in options.items()}
     ranked = sorted(odds, key=odds.__getitem__)
     sure = dict(x for x in reversed(ranked) if odds[x] < 1e-3)

@@ -11,18 +11,22 @@ from ...kernel.terms import Term, number
 _HALF, _THIRD = number(fmpq(1, 2)), number(fmpq(1, 3))
 
 
-def rounded(value: Any, digits: int = 12) -> Term:
-    rational = value.approx(digits) if hasattr(value, "approx") else value
-    return number(fmpq(rational.as_string()))
+def is_irrational(value: Any) -> bool:
+    return hasattr(value, "approx")
+
+
+def rational(value: Any, digits: int = 12) -> Any:
+    """The value, or one that agrees with it to this many digits."""
+    return fmpq((value.approx(digits) if is_irrational(value) else value).as_string())
 
 
 def by_radicals(value: Any) -> Term | None:
     """The value exactly, if a power of it solves an equation that real radicals can."""
-    if not hasattr(value, "approx"):
-        return rounded(value)
-    coefficients = [fmpq(each.as_string()) for each in value.poly()]
+    if not is_irrational(value):
+        return number(rational(value))
+    coefficients = [rational(each) for each in value.poly()]
     power = gcd(*(degree for degree, each in enumerate(coefficients) if each))
-    near = rounded(value, 30).data
+    near = rational(value, 30)
     target = near**power
     for root in _real_roots(coefficients[::power]):
         size = evaluate(root, {})

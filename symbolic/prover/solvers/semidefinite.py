@@ -1,12 +1,12 @@
 """Exact sums of squares: a numerical semidefinite program, rounded to rationals and checked."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mat
 
 from ..base.effort import Budget
+from ..base.values import nearest_fraction
 
 Vector = Mapping[Hashable, Any]
 # For i ≤ j, what the product of basis elements i and j multiplies out to, made symmetric.
@@ -129,15 +129,11 @@ def _solve(
     return grams
 
 
-def _rational(value: float, most: int) -> Any:
-    fraction = Fraction(value).limit_denominator(most)
-    return fmpq(fraction.numerator, fraction.denominator)
-
-
 def _simplest(value: float) -> Any:
-    options = (_rational(value, most) for most in (1, 4, 12, 60, 1000))
+    options = (nearest_fraction(value, most) for most in (1, 4, 12, 60, 1000))
     return next(
-        (each for each in options if abs(float(each) - value) < 2e-3), _rational(value, 10**4)
+        (each for each in options if abs(float(each) - value) < 2e-3),
+        nearest_fraction(value, 10**4),
     )
 
 
@@ -189,7 +185,7 @@ def _round(
     if len(unknowns) in solved:
         return None
     for most in (2, 12, 1000, 10**7):
-        values = [scale * _rational(grams[b][i, j], most) for b, i, j in unknowns]
+        values = [scale * nearest_fraction(grams[b][i, j], most) for b, i, j in unknowns]
         for pivot, row in solved.items():
             free = (row[k] * values[k] for k in range(pivot + 1, len(values)) if row[k])
             values[pivot] = row[-1] - sum(free)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...kernel.terms import Term, equal
-from ..base.steps import Step, axiom
+from ..base.steps import Step, all_proved, axiom
 from ..matrix.completion import Rewriter
 from ..matrix.equations import matrix_term
 
@@ -30,16 +30,14 @@ def congruent(context: Context, old: Term, new: Term) -> Step | None:
     pairs = list(zip(old.arguments, new.arguments, strict=False))
     if old.data != new.data or any(a.shape != b.shape for a, b in pairs):
         return None
-    proofs = []
-    for formula in (equal(a, b) for a, b in pairs if a is not b):
-        is_matrix = bool(formula.arguments[0].shape)
-        step = (
-            context.matrices.rewritten(formula) if is_matrix else context.side_condition(formula, 0)
-        )
-        if not step:
-            return None
-        proofs.append(step)
-    return axiom("congruence", old, new, using=proofs)
+
+    def prove(formula: Term) -> Step | None:
+        if formula.arguments[0].shape:
+            return context.matrices.rewritten(formula)
+        return context.side_condition(formula, 0)
+
+    proofs = all_proved(prove, (equal(a, b) for a, b in pairs if a is not b))
+    return None if proofs is None else axiom("congruence", old, new, using=proofs)
 
 
 def link_to_others(context: Context, letter: Term) -> None:

@@ -42,10 +42,9 @@ def of_instances(context: Context, ends: Ends, wholes: list[Term]) -> list[Step]
     for fact in facts[:MOST_FACTS]:
         if fact.formula.operator == "equal":
             gap = weight * fact.difference
-            step = sums.summed(context, index, ends, combine(_vanishes(gap), (fact, weight)))
-        else:
-            step = sign and sums.summed(context, index, ends, multiplied([sign, fact]))
-        found += [step] if step else []
+            found.append(sums.summed(context, index, ends, combine(_vanishes(gap), (fact, weight))))
+        elif sign:
+            found.append(sums.summed(context, index, ends, multiplied([sign, fact])))
     return found
 
 
@@ -80,7 +79,7 @@ def of_ranged(context: Context, step: Step) -> list[Step]:
     ends = formula.arguments[1:]
     index, inside = context.structured.links.new_index(*ends)
     bodies = of_ranged(context, axiom("instance", formula, index, using=[step, inside]))
-    return [each for body in bodies if (each := sums.summed(context, index, ends, body))]
+    return [sums.summed(context, index, ends, body) for body in bodies]
 
 
 def _off_the_diagonal(step: Step) -> list[Step]:

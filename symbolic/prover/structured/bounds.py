@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...kernel.terms import Term
 from ..base.polynomials import Polynomial
-from ..base.steps import Step, axiom, combine, multiplied
+from ..base.steps import Step, combine, multiplied, without_factor
 from ..scalar import factor_signs
 from ..scalar.factored import normalise
 from . import weights
@@ -66,7 +66,5 @@ def _bounded(
         if last := _bounded(context, rest, [*used, fact], tries):
             scaled = ring.relation("greater_equal", gap * ring.of(scale.formula))
             whole = combine(scaled, last, multiplied([own, step]))
-            return axiom(
-                "divide_nonnegative", scale.difference, ring.term(gap), using=[scale, whole]
-            )
+            return without_factor(goal, scale, whole)
     return None

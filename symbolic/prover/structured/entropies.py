@@ -66,7 +66,7 @@ def _by_tangent(terms: Terms, sign: Step, exponent: Term, gap: Term) -> Iterator
     inner.add(inner.structured.links.tidied(above_tangent(exponent)))
     inner.settle()
     if step := inner.side_condition(terms.tidy(at_least(gap, 0)), 1):
-        yield from terms.added_up(sign, step)
+        yield terms.added_up(sign, step)
 
 
 def _below_the_logarithm(terms: Terms, sign: Step, exponent: Term, power: Term) -> Iterator[Step]:

@@ -28,10 +28,10 @@ from ...kernel.theories.kronecker import kron
 from ...kernel.theories.matrices import eye
 from ...kernel.theories.matrix_functions import FUNCTIONS_OF_A_MATRIX, expm, root, whole_power
 from ...kernel.theories.tables import diagonal_matrix, element
-from ..base.steps import Step, axiom, chained, combine, multiplied, parts
+from ..base.steps import Step, all_proved, axiom, chained, combine, parts
 from ..matrix import definiteness, exponentials, inverses
 from ..matrix.completion import Rewriter
-from ..matrix.definiteness import Square, Sum, sum_term
+from ..matrix.definiteness import Sum, plain_square, sum_term
 from ..matrix.equations import coefficients
 from .arguments import congruent, link_to_others, only_letter, reduced
 from .tables import diagonal_of, enrich
@@ -67,7 +67,7 @@ def law(rewriter: Rewriter, part: Word) -> Step | None:
     )
 
 
-def proved_semidefinite(context: Context, matrix: Term) -> Step | None:
+def _proved_semidefinite(context: Context, matrix: Term) -> Step | None:
     if step := context.lookup(semidefinite(matrix)):
         return step
     squares = definiteness.evident_squares(context.matrices, matrix)
@@ -75,18 +75,12 @@ def proved_semidefinite(context: Context, matrix: Term) -> Step | None:
 
 
 def _defined(context: Context, *values: Term) -> list[Step] | None:
-    proofs = []
-    for need in (part for value in values for part in conjuncts(domain(value))):
-        is_root = need.operator == "positive_semidefinite"
-        step = (
-            proved_semidefinite(context, *need.arguments)
-            if is_root
-            else context.side_condition(need, 1)
-        )
-        if not step:
-            return None
-        proofs.append(step)
-    return proofs
+    def prove(need: Term) -> Step | None:
+        if need.operator == "positive_semidefinite":
+            return _proved_semidefinite(context, *need.arguments)
+        return context.side_condition(need, 1)
+
+    return all_proved(prove, (part for value in values for part in conjuncts(domain(value))))
 
 
 def add_facts(context: Context, letter: Term) -> None:
@@ -107,7 +101,7 @@ def add_facts(context: Context, letter: Term) -> None:
     else:
         _add_slope(context, letter)
         if knowledge.rewriter.rewrites(equal(a.T, a)):
-            half = Square(multiplied([]), axiom("identity_semidefinite", a.rows), expm(HALF * a))
+            half = plain_square(expm(HALF * a))
             if link := knowledge.rewriter.rewrites(equal(letter, sum_term([half], letter))):
                 knowledge.semidefinite[letter] = definiteness.is_semidefinite(Sum([half], link))
 
@@ -170,7 +164,7 @@ def take_root(context: Context, letter: Term, guess: Term) -> bool:
     context.settle()
     enrich(context)
     power = knowledge.rewritten(equal(guess**degree, a))
-    if not power or not (positive := proved_semidefinite(context, guess)):
+    if not power or not (positive := _proved_semidefinite(context, guess)):
         return False
     step = axiom("matrix_root_unique", a, degree, guess, using=[positive, power])
     knowledge.replace_letter(step)
@@ -261,12 +255,9 @@ def determinant_laws(context: Context, matrix: Term) -> list[Step]:
 
 def take_inverse(context: Context, matrix: Term, guess: Term) -> bool:
     """If the guess meets the Penrose equations, it takes the pseudo-inverse's place."""
-    proofs = []
     context.matrices.introduce(guess)
-    for equation in penrose_equations(matrix, guess):
-        if not (step := context.matrices.rewritten(equation)):
-            return False
-        proofs.append(step)
+    if not (proofs := all_proved(context.matrices.rewritten, penrose_equations(matrix, guess))):
+        return False
     context.matrices.replace_letter(axiom("penrose_unique", matrix, guess, using=proofs))
     return True
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from ...kernel.logic import negate
 from ...kernel.scopes import guard, instantiate
-from ...kernel.terms import Term
+from ...kernel.terms import Term, conjuncts
 from ...kernel.theories.definiteness import semidefinite
 from ...kernel.theories.tables import entries_agree
 from ..base.effort import Effort
-from ..base.steps import Step, assume, axiom, is_scalar_relation, restate
+from ..base.steps import Step, assume, axiom, by_contradiction, is_scalar_relation, restate
 from ..indices.links import congruent
 from ..indices.words import has_indices
 from ..matrix import definiteness
@@ -60,6 +62,32 @@ def for_all(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Ste
     inner.add(assume(guard(goal, free)))
     step = tidily(inner, instantiate(goal.arguments[0], free), effort, recurse)
     return ranges.closed(goal, free, step) if step else None
+
+
+def part_by_part(
+    context: Context, goal: Term, prove: Callable[[Context, Term], Step | None]
+) -> Step | None:
+    """A conjunction, of which each part may use those before it."""
+    context, proofs = context.copy(), []
+    for part in conjuncts(goal):
+        if not (step := prove(context, part)):
+            return None
+        proofs.append(step)
+        context.add(context.structured.links.tidied(step))
+    return restate(goal, *proofs)
+
+
+def by_last_case(
+    context: Context, goal: Term, prove: Callable[[Context, Term, list[Term]], Step | None]
+) -> Step | None:
+    """A disjunction. `prove` gets its last case, and the denials of the others."""
+    *others, last = goal.arguments
+    inner, denied = context.copy(), [negate(other) for other in others]
+    inner.system.samples = context.samples.where(*denied)
+    for each in denied:
+        inner.add(context.structured.links.tidied(restate(each, assume(negate(goal)))))
+    step = prove(inner, last, denied)
+    return step and by_contradiction(goal, restate(goal, step))
 
 
 def prove(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step | None:
@@ -123,8 +151,6 @@ def _roots_in_order(context: Context, goal: Term, effort: Effort, recurse: Prove
         if high is not low and degree is other and not expand(goal.arguments[0] - high + low):
             proofs = [recurse(context, semidefinite(each), effort) for each in (a, b - a)]
             if proofs[0] and proofs[1]:
-                axiom_step = axiom(
-                    "matrix_root_monotone", a, b, degree, using=[proofs[0], proofs[1]]
-                )
-                return Step(goal, "restate", (goal,), (axiom_step,))
+                using = proofs[0], proofs[1]
+                return restate(goal, axiom("matrix_root_monotone", a, b, degree, using=using))
     return None

@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...kernel.scopes import guard, instantiate
 from ...kernel.terms import ONE, VARIABLES, ZERO, Term, dimensions, replace, subterms
+from ..base.applications import applications, inputs, order_of
 from ..base.steps import Step
 from ..indices.networks import mentioned
 from . import slopes
-from .matching import Binding, applications, inputs, matches, order_of, point_key, value_key
+from .matching import Binding, matches, point_key, value_key
 from .ranges import is_a_fraction
 
 if TYPE_CHECKING:

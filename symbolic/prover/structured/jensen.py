@@ -102,16 +102,16 @@ def _of_squares(terms: Terms, products: list[list[Term]], goal: Term) -> Iterato
         signed[each] = sign
         mean = terms.mean(product(each.weight), each.base)
         for base in (each.base, *([each.base - mean] if mean else [])):
-            yield from terms.added_up(sign, square_sign(base))
+            yield terms.added_up(sign, square_sign(base))
             for metric in _metrics(terms, base, goal) if each.is_outer else ():
-                yield from terms.added_up(sign, trace_sign(Square(multiplied([]), metric, base)))
+                yield terms.added_up(sign, trace_sign(Square(multiplied([]), metric, base)))
             if each.is_outer:
                 square = Square(sign, axiom("identity_semidefinite", base.columns), base.T)
                 yield semidefinite_sum(terms.context, terms.index, terms.ends, gram([square]))
     if not goal.arguments[0].shape:
         for first, second in combinations(list(signed)[:MOST_PAIRED], 2):
             if first.weight == second.weight and first.base.shape == second.base.shape:
-                yield from terms.added_up(signed[first], square_sign(first.base - second.base))
+                yield terms.added_up(signed[first], square_sign(first.base - second.base))
                 yield from _cauchy_schwarz(terms, signed[first], first.base, second.base)
 
 
@@ -130,5 +130,4 @@ def _cauchy_schwarz(terms: Terms, sign: Step, x: Term, y: Term) -> Iterator[Step
     if second := weights.sign_of(inner, [] if weight is ONE else [weight]):
         minor = x * v.T - y * u.T if x.shape else x * v - y * u
         step = multiplied([sign, second, square_sign(minor)])
-        if row := sums.summed(context, other, terms.ends, step):
-            yield from terms.added_up(row)
+        yield terms.added_up(sums.summed(context, other, terms.ends, step))

@@ -11,7 +11,7 @@ from ...kernel.terms import ONE, ZERO, Term, equal
 from ...kernel.theories.inverses import pinv
 from ...kernel.theories.kronecker import kron
 from ...kernel.theories.matrices import eye
-from ..base.steps import Step, axiom, chained, combine, parts
+from ..base.steps import Step, axiom, both_transposed, chained, combine, parts
 from ..matrix import definiteness
 from ..matrix.completion import Rewriter
 from ..matrix.equations import Equation, Use, coefficients, word_term
@@ -21,10 +21,6 @@ if TYPE_CHECKING:
     from ..context import Context
 
 MOST_MULTIPLIERS = 6
-
-
-def flipped(step: Step) -> Step:
-    return axiom("congruence", *(side.T for side in step.formula.arguments), using=[step])
 
 
 def law(rewriter: Rewriter, part: Word) -> Step | None:
@@ -39,15 +35,17 @@ def law(rewriter: Rewriter, part: Word) -> Step | None:
             return _simplified(rewriter, first)
         if first.operator == "kronecker":
             return axiom("kronecker_transpose", *first.arguments)
-        return flipped(step) if (step := _simplified(rewriter, first)) else None
+        return both_transposed(step) if (step := _simplified(rewriter, first)) else None
     (second,) = rest
     if first.operator == "vec":
         if not part[0] & 1 or second.operator != "kronecker" or part[1] & 1:
             return None
         step = _on_vec(kron(*(each.T for each in second.arguments)), first)
-        swap = flipped(axiom("kronecker_transpose", *second.arguments))
+        swap = both_transposed(axiom("kronecker_transpose", *second.arguments))
         right = step.formula.arguments[1].T if step else first
-        return step and combine(equal(first.T * second, right), flipped(step), (swap, first.T))
+        return step and combine(
+            equal(first.T * second, right), both_transposed(step), (swap, first.T)
+        )
     if part[0] & 1 or part[1] & 1:
         return None
     if second.operator == "vec":

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ...kernel.terms import FUNCTIONS, Term, inputs_of, number, replace
-from ..base.values import cached_subterms
+from ...kernel.terms import Term, number, replace
+from ..base.applications import inputs
 from ..indices.networks import mentioned
 from ..matrix.equations import matrix_term
 
@@ -14,20 +14,6 @@ if TYPE_CHECKING:
     from ..context import Context
 
 Binding = dict[Term, Term]
-
-
-def applications(term: Term) -> list[Term]:
-    return [each for each in cached_subterms(term) if each.operator in FUNCTIONS]
-
-
-def inputs(application: Term) -> Sequence[Term]:
-    return application.arguments if application.operator == "apply" else inputs_of(application)
-
-
-def order_of(application: Term) -> int:
-    """How often it is differentiated."""
-    orders: tuple[int, ...] = application.data[1]
-    return sum(orders) if application.operator == "apply" else len(orders)
 
 
 def value_key(context: Context, value: Term) -> Hashable:

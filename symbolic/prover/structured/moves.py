@@ -12,7 +12,18 @@ from ...kernel.terms import ONE, ZERO, Term, equal, make, replace, subterms
 from ...kernel.theories.matrices import eye, trace
 from ...kernel.theories.tables import element
 from ..base.effort import Effort
-from ..base.steps import Step, assume, axiom, by_contradiction, chained, clash, combine, restate
+from ..base.steps import (
+    Step,
+    assume,
+    axiom,
+    by_contradiction,
+    by_substitution,
+    chained,
+    clash,
+    combine,
+    replacements,
+    restate,
+)
 from . import ranges
 from .goals import tidily
 
@@ -42,10 +53,8 @@ def after_laws(
     goal: Term, laws: Sequence[Step], prove: Callable[[Term], Step | None]
 ) -> Step | None:
     """The goal, from what it becomes when each law's right side is written for its left."""
-    pairs = {law.formula.arguments[0]: law.formula.arguments[1] for law in laws}
-    step = prove(replace(goal, pairs))
-    sides = [side for pair in pairs.items() for side in pair]
-    return axiom("substitution", goal, *sides, using=[*laws, step]) if step and laws else step
+    step = prove(replace(goal, replacements(laws)))
+    return step and by_substitution(goal, laws, step)
 
 
 class Reindexing(NamedTuple):

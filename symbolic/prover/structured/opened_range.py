@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...kernel.scopes import abstract
@@ -31,9 +31,8 @@ class Terms:
     def sum(self, term: Term) -> Term:
         return make("series", abstract(term, self.index), *self.ends)
 
-    def added_up(self, *signs: Step) -> Iterator[Step]:
-        if step := sums.summed(self.context, self.index, self.ends, weakened(multiplied(signs))):
-            yield step
+    def added_up(self, *signs: Step) -> Step:
+        return sums.summed(self.context, self.index, self.ends, weakened(multiplied(signs)))
 
     def positive_sum(self, term: Term) -> Term | None:
         """The sum of the term, or the number that it is known to be, if that is positive."""

@@ -17,7 +17,8 @@ from ...kernel.terms import (
     subterms,
     whole_number,
 )
-from ..base.steps import Step, assume, axiom, evaluated
+from ..base.quantifiers import generalised
+from ..base.steps import Step, all_proved, assume, axiom, evaluated
 from ..scalar import differences
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ def closed(formula: Term, index: Term, body: Step) -> Step:
     """A "for all", from its body at the index that was opened for it."""
     if index is ZERO:
         return axiom("range_written_out", formula, using=[body])
-    return Step(formula, "generalise", (formula, index), (body,))
+    return generalised(formula, index, body)
 
 
 def for_each(
@@ -89,12 +90,8 @@ def for_each(
         inner, index = opened(context, low, high)
         step = prove(inner, instantiate(body, index))
         return closed(formula, index, step) if step else None
-    proofs = []
-    for index in indices:
-        if not (step := prove(context.copy(), instantiate(body, index))):
-            return None
-        proofs.append(step)
-    return axiom("range_written_out", formula, using=proofs)
+    proofs = all_proved(lambda index: prove(context.copy(), instantiate(body, index)), indices)
+    return None if proofs is None else axiom("range_written_out", formula, using=proofs)
 
 
 def literal(low: Term, high: Term, most: int = MOST_WRITTEN_OUT) -> list[Term] | None:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...kernel.normal_form import Word
-from ...kernel.scopes import abstract, between, instantiate
+from ...kernel.scopes import between, instantiate
 from ...kernel.terms import ONE, Term, all_of, at_least, equal, greater, make, number
 from ...kernel.theories.matrices import trace
-from ..base.steps import Step, assume, axiom, difference, weakened
+from ..base.quantifiers import added_up, for_each_index
+from ..base.steps import Step, assume, axiom, difference, is_strict, weakened
 from ..indices.networks import mentioned
 from ..matrix.definiteness import evident_squares, is_semidefinite
 from ..scalar import signs_as_typed
@@ -95,19 +96,14 @@ def add_trace_facts(context: Context, term: Term, word: Word) -> None:
                 _of_scalars(context, term, whole)
 
 
-def summed(context: Context, index: Term, ends: tuple[Term, ...], step: Step) -> Step | None:
+def summed(context: Context, index: Term, ends: tuple[Term, ...], step: Step) -> Step:
     """A relation at an arbitrary index, summed over its range."""
-    formula = make("each", abstract(step.formula, index), *ends)
-    using = [ranges.closed(formula, index, step)]
-    if step.formula.operator == "greater":
-        if not (
-            has_term := context.side_condition(
-                all_of([make("integer", ends[0]), at_least(ends[1], ends[0])]), 1
-            )
-        ):
-            return summed(context, index, ends, weakened(step))
-        using.append(has_term)
-    return axiom("sum_of_relation", formula, using=using)
+    if not is_strict(step):
+        return added_up(index, ends, step)
+    needs = all_of([make("integer", ends[0]), at_least(ends[1], ends[0])])
+    if has_term := context.side_condition(needs, 1):
+        return added_up(index, ends, step, has_term)
+    return added_up(index, ends, weakened(step))
 
 
 def _opened(context: Context, ends: tuple[Term, ...]) -> tuple[Context, Term]:
@@ -127,15 +123,14 @@ def _of_scalars(context: Context, term: Term, whole: Term) -> None:
     inner.structured.meet(body)
     inner.settle()
     inner.introduce(body)
-    if (link := rewritten_at(inner, body, [index])) and (
-        step := summed(context, index, ends, link)
-    ):
-        context.define(links.tidied(step), term)
+    if link := _rewritten_at(inner, body, [index]):
+        context.define(links.tidied(summed(context, index, ends, link)), term)
     for relation, side in ((greater, 1), (at_least, 1), (greater, -1), (at_least, -1)):
         goal = relation(typed if side > 0 else -typed, 0)
         sign = signs_as_typed.prove(inner, goal, deep=False)
         sign = sign or inner.side_condition(links.tidy(goal), 1)
-        if sign and (step := summed(context, index, ends, links.alike(goal, sign))):
+        if sign:
+            step = summed(context, index, ends, links.alike(goal, sign))
             context.define(
                 links.alike(make(step.formula.operator, side * term, number(0)), step), term
             )
@@ -148,10 +143,10 @@ def _above_each_term(context: Context, whole: Term, index: Term, sign: Step) -> 
     body, *ends = whole.arguments
     signs = ranges.closed(make("each", at_least(body, 0), *ends), index, weakened(sign))
     bound = axiom("term_of_sum", whole, index, using=[signs, assume(between(index, *ends))])
-    context.add(ranges.closed(make("each", abstract(bound.formula, index), *ends), index, bound))
+    context.add(for_each_index(index, ends, bound))
 
 
-def rewritten_at(context: Context, body: Term, indices: list[Term]) -> Step | None:
+def _rewritten_at(context: Context, body: Term, indices: list[Term]) -> Step | None:
     """denominator·body = numerator, if that is news and the denominator is the same throughout."""
     value = context.system.rules.reduce(context.ring.of(body))
     moves = any(mentioned(context.ring.term(factor), indices) for factor in value.denominator)
@@ -167,10 +162,9 @@ def _of_matrices(context: Context, term: Term) -> None:
     inner.matrices.introduce(body)
     inner.settle()
     formula = equal(body, reduced(inner.matrices.rewriter, body))
-    if context.ring.algebra.expand(difference(formula)):
-        link = inner.matrices.rewriter.rewrites(formula)
-        if step := link and summed(context, index, ends, link):
-            context.add(links.tidied(step))
+    differs = context.ring.algebra.expand(difference(formula))
+    if differs and (link := inner.matrices.rewriter.rewrites(formula)):
+        context.add(links.tidied(summed(context, index, ends, link)))
     if term.rows is term.columns and (squares := evident_squares(inner.matrices, body)):
         whole = sums_of_matrices.semidefinite_sum(context, index, ends, is_semidefinite(squares))
         context.add(whole)

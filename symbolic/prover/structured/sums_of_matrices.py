@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ...kernel.logic import negate
 from ...kernel.scopes import abstract, between, each, instantiate
 from ...kernel.terms import (
     ONE,
@@ -21,7 +20,8 @@ from ...kernel.terms import (
     replace,
 )
 from ...kernel.theories.matrices import trace
-from ..base.steps import Step, assume, axiom, cases, combine, evaluated, multiplied, parts, restate
+from ..base.quantifiers import added_up, for_all, for_each_index
+from ..base.steps import Step, assume, axiom, combine, evaluated, implication, multiplied, parts
 from ..indices.networks import mentioned
 from ..matrix import inverses
 from ..matrix.definiteness import (
@@ -39,25 +39,16 @@ if TYPE_CHECKING:
     from ..context import Context
 
 
-def for_each_index(index: Term, ends: Ends, step: Step) -> Step:
-    return ranges.closed(make("each", abstract(step.formula, index), *ends), index, step)
-
-
-def _added_up(index: Term, ends: Ends, step: Step) -> Step:
-    throughout = for_each_index(index, ends, step)
-    return axiom("sum_of_relation", throughout.formula, using=[throughout])
-
-
 def semidefinite_sum(context: Context, index: Term, ends: Ends, step: Step) -> Step:
     """A sum is semidefinite if `step` shows that its term at an arbitrary index is."""
     (body,) = step.formula.arguments
     whole = make("series", abstract(body, index), *ends)
     column = context.structured.links.arbitrary(make("zero", body.rows, ONE))
-    sign = _added_up(index, ends, trace_sign(Square(multiplied([]), step, column)))
+    sign = added_up(index, ends, trace_sign(Square(multiplied([]), step, column)))
     return _by_forms(context, whole, _mirrored(context, index, ends, step), column, sign)
 
 
-def above_a_term(context: Context, index: Term, ends: Ends, step: Step, inside: Step) -> Step:
+def _above_a_term(context: Context, index: Term, ends: Ends, step: Step, inside: Step) -> Step:
     """The sum less its first term is semidefinite too. `inside` shows that it has one."""
     (body,), links = step.formula.arguments, context.structured.links
     whole, first = make("series", abstract(body, index), *ends), replace(body, {index: ends[0]})
@@ -79,7 +70,7 @@ def above_a_term(context: Context, index: Term, ends: Ends, step: Step, inside: 
 
 def _mirrored(context: Context, index: Term, ends: Ends, step: Step) -> Step:
     symmetric = axiom("semidefinite_symmetric", *step.formula.arguments, using=[step])
-    summed = _added_up(index, ends, symmetric)
+    summed = added_up(index, ends, symmetric)
     whole = summed.formula.arguments[1]
     return context.structured.links.alike(equal(whole.T, whole), summed)
 
@@ -87,7 +78,7 @@ def _mirrored(context: Context, index: Term, ends: Ends, step: Step) -> Step:
 def _by_forms(context: Context, matrix: Term, mirrored: Step, column: Term, sign: Step) -> Step:
     form = at_least(trace(column.T * matrix * column), 0)
     body = context.structured.links.alike(form, sign)
-    forms = ranges.closed(make("always", abstract(form, column), TRUE), column, body)
+    forms = for_all(column, TRUE, body)
     symmetric = axiom("definition_converse", make("symmetric", matrix), using=[mirrored])
     return axiom("semidefinite_by_forms", matrix, using=[symmetric, forms])
 
@@ -107,11 +98,11 @@ def add_rank(context: Context, whole: Term, pairs: int) -> None:
         return
     for fact in (step, inner.lookup(make("invertible", term))):
         if fact:
-            throughout = for_each_index(index, tuple(ends), fact)
+            throughout = for_each_index(index, ends, fact)
             context.add(axiom("instance", throughout.formula, ends[0], using=[throughout, inside]))
     context.settle()
     first, identity = instantiate(body, ends[0]), make("identity", whole.rows)
-    rest = above_a_term(context, index, tuple(ends), step, inside)
+    rest = _above_a_term(context, index, tuple(ends), step, inside)
     if own := context.lookup(make("positive_semidefinite", first)):
         both = [Square(multiplied([]), middle, identity) for middle in (own, rest)]
         link = combine(equal(whole, sum_term(both, whole)))
@@ -187,10 +178,9 @@ def _by_induction(
     inside = assume(between(index, low, high - 1))
     whole = axiom("integer_closed", index + 1, using=[inside, evaluated(make("integer", ONE))])
     step = onwards(index + 1, [whole, inside], assume(claim(index)))
-    passes = make("or", negate(claim(index)), claim(index + 1))
-    branches = [restate(passes, step), restate(passes, assume(negate(claim(index))))]
-    passed = cases(passes, axiom("excluded_middle", claim(index)), branches)
-    steps = ranges.closed(make("each", abstract(passes, index), low, high - 1), index, passed)
+    steps = for_each_index(
+        index, (low, high - 1), implication(claim(index), claim(index + 1), step)
+    )
     formula = each(claim, low, high)
     always = axiom("induction", formula, using=[needs, start, steps])
     return axiom("instance", formula, high, using=[always, needs])

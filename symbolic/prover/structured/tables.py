@@ -200,11 +200,7 @@ def _dependencies(
     """Weights, free of the moving atoms, with which some of the polynomials sum to 0."""
 
     def coefficient(polynomial: Polynomial, part: Monomial) -> Polynomial:
-        return Polynomial(
-            (tuple(a for a in monomial if a not in moving), value)
-            for monomial, value in polynomial.terms.items()
-            if tuple(a for a in monomial if a in moving) == part
-        )
+        return polynomial.coefficients(moving).get(part, Polynomial())
 
     pivots: list[tuple[Monomial, Polynomial, dict[int, Polynomial]]] = []
     found = []
@@ -220,8 +216,7 @@ def _dependencies(
                     for k in (*weights, *others)
                 }
         if rest:
-            parts = (tuple(a for a in monomial if a in moving) for monomial in rest.terms)
-            pivots.append((max(parts), rest, weights))
+            pivots.append((max(rest.coefficients(moving)), rest, weights))
         else:
             found.append({k: weight for k, weight in weights.items() if weight})
     return found

@@ -10,7 +10,7 @@ from ...kernel.errors import Rejected
 from ...kernel.scopes import instantiate
 from ...kernel.terms import ONE, Term, equal, fold, replace, total, unequal
 from ..base.effort import Effort
-from ..base.steps import Step, axiom, cases
+from ..base.steps import Step, axiom, by_cases
 from ..base.values import closed_subterms
 from ..indices.networks import mentioned
 from .termwise import choices, from_term, gap_of, opened, share_of, with_means
@@ -81,13 +81,11 @@ def _corner(context: Context, term: Term, index: Term) -> Term | None:
 def _by_cases(
     context: Context, goal: Term, corner: Term, effort: Effort, recurse: Prove
 ) -> Step | None:
-    split, branches = axiom("excluded_middle", corner), []
-    if split.formula in context.used:
-        return None
-    for case in split.formula.arguments:
+    split = axiom("excluded_middle", corner)
+
+    def in_case(case: Term) -> Step | None:
         branch = context.assuming(case)
         branch.used.add(split.formula)
-        if not (step := recurse(branch, goal, effort)):
-            return None
-        branches.append(step)
-    return cases(goal, split, branches)
+        return recurse(branch, goal, effort)
+
+    return None if split.formula in context.used else by_cases(goal, split, in_case)

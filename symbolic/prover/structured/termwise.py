@@ -120,7 +120,7 @@ def apart(context: Context, goal: Term, effort: Effort, recurse: Prove) -> Step 
         outer.used |= {"termwise", "means"}
         if (last := recurse(outer, rest, effort)) and (first := recurse(inner, each, effort)):
             step = sums.summed(context, index, ends, first)
-            if step and step.formula.operator == each.operator:
+            if step.formula.operator == each.operator:
                 gap = step.formula.arguments[0] - step.formula.arguments[1]
                 both = combine(make(goal.operator, gap + rest.arguments[0], zero), step, last)
                 return combine(goal, links.alike(_like(goal, gap_of(goal)), both))

@@ -8,10 +8,11 @@ from ...kernel.scopes import between, each, instantiate, last, table, unit
 from ...kernel.terms import ONE, ZERO, Term, equal, greater, make, product, replace, subterms
 from ...kernel.theories.matrices import eye, trace
 from ...kernel.theories.tables import diagonal_matrix, element, hadamard
+from ..base.quantifiers import generalised
 from ..base.steps import Step, assume, axiom, by_contradiction, clash, restate
 from .facts import Facts
 from .plan import Kind, Motions
-from .schemas import Schemas, at_index, for_each, index_at, letters, linked, rewritten
+from .schemas import Schemas, at_index, index_at, letters, linked, rewritten
 
 
 class Index(NamedTuple):
@@ -43,7 +44,7 @@ class Entries:
         is_permuted = moves and self._motions.nature(size) == "permutation"
         index = Index(own, index_at(depth, "image") if is_permuted else own, size)
         step = prove(index, instantiate(goal.arguments[0], own))
-        return for_each(goal, own, self._with_an_image(index, step) if is_permuted else step)
+        return generalised(goal, own, self._with_an_image(index, step) if is_permuted else step)
 
     def _with_an_image(self, index: Index, step: Step) -> Step:
         """The step without its assumptions about the image: were it false, there would be none."""
@@ -53,7 +54,7 @@ class Entries:
         some = axiom("permutation_columns", matrix, index.own, using=using)
         none = each(lambda k: negate(self._lands(index._replace(image=k))), ZERO, last(index.size))
         missed = by_contradiction(negate(lands), clash(step, assume(negate(step.formula))))
-        absurdity = clash(for_each(none, index.image, missed), restate(negate(none), some))
+        absurdity = clash(generalised(none, index.image, missed), restate(negate(none), some))
         return by_contradiction(step.formula, absurdity)
 
     def _lands(self, index: Index) -> Term:

@@ -10,8 +10,8 @@ from ..base.polynomials import Ring
 from ..base.samples import Samples
 from ..base.steps import Step, assume, restate
 from ..context import Context
+from ..goals import within
 from ..indices.words import Words, has_indices
-from ..sequences.directly import within
 from .plan import Motions
 from .schemas import NoLaw, weakened
 

@@ -5,9 +5,10 @@ A law is proved once, of letters, and becomes a "for all". Each use of it is an 
 
 from collections.abc import Callable, Sequence
 
-from ...kernel.scopes import abstract, between, instantiate
+from ...kernel.scopes import between, instantiate
 from ...kernel.terms import SCOPES, TRUE, Term, conjuncts, equal, make, replace, subterms, variable
-from ..base.steps import Step, assume, axiom, cases, combine, restate
+from ..base.quantifiers import for_all, generalised
+from ..base.steps import Step, assume, axiom, by_substitution, cases, combine, replacements, restate
 
 
 class NoLaw(Exception):
@@ -42,8 +43,7 @@ class Schemas:
         if key not in self._proved:
             step, guard = restate(law, prove(law)), premise
             for name in reversed(names):
-                whole = make("always", abstract(step.formula, name), abstract(guard, name))
-                step, guard = Step(whole, "generalise", (whole, name), (step,)), TRUE
+                step, guard = for_all(name, guard, step), TRUE
             self._proved[key] = step
         step = self._proved[key]
         for place, value in enumerate(values, start=1):
@@ -59,8 +59,8 @@ class Schemas:
 
     def left_side(self, term: Term, laws: Sequence[Step]) -> Step:
         """That the term is what the laws make of it, even if their left sides occur in that."""
-        result = replace(term, dict(map(sides, laws)))
-        changed = {sides(law)[0] for law in laws if not is_trivial(law)}
+        result = replace(term, replacements(laws))
+        changed = {sides(law)[0] for law in laws if not _is_trivial(law)}
         if changed.isdisjoint(subterms(result)):
             return rewritten(equal(term, result), laws, lambda _: self.same(result))
         [letter] = letters([term])
@@ -82,13 +82,13 @@ def sides(equation: Step) -> tuple[Term, Term]:
     return equation.formula.arguments[0], equation.formula.arguments[1]
 
 
-def is_trivial(equation: Step) -> bool:
+def _is_trivial(equation: Step) -> bool:
     return equation.formula.arguments[0] is equation.formula.arguments[1]
 
 
 def linked(*equations: Step) -> Step:
     """a = z, from a = b, b = c and so on."""
-    step, *rest = [x for x in equations if not is_trivial(x)] or equations[:1]
+    step, *rest = [x for x in equations if not _is_trivial(x)] or equations[:1]
     for link in rest:
         longer = equal(step.formula.arguments[0], link.formula.arguments[1])
         step = axiom("congruence", step.formula, longer, using=[step, link])
@@ -97,11 +97,8 @@ def linked(*equations: Step) -> Step:
 
 def rewritten(formula: Term, laws: Sequence[Step], prove: Callable[[Term], Step]) -> Step:
     """The formula, from what it becomes when each law's right side is written for its left."""
-    laws = [law for law in laws if not is_trivial(law)]
-    pairs = dict(map(sides, laws))
-    step = prove(replace(formula, pairs))
-    terms = [side for pair in pairs.items() for side in pair]
-    return axiom("substitution", formula, *terms, using=[*laws, step]) if laws else step
+    laws = [law for law in laws if not _is_trivial(law)]
+    return by_substitution(formula, laws, prove(replace(formula, replacements(laws))))
 
 
 def discharged(step: Step, premise: Step) -> Step:
@@ -111,10 +108,6 @@ def discharged(step: Step, premise: Step) -> Step:
 
 def index_at(depth: int, name: str = "index") -> Term:
     return variable(f"#{name}{depth}")
-
-
-def for_each(formula: Term, index: Term, body: Step) -> Step:
-    return Step(formula, "generalise", (formula, index), (body,))
 
 
 def at_index(step: Step, index: Term) -> Step:
@@ -139,7 +132,7 @@ def weakened(step: Step, goal: Term, depth: int = 0) -> Step | None:
             index = index_at(depth, "any_index")
             body = instantiate(goal.arguments[0], index)
             if inner := weakened(at_index(restate(part, step), index), body, depth + 1):
-                return for_each(goal, index, inner)
+                return generalised(goal, index, inner)
         if part.operator == goal.operator == "or" and len(part.arguments) == len(goal.arguments):
             branches = []
             for case, own in zip(part.arguments, goal.arguments, strict=True):

@@ -13,8 +13,9 @@ from covarify.symbolic.prover.base.samples import Samples
 from covarify.symbolic.prover.sequences.instances import (
     MOST_INSTANCES,
     Reach,
-    add_instances_at,
     add_needed_instances,
+    instance_at,
+    ranged,
 )
 from covarify.symbolic.prover.sequences.scope import what_is_tried
 from covarify.symbolic.statements.statement import read_statement
@@ -67,13 +68,16 @@ def test_a_rate_is_proved_by_induction():
     assert cv.replay(certificate).status == "proved"
 
 
-@pytest.mark.parametrize(("place", "count"), [("0", 1), ("T-1", 1), ("T", 0), ("-1", 0), ("c", 0)])
-def test_an_instance_is_taken_only_inside_the_range(place, count):
+@pytest.mark.parametrize(
+    ("place", "is_inside"), [("0", True), ("T-1", True), ("T", False), ("-1", False), ("c", False)]
+)
+def test_an_instance_is_taken_only_inside_the_range(place, is_inside):
     statement = statement_of(f"true | e({place})>=c | steps(e(t)>=c)")
     context = opening_context(statement, Samples(), Budget(100_000), Setting())
     context.settle()
     (index,) = meaning(statement.goal).value.arguments[0].arguments
-    assert len(add_instances_at(context, [index])) == count
+    (hypothesis,) = ranged(context)
+    assert (instance_at(context, hypothesis, index) is not None) == is_inside
 
 
 def test_a_recurrence_without_an_end_gives_few_instances():

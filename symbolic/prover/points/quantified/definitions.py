@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ....kernel.meaning import slots_of, with_functions
 from ....kernel.scopes import instantiate
-from ....kernel.terms import BOUND, FUNCTIONS, Term, conjuncts, inputs_of, make
+from ....kernel.terms import BOUND, FUNCTIONS, Term, conjuncts, make
 from ....kernel.variables import functions
+from ...base.applications import inputs, order_of
 
 
 def defined_functions(required: Term) -> dict[Term | str, Term]:
@@ -28,10 +29,8 @@ def _definition(formula: Term) -> dict[Term | str, Term]:
         applied = side.arguments[0] if is_wrapped else side
         if applied.operator not in FUNCTIONS or applied.data[0] in functions(other):
             continue
-        is_mapping = applied.operator == "mapping"
-        inputs = inputs_of(applied) if is_mapping else applied.arguments
-        places = [each.data if each.operator in BOUND else depth for each in inputs]
-        is_plain = not (applied.data[1] if is_mapping else any(applied.data[1]))
+        places = [each.data if each.operator in BOUND else depth for each in inputs(applied)]
+        is_plain = not order_of(applied)
         body = make("matrix", other, data=(1, 1)) if is_wrapped else other
         if is_plain and sorted(places) == list(range(depth)) and body.shape == applied.shape:
             slots = dict(zip(places, slots_of(applied), strict=True))

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from functools import reduce
 from typing import Any
 
 import numpy
-from flint import arb, arb_mat, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq_mat
 
 from ....kernel.evaluation import compute
 from ....kernel.terms import HALF, ONE, ZERO, Term
 from ...base.steps import RELATIONS
+from ...base.values import nearest_fraction
 
 Array = Any
 _CANCELLED = 1e-12  # A sum this much smaller than its parts is taken for 0.
@@ -210,5 +210,4 @@ def _one_by_one(term: Term, parts: list[Array]) -> Array:
 def _exact(value: Array) -> Any:
     if value.ndim:
         return fmpq_mat([[_exact(cell) for cell in row] for row in value])
-    near = Fraction(float(value)).limit_denominator(10**6)
-    return fmpq(near.numerator, near.denominator)
+    return nearest_fraction(float(value), 10**6)

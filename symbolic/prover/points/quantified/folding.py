@@ -75,7 +75,7 @@ def matrix_of(grid: Iterable[Iterable[Term]]) -> Term:
     return make("matrix", *(cell for row in rows for cell in row), data=(len(rows), len(rows[0])))
 
 
-def grid_of(matrix: Term) -> Grid:
+def _grid_of(matrix: Term) -> Grid:
     cells, columns = matrix.arguments, matrix.data[1]
     return [list(cells[start : start + columns]) for start in range(0, len(cells), columns)]
 
@@ -148,10 +148,10 @@ def _literal(term: Term) -> Value:
 
 
 def _times(left: Term, right: Term) -> Term:
-    columns = list(zip(*grid_of(right), strict=True))
+    columns = list(zip(*_grid_of(right), strict=True))
     return matrix_of(
         [added(map(multiplied, zip(row, column, strict=True))) for column in columns]
-        for row in grid_of(left)
+        for row in _grid_of(left)
     )
 
 
@@ -170,7 +170,7 @@ def _written_out(term: Term, parts: Sequence[Term]) -> Term | None:
         return same if operator == "equal" else negate(same)
     if first.operator != "matrix":
         return None
-    grid = grid_of(first)
+    grid = _grid_of(first)
     if operator == "transpose":
         return matrix_of(zip(*grid, strict=True))
     if operator == "trace":
@@ -189,7 +189,7 @@ def _written_out(term: Term, parts: Sequence[Term]) -> Term | None:
 
 def _minor(matrix: Term, indices: Sequence[int] | None = None) -> Term:
     indices = indices or range(matrix.data[0])
-    return minor(grid_of(matrix), indices, indices)
+    return minor(_grid_of(matrix), indices, indices)
 
 
 def _semidefinite(matrix: Term) -> Term:
@@ -204,7 +204,7 @@ def _definite(matrix: Term) -> Term:
 
 
 def _inverse(matrix: Term) -> Term:
-    grid, whole = grid_of(matrix), _minor(matrix)
+    grid, whole = _grid_of(matrix), _minor(matrix)
     others = [[k for k in range(len(grid)) if k != index] for index in range(len(grid))]
     return matrix_of(
         [(-1) ** (i + j) * minor(grid, rows, columns) / whole for j, rows in enumerate(others)]

@@ -104,7 +104,7 @@ def _closed(relation: Term, arbitrary: Collection[Term], ring: Ring) -> Term | N
     ring = _ring_for(relation, arbitrary, ring)
     polynomial = ring.of(relation)
     moving = [x for x in polynomial.degrees if any(each in arbitrary for each in ring.inside(x))]
-    parts = _by_monomials(polynomial, set(moving))
+    parts = polynomial.coefficients(moving)
     if relation.operator == "equal":
         return both([simplified(ring.relation("equal", part)) for part in parts.values()])
     if max(map(len, parts), default=0) > 2:
@@ -114,16 +114,6 @@ def _closed(relation: Term, arbitrary: Collection[Term], ring: Ring) -> Term | N
     if relation.operator == "greater":
         parts[()] = parts.get((), Polynomial()) - Polynomial.of(times=_MARGIN)
     return _semidefinite_form(parts, [(), *((atom,) for atom in moving)], ring)
-
-
-def _by_monomials(polynomial: Polynomial, moving: set[int]) -> dict[Monomial, Polynomial]:
-    """The coefficient of each product of the moving atoms."""
-    groups: dict[Monomial, list[tuple[Monomial, fmpq]]] = {}
-    for monomial, value in polynomial.terms.items():
-        own = tuple(atom for atom in monomial if atom in moving)
-        rest = tuple(atom for atom in monomial if atom not in moving)
-        groups.setdefault(own, []).append((rest, value))
-    return {own: Polynomial(pairs) for own, pairs in groups.items()}
 
 
 def _ring_for(relation: Term, arbitrary: Collection[Term], ring: Ring) -> Ring:

@@ -17,13 +17,13 @@ from ....kernel.terms import (
     Term,
     any_of,
     entries_moved,
-    inputs_of,
     make,
     number,
     subterms,
     variable,
     whole_number,
 )
+from ...base.applications import inputs
 from ...base.effort import Budget
 from . import universals
 from .families import Family, StandIn
@@ -116,29 +116,29 @@ class Unrolling:
         zero = self.of(make("zero", *binder.shape)) if binder.shape else ZERO
         return folded(zero + zero, [zero, *parts])
 
-    def stand_in(self, application: Term, inputs: Sequence[Term] | None = None) -> StandIn:
+    def stand_in(self, application: Term, values: Sequence[Term] | None = None) -> StandIn:
         name = application.data[0]
         if name not in self.stand_ins:
-            inputs = inputs or [
+            values = values or [
                 self.of(make("zero", *each.shape)) if each.shape else ZERO
-                for each in _inputs(application)
+                for each in inputs(application)
             ]
             shape = self._size(application) if application.shape else None
             moving = self._moving.get(name, ())
-            self.stand_ins[name] = StandIn(application, inputs, shape, self._family(name), moving)
+            self.stand_ins[name] = StandIn(application, values, shape, self._family(name), moving)
         return self.stand_ins[name]
 
     def _applied(self, term: Term, bound: Bound) -> Term:
-        inputs = [self.of(each, bound) for each in _inputs(term)]
+        values = [self.of(each, bound) for each in inputs(term)]
         if term.operator == "apply":
             moved = [(place, 0) for place, order in enumerate(term.data[1]) for _ in range(order)]
         else:
-            widths = [each.data[1] if each.shape else 1 for each in inputs]
+            widths = [each.data[1] if each.shape else 1 for each in values]
             moved = [
                 (place, self._whole(row, bound) * widths[place] + self._whole(column, bound))
                 for place, row, column in entries_moved(term)
             ]
-        return self.stand_in(term, inputs).at(inputs, moved)
+        return self.stand_in(term, values).at(values, moved)
 
     def _denied(self, binder: Term, bound: Bound) -> Term:
         failure = negate(binder.arguments[0])
@@ -181,7 +181,7 @@ class Unrolling:
     def _points_in(self, binder: Term, like: Term) -> list[Term]:
         """The values that a "for all" names, and which its variable can take."""
         terms = subterms(binder.arguments[0])
-        named = [each for term in terms if term.operator in FUNCTIONS for each in _inputs(term)]
+        named = [each for term in terms if term.operator in FUNCTIONS for each in inputs(term)]
         named += [term for term in terms if term.operator in VARIABLES]
         return [self.of(x) for x in dict.fromkeys(named) if not x.loose and x.shape == like.shape]
 
@@ -190,7 +190,3 @@ def _is_equations(formula: Term) -> bool:
     if formula.operator == "and":
         return all(map(_is_equations, formula.arguments))
     return formula.operator == "equal"
-
-
-def _inputs(application: Term) -> Sequence[Term]:
-    return application.arguments if application.operator == "apply" else inputs_of(application)
