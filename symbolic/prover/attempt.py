@@ -3,21 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..kernel.axioms import Law
-from ..kernel.entries import has_literal_size
 from ..kernel.meaning import assumed, meaning
-from ..kernel.replay import granted
-from ..kernel.terms import (
-    FALSE,
-    Statement,
-    Term,
-    all_of,
-    conjuncts,
-    dimensions,
-    fold,
-    make,
-    subterms,
-)
+from ..kernel.terms import FALSE, Statement, Term, all_of, conjuncts, dimensions, make, subterms
 from . import rates
 from .base.effort import Budget, Effort
 from .base.polynomials import Polynomial, Ring
@@ -32,26 +19,12 @@ from .flows.opening import opened
 from .goals import prove_goal, within
 from .indices.words import Words, has_indices
 from .lemmas.instances import add_lemmas
-from .matrix import long_products
 from .scalar import signs_as_typed
 from .sequences import search, signs
 from .sequences.directly import Search
 from .sequences.scope import scope_of
+from .settings import Setting, granted_once
 from .structured import equivariance, identities, ranges
-
-MOST_TERMS = 3_000
-
-
-class Setting(NamedTuple):
-    """A way to look at a statement."""
-
-    opaque: tuple[Term, ...] = ()  # The terms that are not multiplied out.
-    by_entries: bool = False  # Whether matrices of a literal size are written out.
-    keeps_tables: bool = False  # Whether each table is one letter, as `equivariance` needs.
-    by_sequences: bool = False  # Whether instances, the ends of ranges and induction are tried.
-    by_flows: bool = False  # Whether differential equations are solved, or followed from a start.
-    lemmas: tuple[Law, ...] = ()
-    after_lemmas: bool = False  # Whether a "for all" that a lemma has used is then set aside.
 
 
 class Proof(NamedTuple):
@@ -62,69 +35,10 @@ class Proof(NamedTuple):
     opaque: tuple[Term, ...]
 
 
-def settings(statement: Statement, lemmas: tuple[Law, ...] = ()) -> list[Setting]:
-    """The ways to look at a statement, the likeliest first."""
-    if lemmas:
-        plain = [each._replace(lemmas=lemmas) for each in settings(statement)]
-        is_general = any(map(has_indices, granted(statement)))
-        sets_aside = is_general and not plain[0].by_flows
-        return [plain[0]._replace(after_lemmas=True), *plain] if sets_aside else plain
-    terms = subterms(*statement.formulas)
-    explicit = any(term.operator in ("matrix", "entry") for term in terms)
-    literal = [t for t in terms if t.operator == "matrix_variable" and has_literal_size(t)]
-    found = [Setting(by_entries=explicit), *([Setting(by_entries=not explicit)] if literal else [])]
-    goal = meaning(statement.goal).value
-    if tables := equivariance.partners(goal):
-        if equivariance.may_move(granted(statement)):
-            found.insert(0, Setting(keeps_tables=True))
-        elif any(tables.values()):
-            found.append(Setting(keeps_tables=True))
-    if large := _large_sums(goal):
-        found.insert(0, Setting(large, explicit))
-    if any(scope := scope_of(statement)):
-        found.insert(0 if scope.ranges else len(found), Setting((), explicit, by_sequences=True))
-    if equations := equations_in(map(assume, granted(statement))):
-        place = 0 if any(each.has_feedback for each in equations) else len(found)
-        found.insert(place, Setting((), explicit, by_flows=True))
-    return found
-
-
-def _large_sums(goal: Term) -> tuple[Term, ...]:
-    """If multiplying out would be huge: the sums that stand on both sides of a relation."""
-
-    def count(term: Term, parts: list[float]) -> float:
-        if term.operator == "add":
-            return sum(parts)
-        size = 1.0
-        if term.operator == "power" and term.arguments[1].operator == "number":
-            parts = [parts[0]] * int(min(abs(term.arguments[1].data.floor()), 40))
-        for part in parts if term.operator in ("multiply", "power", "transpose") else ():
-            size = min(size * part, 1e30)
-        return size
-
-    sizes: dict[Term, float] = {}
-    fold(goal, count, sizes)
-    # The factors of a product such as (I + A)(I + B)(I + C)… are worth keeping much sooner.
-    products = (term.arguments for term in sizes if term.operator == "multiply")
-    rows = ({x: None for x in row if x.operator == "add" and x.shape} for row in products)
-    factors = dict.fromkeys(x for row in rows if len(row) >= long_products.LONG for x in row)
-    is_huge = max(sizes.values()) > MOST_TERMS
-    if not is_huge and not factors:
-        return ()
-    relations = [term for term in sizes if term.sort == "f" and len(term.arguments) == 2]
-    shared = {}
-    for relation in relations[:200]:
-        left, right = (subterms(side) for side in relation.arguments)
-        shared.update(dict.fromkeys(filter(set(right).__contains__, left)))
-    sums = [term for term in sizes if is_huge and term.operator == "add" and not term.shape]
-    chosen = [term for term in sums if term in shared] or [t for t in sums if sizes[t] < 20]
-    return tuple(chosen or (factor for factor in factors if factor in shared))
-
-
 def opening_context(
     statement: Statement, samples: Samples, budget: Budget, setting: Setting
 ) -> Context:
-    facts = [assume(fact) for fact in granted(statement)]
+    facts = [assume(fact) for fact in granted_once(statement)]
     context = knowing(statement, facts, samples, budget, setting)
     stated = [meaning(statement.goal).value, *(step.formula for step in facts)]
     shown = add_lemmas(context, setting.lemmas, stated)
@@ -140,7 +54,7 @@ def _opening_flow(
     statement: Statement, samples: Samples, budget: Budget, effort: Effort, setting: Setting
 ) -> tuple[Context, Flow]:
     """The differential equations are kept out of the context, which gets their solutions."""
-    facts = [part for fact in granted(statement) for part in parts(assume(fact))]
+    facts = [part for fact in granted_once(statement) for part in parts(assume(fact))]
     equations = equations_in(facts)
     others = [step for step in facts if all(step is not each.step for each in equations)]
     context = knowing(statement, others, samples, budget, setting)
@@ -217,7 +131,9 @@ def attempt(
     followed = [claim.value] if setting.keeps_tables else []
     follower = equivariance.Follower(context, followed, effort, prove_goal)
     may_count = any(scope_of(statement))
-    facts = [part for fact in granted(statement) for part in conjuncts(fact)] if may_count else []
+    facts = (
+        [part for fact in granted_once(statement) for part in conjuncts(fact)] if may_count else []
+    )
     sequences = Search(effort, tuple(x for x in facts if x.operator not in ("each", "always")))
     if setting.by_sequences:
         context.settle()

@@ -46,6 +46,7 @@ def certify(
         certificate["witness"] = table.witness(witness)
     if opaque:
         certificate["opaque"] = [table.index(term) for term in opaque]
+    shown = []
     if instance:
         point, shown = table.witness(instance.witness), _rows(table, instance.last)
         certificate["instance"] = {"point": point, "steps": shown}
@@ -53,7 +54,8 @@ def certify(
     if any(rule == "lemma" for rule, _, _ in certificate["steps"]):
         certificate["lemmas"] = list(lemmas)
     check(certificate, {**RULES, SOLVER: _believe_solver})
-    return None if any(rule == SOLVER for rule, _, _ in certificate["steps"]) else certificate
+    rests_on_z3 = any(rule == SOLVER for rule, _, _ in (*certificate["steps"], *shown))
+    return None if rests_on_z3 else certificate
 
 
 def _rows(table: TableWriter, last: Step) -> list[list[Any]]:

@@ -1,4 +1,4 @@
-"""The top of the proof search: connectives, case splits, and the choice of method."""
+"""The top of the proof search: connectives, case splits, and the choice of method and effort."""
 
 from __future__ import annotations
 

@@ -268,6 +268,7 @@ def _estimated(context: Context, goal: Term, about: Sequence[Term], reach: Reach
 
 
 def _induct(context: Context, goal: Term, end: Term, invariant: Term, start: Term) -> Step | None:
+    """The multipliers are sought anew: those of `_invariant` are for other indices and facts."""
     throughout = by_induction(
         context,
         make("each", abstract(invariant, COUNT), start, end),

@@ -14,7 +14,6 @@ from ..kernel.errors import InvalidCertificate, Rejected
 from ..kernel.logic import negate
 from ..kernel.meaning import Witness, meaning
 from ..kernel.terms import (
-    CLASSES,
     ONE,
     TRUE,
     ZERO,
@@ -42,9 +41,10 @@ from .refute.contradictions import deny_a_hypothesis
 from .refute.exceptions import where_it_fails
 from .refute.plain import Refuter
 from .refute.quantified import QuantifiedRefuter, is_quantified, quantifiers
-from .sequences.scope import what_is_tried
+from .settings import Setting, settings
 from .transport.derive import derive
 from .transport.plan import Plan
+from .undecided import what_was_tried
 
 Result = TypeVar("Result")
 Report = dict[str, Any]
@@ -158,8 +158,8 @@ class _Decision:
         self.search_work = [max(units, _WORK_PER_MATRIX * matrices) for units in usual]
 
     @cached_property
-    def settings(self) -> list[attempt.Setting]:
-        return attempt.settings(self.statement, self.laws)
+    def settings(self) -> list[Setting]:
+        return settings(self.statement, self.laws)
 
     @cached_property
     def refuter(self) -> Refuter | QuantifiedRefuter:
@@ -232,7 +232,7 @@ class _Decision:
                 best = _better(best, report)
             if best and not best["instance"] and self.statement.given and self.refuter.has_instance:
                 best["instance"] = _stored(self._instance(TRUE, effort))
-            steps = _what_was_tried(self.statement, effort, self.remarks)
+            steps = what_was_tried(self.statement, effort, self.remarks)
             yield best or {"status": "undecided", "steps": steps}
             if best and final and (best["instance"] or not self.statement.given):
                 return
@@ -339,7 +339,7 @@ class _Decision:
                 raise _RefutedMeanwhile(report)
             self.credit = min(self.budget.units / self.patience, 0)
 
-        def work(setting: attempt.Setting) -> attempt.Proof | None:
+        def work(setting: Setting) -> attempt.Proof | None:
             samples, budget = self.refuter.samples() if sampled else Samples(), self.budget
             # The methods for a differential equation end sooner than a turn of the search.
             if doubted and self.is_quantified and not setting.by_flows:
@@ -445,34 +445,6 @@ def _better(old: Report | None, new: Report | None) -> Report | None:
 def _stored(witness: Witness | None) -> tuple[list[Any], list[Any]] | None:
     table = TableWriter()
     return None if witness is None else (table.rows, table.witness(witness))
-
-
-_METHODS = {
-    Effort.ALGEBRA: "rewriting and case splits",
-    Effort.LINEAR: "combinations of the known facts",
-    Effort.SQUARES: "sums of squares and bounds",
-    Effort.SOLVER: "Z3",
-}
-
-
-def _what_was_tried(statement: Statement, effort: Effort, remarks: Sequence[str]) -> list[str]:
-    matrices = any(term.shape for term in subterms(*statement.formulas))
-    points = "small exact matrices" if matrices else "exact points"
-    if is_quantified(statement):
-        points += ", with short ranges, measures of a few atoms, and simple formulas for functions"
-    tried = [text for each, text in _METHODS.items() if each <= effort]
-    operators = {term.operator for term in subterms(*statement.given)}
-    if "forall" in operators:
-        tried.append('each unranged "for all" at the points where its functions occur')
-    if operators.intersection(CLASSES):
-        tried.append("each class of function between those points, and a potential for a rate")
-    methods = "; ".join([*tried, *what_is_tried(statement)])
-    return [
-        "What was tried:",
-        f"  - For a counterexample: {points}.",
-        f"  - For a proof: {methods}.",
-        *(f"  - On the way, {remark}." for remark in remarks),
-    ]
 
 
 def _unused_values(statement: Statement, witness: Witness) -> dict[Term | str, Term]:

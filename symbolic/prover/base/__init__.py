@@ -1,1 +1,1 @@
-"""What all of the search uses. Read `steps`, `effort`, then `polynomials`."""
+"""What all of the search uses. Read `steps`, `quantifiers`, `effort`, then `polynomials`."""

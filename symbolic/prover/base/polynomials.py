@@ -25,6 +25,8 @@ MOST_PRODUCTS = 200_000
 class Polynomial:
     """Immutable. A monomial is the sorted tuple of its atoms, with repeats."""
 
+    _hash: int | None = None
+
     def __init__(self, pairs: Iterable[tuple[Monomial, Any]] = ()) -> None:
         terms: dict[Monomial, Any] = {}
         for monomial, value in pairs:
@@ -42,11 +44,9 @@ class Polynomial:
         return isinstance(other, Polynomial) and self.terms == other.terms
 
     def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(frozenset([(monomial, x.p) for monomial, x in self.terms.items()]))
         return self._hash
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash(frozenset([(monomial, value.p) for monomial, value in self.terms.items()]))
 
     def __add__(self, other: Polynomial) -> Polynomial:
         return Polynomial([*self.terms.items(), *other.terms.items()])

@@ -1,9 +1,9 @@
-"""Steps that close a proof over an arbitrary variable: as a "for all", or as a sum."""
+"""The "for all", and the steps that close a proof over an arbitrary variable or sum it."""
 
 from collections.abc import Sequence
 
 from ...kernel.scopes import abstract
-from ...kernel.terms import Term, make
+from ...kernel.terms import Term, conjuncts, make
 from .steps import Step, axiom
 
 
@@ -34,3 +34,9 @@ def added_up(index: Term, ends: Sequence[Term], relation: Step, *using: Step) ->
     """A relation at an arbitrary index, summed. A strict one needs the range to have a term."""
     throughout = for_each_index(index, ends, relation)
     return axiom("sum_of_relation", throughout.formula, using=[throughout, *using])
+
+
+def is_over_integers(formula: Term) -> bool:
+    """Whether a "for all" has a range, or a variable that is declared an integer."""
+    whole = make("integer", make("bound", data=0))
+    return formula.operator == "each" or whole in conjuncts(formula.arguments[1])

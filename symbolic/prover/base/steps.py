@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...kernel.axioms import instantiate
@@ -64,8 +65,14 @@ def assume(formula: Term) -> Step:
     return Step(formula, "assume", (formula,))
 
 
+@lru_cache(maxsize=4096)
+def _conclusion(name: str, terms: tuple[Term, ...]) -> Term:
+    """The search asks for the same few instances again and again."""
+    return instantiate(name, terms).conclusion
+
+
 def axiom(name: str, *terms: Term, using: Iterable[Step] = ()) -> Step:
-    return Step(instantiate(name, terms).conclusion, name, terms, tuple(using))
+    return Step(_conclusion(name, terms), name, terms, tuple(using))
 
 
 def restate(formula: Term, *premises: Step) -> Step:

@@ -13,7 +13,7 @@ from ...kernel.logic import negate
 from ...kernel.scopes import guard, instantiate
 from ...kernel.terms import TRUE, Statement, Term, conjuncts, equal, greater, subterms
 from ...kernel.theories.function_classes import Function
-from ..attempt import Setting, opening_context
+from ..attempt import opening_context
 from ..base.effort import Budget, Effort
 from ..base.quantifiers import for_all_of
 from ..base.samples import Samples
@@ -35,6 +35,7 @@ from ..context import Context
 from ..convexity.recognition import member_of, opened
 from ..goals import within
 from ..points.quantified.universals import bound_variable
+from ..settings import Setting
 from ..structured.ranges import literal
 from .one_variable import is_positive
 from .quadratics import by_completing_squares, by_squaring

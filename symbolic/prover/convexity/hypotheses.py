@@ -11,11 +11,11 @@ from typing import NamedTuple
 from ...kernel.terms import VARIABLES, Term, all_of, at_least, subterms
 from ...kernel.theories.function_classes import Function, squared_norm
 from ..base.applications import applications
+from ..base.quantifiers import is_over_integers
 from ..base.steps import Step, axiom, is_scalar_relation, restate
 from ..context import Context
 from ..indices.networks import mentioned
 from ..structured import identities, slopes
-from ..structured.ranges import is_over_integers
 from ..structured.weights import closed_sums
 from . import norms
 from .curvatures import Curvatures, Side

@@ -29,13 +29,14 @@ from ...kernel.terms import (
     replace,
     total,
 )
-from ..attempt import Setting, knowing
+from ..attempt import knowing
 from ..base.effort import Budget, Effort
 from ..base.polynomials import flat_factors
 from ..base.samples import Samples
 from ..base.steps import Step, assume, combine, restate
 from ..goals import within
 from ..refute.plain import Refuter
+from ..settings import Setting
 from .matching import at_values, for_all_values
 
 Prove = Callable[[Term, list[Step]], Step | None]

@@ -9,10 +9,11 @@ from ...kernel.logic import negate
 from ...kernel.meaning import assumed
 from ...kernel.scopes import guard, instantiate
 from ...kernel.terms import TRUE, Statement, Term, all_of
-from ..attempt import Setting, attempt
+from ..attempt import attempt
 from ..base.effort import Budget, Effort
 from ..base.samples import Samples
 from ..base.steps import Step, assume, axiom, clash, parts, restate
+from ..settings import Setting
 
 _INEQUALITIES = ("greater", "greater_equal", "unequal")
 

@@ -10,8 +10,9 @@ from ...kernel.scopes import guard, instantiate
 from ...kernel.terms import FUNCTIONS, OVER_A_RANGE, Term, conjuncts, subterms, variable
 from ..base.applications import inputs
 from ..base.polynomials import Polynomial
+from ..base.quantifiers import is_over_integers
 from ..base.steps import Step, axiom
-from ..structured.ranges import is_over_integers, shown
+from ..structured.ranges import shown
 from .limits import gap, is_of_a_measure, plain
 
 if TYPE_CHECKING:

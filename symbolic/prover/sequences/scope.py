@@ -16,7 +16,7 @@ from ...kernel.terms import (
     make,
     subterms,
 )
-from ..structured.ranges import is_over_integers
+from ..base.quantifiers import is_over_integers
 from .counters import indices_of
 from .limits import is_of_a_measure
 from .summands import mentions

@@ -1,4 +1,4 @@
-"""Questions for Z3, as SMT-LIB text with a limit on work. It is imported on first use."""
+"""Questions for Z3, as SMT-LIB text with limits on work and time. It is imported on first use."""
 
 import contextlib
 import threading
@@ -10,6 +10,8 @@ from ...kernel.logic import operands
 from ...kernel.terms import Term, fold
 from ..base.polynomials import Ring
 
+# Z3 does some millions of units in a second, so only work that it does not count can run late.
+_LEAST_WORK_PER_SECOND = 1_000_000
 SYMBOLS = {"equal": "=", "unequal": "distinct", "greater": ">", "greater_equal": ">="}
 
 
@@ -23,22 +25,23 @@ def smt_sum(terms: Iterable[str]) -> str:
 
 
 @contextlib.contextmanager
-def _interrupted(context: Any, seconds: float) -> Iterator[None]:
+def _interrupted(context: Any, seconds: float) -> Iterator[threading.Event]:
     """Z3 does not count its work on resultants, so one question could take all the time left.
 
     Its own time limit goes by the clock. This one goes by processor time, which load leaves alone.
     """
-    end, done = time.process_time() + seconds, threading.Event()
+    end, done, late = time.process_time() + seconds, threading.Event(), threading.Event()
 
     def watch() -> None:
         while not done.wait(0.05):
             if time.process_time() > end:
+                late.set()
                 context.interrupt()
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
     try:
-        yield
+        yield late
     finally:
         done.set()
         watcher.join()
@@ -47,6 +50,7 @@ def _interrupted(context: Any, seconds: float) -> Iterator[None]:
 def ask_z3(
     lines: list[str], work: int, logic: str | None, seconds: float | None = None
 ) -> tuple[str, dict[str, Any]]:
+    """The answer, and a model if it is "sat". Unless given, `seconds` follows from the work."""
     import z3
 
     # A context of its own keeps the answer independent of earlier questions.
@@ -55,8 +59,10 @@ def ask_z3(
     solver.set("rlimit", work)
     solver.from_string("\n".join(lines))
     try:
-        with _interrupted(context, seconds) if seconds else contextlib.nullcontext():
+        with _interrupted(context, seconds or 1 + work / _LEAST_WORK_PER_SECOND) as late:
             answer = str(solver.check())
+        if late.is_set():  # What it says after an interruption is not believed.
+            return "unknown", {}
         model = solver.model() if answer == "sat" else ()
     except z3.Z3Exception:  # It ran out of memory, or was interrupted as it finished.
         return "unknown", {}

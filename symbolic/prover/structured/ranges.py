@@ -17,7 +17,7 @@ from ...kernel.terms import (
     subterms,
     whole_number,
 )
-from ..base.quantifiers import generalised
+from ..base.quantifiers import generalised, is_over_integers
 from ..base.steps import Step, all_proved, assume, axiom, evaluated
 from ..scalar import differences
 
@@ -30,12 +30,6 @@ MOST_WRITTEN_OUT = 16
 def is_a_fraction(value: Term, inside: Term) -> bool:
     """Whether the guard is that of the point on a chord."""
     return not value.shape and inside is make("and", at_least(value, 0), at_least(ONE, value))
-
-
-def is_over_integers(formula: Term) -> bool:
-    """Whether a "for all" has a range, or a variable that is declared an integer."""
-    whole = make("integer", make("bound", data=0))
-    return formula.operator == "each" or whole in conjuncts(formula.arguments[1])
 
 
 def shown(context: Context, *formulas: Term) -> list[Step] | None:

@@ -7,7 +7,7 @@ from sympy import Identity, MatrixSymbol, symbols
 
 import covarify as cv
 from covarify.symbolic.kernel.meaning import meaning
-from covarify.symbolic.prover.attempt import Setting, opening_context, settings
+from covarify.symbolic.prover.attempt import opening_context
 from covarify.symbolic.prover.base.effort import Budget
 from covarify.symbolic.prover.base.samples import Samples
 from covarify.symbolic.prover.sequences.instances import (
@@ -18,6 +18,7 @@ from covarify.symbolic.prover.sequences.instances import (
     ranged,
 )
 from covarify.symbolic.prover.sequences.scope import what_is_tried
+from covarify.symbolic.prover.settings import Setting, settings
 from covarify.symbolic.statements.statement import read_statement
 from tests.symbolic.prover.claim_files import claim_of, lines_of, vocabulary
 

@@ -19,6 +19,7 @@ from ....kernel.terms import (
     subterms,
 )
 from ....kernel.variables import functions
+from ...base.quantifiers import is_over_integers
 from ..witness import is_slot
 from .families import (
     CUBIC,
@@ -32,7 +33,7 @@ from .families import (
     STEADY,
     Family,
 )
-from .universals import bound_variable, is_over_integers
+from .universals import bound_variable
 
 # Each fails only where a determinant vanishes, but for most polynomials that is somewhere.
 _NONDEGENERATE = ("unequal", "invertible", "full_row_rank", "full_column_rank")

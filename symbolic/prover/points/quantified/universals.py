@@ -43,10 +43,6 @@ def bound_variable(binder: Term) -> Term:
     return ZERO
 
 
-def is_over_integers(binder: Term) -> bool:
-    return make("integer", _INNERMOST) in conjuncts(binder.arguments[1])
-
-
 def below_chords(binder: Term) -> Term | None:
     """If the formula says that a function is convex: its value, under the three binders."""
     for _ in range(2):

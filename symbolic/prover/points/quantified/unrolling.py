@@ -25,6 +25,7 @@ from ....kernel.terms import (
 )
 from ...base.applications import inputs
 from ...base.effort import Budget
+from ...base.quantifiers import is_over_integers
 from . import universals
 from .families import Family, StandIn
 from .folding import both, cells_of, folded, matrix_of, multiplied
@@ -155,7 +156,7 @@ class Unrolling:
         value = self._unknown(like)
         cells = cells_of(value)
         self.arbitrary |= {cell: cell is cells[0] for cell in cells}
-        if universals.is_over_integers(binder):
+        if is_over_integers(binder):
             value = make("floor", value)
         inner = (value, *bound)
         inside = self.of(binder.arguments[1], inner)

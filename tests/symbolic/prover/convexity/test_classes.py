@@ -7,7 +7,7 @@ from sympy import MatrixSymbol, symbols
 
 import covarify as cv
 from covarify.symbolic.prover.base.effort import Effort
-from covarify.symbolic.prover.rounds import _what_was_tried
+from covarify.symbolic.prover.undecided import what_was_tried
 from covarify.symbolic.statements.statement import read_statement
 from tests.symbolic.prover.claim_files import claim_of, lines_of, vocabulary
 
@@ -75,7 +75,7 @@ def test_a_proof_of_a_rate_shows_its_potential():
     assert "‖x(i) - best‖²" in potential
 
 
-def test_an_undecided_verdict_says_what_was_tried():
+def test_an_undecided_verdict_sayswhat_was_tried():
     _, goal, given = claim_of(" | f(x(T))<=f(x(0)) | SMOOTH | BEST | descent(1/L)", NAMES)
-    text = " ".join(_what_was_tried(read_statement(goal, given).statement, Effort.LINEAR, []))
+    text = " ".join(what_was_tried(read_statement(goal, given).statement, Effort.LINEAR, []))
     assert "a potential for a rate" in text and "induction on T" in text and "unranged" in text
