@@ -31,7 +31,7 @@ def test_a_question_with_only_a_limit_on_work_is_stopped_by_processor_time(monke
     assert smt.ask_z3(pigeons(3), 10**9, None)[0] == "unsat"
     hours = count(step=3_600)
     monkeypatch.setattr(smt, "time", SimpleNamespace(process_time=lambda: next(hours)))
-    assert smt.ask_z3(pigeons(10), 10**9, None)[0] == "unknown"
+    assert smt.ask_z3(pigeons(8), 10**9, None)[0] == "unknown"
 
 
 def test_a_point_that_rests_on_z3_leaves_no_certificate():
