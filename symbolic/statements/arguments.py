@@ -47,9 +47,15 @@ def symbolic(value: Any, role: str) -> Any:
 
 
 def _is_infinite(expression: Any) -> bool:
-    """SymPy is slow to tell, so it is asked only about a constant, or where it has an infinity."""
-    may_be = not expression.free_symbols or any(atom.is_infinite for atom in expression.atoms())
-    return bool(may_be and expression.is_infinite)
+    """SymPy is slow to tell, so it is asked only if an atom or a constant is zero or infinite."""
+    parts = {*sympy.preorder_traversal(expression)}
+    simple = (x for x in parts if isinstance(x, sympy.Expr) and (x.is_Atom or x.is_number))
+    extreme = {x for x in simple if x.is_zero or x.is_infinite}
+    if not extreme:
+        return False
+    # SymPy may call an unevaluated 1/0 finite.
+    powers = (x for x in parts if isinstance(x, sympy.Pow) and x.base in extreme)
+    return any(x.base.is_zero and x.exp.is_negative for x in powers) or bool(expression.is_infinite)
 
 
 def replaced(expression: Any, values: Mapping[Any, Any]) -> Any:
