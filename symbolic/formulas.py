@@ -4,6 +4,8 @@ import contextlib
 from collections.abc import Iterable
 from typing import Any
 
+import sympy
+
 from .kernel.errors import Rejected, TooLarge
 from .kernel.evaluation import Value, evaluate, literal_term
 from .kernel.index_form import IndexForm
@@ -26,14 +28,20 @@ from .notation.conventional import conventional
 from .notation.measures import Measures
 from .statements.errors import StatementError
 from .statements.from_sympy import Reader
-from .statements.to_sympy import to_sympy
+from .statements.to_sympy import Originals, to_sympy
 from .statements.vocabulary.derivatives import Differentiation, diff, grad, hessian, jacobian
 from .statements.vocabulary.functions import function
 
 __all__ = ["diff", "function", "grad", "hessian", "jacobian"]
 
 _MOST_WORK = 2_000_000  # To see that a derivative exists nowhere.
-_RELATIONS = ("equal", "unequal", "greater", "greater_equal")
+# With what SymPy says of the difference of the sides, where each is false.
+_RELATIONS = {
+    "equal": "is_nonzero",
+    "unequal": "is_zero",
+    "greater": "is_nonpositive",
+    "greater_equal": "is_negative",
+}
 _NOT_OF_ZERO = ("invertible", "full_row_rank", "full_column_rank")
 
 
@@ -63,6 +71,19 @@ def _never_holds(need: Term) -> bool:
     with contextlib.suppress(TooLarge):
         return evaluate(fold(form.flat(need), visit), values) is False
     return False
+
+
+def _goes_against_signs(need: Term, originals: Originals) -> bool:
+    """Whether what is declared of the symbols, and that they are real, makes a relation false."""
+    if need.operator not in _RELATIONS or need.arguments[0].shape:
+        return False
+    try:
+        gap = to_sympy(need.arguments[0] - need.arguments[1], originals)
+    except ValueError:  # Only the kernel has such a term.
+        return False
+    plain = (x for x in gap.free_symbols if isinstance(x, sympy.Symbol) and x.is_real is None)
+    gap = gap.xreplace({x: sympy.Dummy(real=True) for x in plain})
+    return bool(getattr(gap, _RELATIONS[need.operator]))
 
 
 def _with_tall_norms(root: Term) -> Term:
@@ -119,9 +140,9 @@ def _formula(derivative: Any) -> Any:
     reader = Reader()
     try:
         term = _with_tall_norms(reader.read(derivative))
-        if any(map(_never_holds, conjuncts(meaning(term).defined))):
+        originals, needs = reader.symbols.originals, conjuncts(meaning(term).defined)
+        if any(_never_holds(need) or _goes_against_signs(need, originals) for need in needs):
             raise Rejected("its expression is not smooth at that point")
-        originals = reader.symbols.originals
         # The formula for a power has a term for each factor, so it is wrong for A⁻¹.
         for need in conjuncts(meaning(term).smooth):
             count = need.operator == "greater_equal" and to_sympy(need.arguments[0], originals)

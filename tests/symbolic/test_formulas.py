@@ -36,6 +36,11 @@ def derivatives_that_exist_nowhere(size):
         cv.diff(abs(a - b), a, at=b),
         cv.diff(sp.Max(a, b), a, at=b),
         cv.diff(sp.log(a - b), a, at=b - 1),
+        cv.diff(sp.log(a), a, at=-n),
+        cv.diff(sp.log(a), a, at=-(sp.Symbol("c") ** 2)),
+        cv.diff(sp.sqrt(a), a, at=-1 - b**2),
+        cv.diff(abs(a), a, at=sp.Symbol("z", zero=True)),
+        cv.diff(sp.floor(a), a, at=n),
     ],
     ids=str,
 )
