@@ -65,16 +65,17 @@ def add_claim_files(parser: argparse.ArgumentParser) -> None:
         help="papers in LaTeX or Markdown, Python files with claims, or folders of them "
         "(default: the bundled proofs)",
     )
-    add_timeout(parser, "claim")
+    add_timeout(parser, "claim", ". For a longer search in a paper, add `covarify: timeout S`")
 
 
-def add_timeout(parser: argparse.ArgumentParser, thing: str) -> None:
+def add_timeout(parser: argparse.ArgumentParser, thing: str, advice: str = "") -> None:
     parser.add_argument(
         "--timeout",
         type=seconds,
         default=TIMEOUT,
         metavar="S",
-        help=f"seconds allowed for each {thing}, and to import each file (default: %(default)g)",
+        help=f"seconds allowed for each {thing}, and to import each file (default: %(default)g)"
+        + advice,
     )
 
 

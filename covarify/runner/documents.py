@@ -11,8 +11,6 @@ from ..symbolic.prover.prove import prove_statement
 from ..symbolic.statements.latex.documents.paper import Link, read_paper
 from .files import short
 
-_SECONDS = 10
-
 
 def namespace_of(file: Path) -> dict[str, Any]:
     namespace: dict[str, Any] = {"__file__": str(file), MADE: []}
@@ -25,7 +23,7 @@ def namespace_of(file: Path) -> dict[str, Any]:
         while name in namespace or (name != stem and name in counts):
             name += "_"
         title = link.label and link.label + f", link {seen[stem]}" * (counts[stem] > 1)
-        function = partial(prove_statement, link.reading, _SECONDS)
+        function = partial(prove_statement, link.reading, link.seconds)
         function.__doc__ = None
         place = str(link.place)
         made = Claim(function, title, place, link.expected, (), None, namespace, link.place.line)

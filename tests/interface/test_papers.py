@@ -2,6 +2,8 @@
 
 import json
 
+from covarify.runner import documents
+
 PAPER = r"""% covarify: scalar a, b
 % covarify: check
 \begin{align}\label{eq:<b>square}
@@ -39,6 +41,13 @@ def test_a_folder_yields_its_papers_as_ordinary_claims(project):
     assert "eq:&lt;b&gt;square" in (project.folder / "report.html").read_text(encoding="utf-8")
     assert "3 of 3 certificates" in project.covarify("replay", "kept").stdout
     assert "  at      a = " in project.covarify("show", "more_2", "draft/paper.tex").stdout
+
+
+def test_a_paper_sets_the_time_for_its_links(project, monkeypatch):
+    monkeypatch.setattr(documents, "prove_statement", lambda reading, seconds: seconds)
+    paper = project.folder / "paper.tex"
+    paper.write_text("% covarify: timeout 60\n% covarify: check\n$$1 < 2$$", encoding="utf-8")
+    assert documents.namespace_of(paper)["line_3"].function() == 60
 
 
 def test_pytest_collects_papers(project):

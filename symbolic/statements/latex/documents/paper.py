@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ....kernel.terms import Term
 from ...errors import StatementError
+from ...limits import seconds
 from ...statement import Reading
-from ..formulas.context import Context, names_in
+from ..formulas.context import Context, Use, names_in
 from ..formulas.formula import Formula, read_formulas
 from ..formulas.names import Names, Undeclared
 from ..formulas.properties import with_words_marked
@@ -16,10 +16,12 @@ from ..source.events import Boundary, Directive, Display
 from ..source.files import scanner_of
 from ..source.tokens import Place, Token
 from .declarations import declared
+from .definitions import Definitions
 from .links import Hypothesis, bearing_on, reading_of
 from .undeclared import UndeclaredNames
 
 MOST_CLAIMS, MOST_REFUSALS = 10_000, 20
+_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Link:
     place: Place
     expected: str
     label: str | None
+    seconds: float  # For its search.
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,8 @@ class _Scope:
     names: Names
     measures: dict[str, str]
     hypotheses: tuple[Hypothesis, ...] = ()
-    bars: dict[str, str] = field(default_factory=dict)
+    uses: dict[str, frozenset[Use]] = field(default_factory=dict)
+    definitions: Definitions = field(default_factory=Definitions)
 
 
 def read_paper(file: Path, name: str) -> list[Link]:
@@ -66,7 +70,8 @@ class _Paper:
         self.links: list[Link] = []
         self.undeclared = UndeclaredNames()
         self._scope = _Scope(Names(), {})
-        self._outer: list[_Scope] = []
+        self._seconds = _SECONDS  # A `reset` keeps it.
+        self._outer: list[tuple[_Scope, float]] = []
         self.refusals: dict[str, None] = {}  # An ordered set.
 
     def refuse(self, error: StatementError) -> None:
@@ -77,15 +82,17 @@ class _Paper:
     def take(self, event: Directive | Display | Boundary) -> None:
         if isinstance(event, Boundary):
             if event.opens:
-                self._outer.append(self._scope)
-                measures, bars = dict(self._scope.measures), dict(self._scope.bars)
-                self._scope = replace(self._scope, measures=measures, bars=bars)
+                self._outer.append((self._scope, self._seconds))
+                measures, uses = dict(self._scope.measures), dict(self._scope.uses)
+                self._scope = replace(self._scope, measures=measures, uses=uses)
             else:
-                self._scope = self._outer.pop()
+                self._scope, self._seconds = self._outer.pop()
         elif isinstance(event, Display):
             self._display(event)
         elif event.word == "reset":
             self._scope = _Scope(Names(), {})
+        elif event.word == "timeout":
+            self._seconds = _seconds_in(event)
         elif event.word == "given" and event.rest:
             text = with_words_marked(event.rest, event.place)
             self._assume(self._read(event.atoms(text), event.place, are_given=True))
@@ -116,7 +123,7 @@ class _Paper:
 
     def _read(self, atoms: Atoms, place: Place, are_given: bool) -> list[Formula]:
         given = [hypothesis.formula.term for hypothesis in self._scope.hypotheses]
-        context = Context(self._scope.names, self._scope.measures, given, self._scope.bars)
+        context = Context(self._scope.names, self._scope.measures, given, self._scope.uses)
         try:
             return read_formulas(atoms, context, are_given) or place.refuse("this display is empty")
         except Undeclared as error:
@@ -128,12 +135,19 @@ class _Paper:
         return []
 
     def _assume(self, formulas: Iterable[Formula]) -> None:
-        hypotheses = (*self._scope.hypotheses, *map(Hypothesis, formulas))
-        self._scope = replace(self._scope, hypotheses=hypotheses)
+        for formula in formulas:
+            hypotheses = (*self._scope.hypotheses, Hypothesis(formula))
+            definitions = self._scope.definitions.adding(formula, self._scope.names)
+            self._scope = replace(self._scope, hypotheses=hypotheses, definitions=definitions)
 
-    def _is_defined(self, subject: Term) -> bool:
-        """Then a second equation for it is a claim."""
-        return any(each.formula.subject is subject for each in self._scope.hypotheses)
+    def _define(self, link: Formula) -> Formula | None:
+        """Assume the link. If its name is defined already, give it back as a claim."""
+        if place := self._scope.definitions.earlier(link):
+            note = f"the left side is defined at {place}, so this link is a claim"
+            return replace(link, notes=(*link.notes, note))
+        self._scope.definitions.require_a_definition(link, self._scope.names)
+        self._assume([link])
+        return None
 
     def _display(self, display: Display) -> None:
         if display.troubles:
@@ -151,16 +165,24 @@ class _Paper:
                 "state the first link in a `given`"
             )
         expected = "refuted" if display.asker.rest.startswith("refuted") else "proved"
-        for goal in formulas:
-            if defines and goal.subject and not self._is_defined(goal.subject):
-                self._assume([goal])
-                continue
-            hypotheses = bearing_on(goal.term, self._scope.hypotheses)
+        for formula in formulas:
             try:
+                goal = self._define(formula) if defines and formula.subject else formula
+                if goal is None:
+                    continue
+                hypotheses = bearing_on(goal.term, self._scope.hypotheses)
                 reading = reading_of(goal, hypotheses, self._scope.names)
             except StatementError as error:
                 return self.refuse(error)
-            self.links.append(Link(reading, goal.place, expected, _label(goal, display.labels)))
+            label = _label(goal, display.labels)
+            self.links.append(Link(reading, goal.place, expected, label, self._seconds))
+
+
+def _seconds_in(directive: Directive) -> float:
+    try:
+        return seconds(float(directive.rest.removesuffix(".").removesuffix("s")))
+    except ValueError:
+        directive.place.refuse("write `timeout 60`, with the seconds for each link's search")
 
 
 def _label(goal: Formula, labels: list[Token]) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from ....kernel.terms import FUNCTIONS, ONE, VARIABLES, Term, inputs_of, subterms
 from .names import Names
@@ -32,6 +33,17 @@ def point_of(application: Term) -> tuple[Term, ...]:
     return inputs_of(application) if application.operator == "mapping" else application.arguments
 
 
+class Use(NamedTuple):
+    """How a function's arguments were written, which is how a paper tells its densities apart."""
+
+    bar: str  # Which, and where.
+    semicolons: tuple[int, ...]  # The arguments that one follows.
+    # The rest is only for a conditional, such as p(x | y).
+    spelling: str = ""
+    letters: tuple[frozenset[str], ...] = ()  # Of each argument, without scripts and accents.
+    is_named_by_scripts: bool = False
+
+
 @dataclass
 class Context:
     """Where names are open, reading adds to them."""
@@ -39,7 +51,7 @@ class Context:
     names: Names
     measures: dict[str, str]  # Which variables each named measure is of, and the reverse.
     hypotheses: Sequence[Term] = ()
-    bars: dict[str, str] = field(default_factory=dict)  # Where each function has its bar.
+    uses: dict[str, frozenset[Use]] = field(default_factory=dict)  # Of each function.
 
     @cached_property
     def definite(self) -> set[Term]:

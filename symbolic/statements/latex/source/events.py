@@ -13,7 +13,7 @@ from .tokens import Place, Stream, Text, Token
 
 MOST_BYTES = 20_000_000
 KINDS = ("scalar", "integer", "vector", "matrix", "function", "sequence", "random")
-WORDS = (*KINDS, "given", "check", "define", "reset")
+WORDS = (*KINDS, "given", "check", "define", "timeout", "reset")
 # Those that take no formula, and how to write each.
 _BARE = {
     "check": "`check` or `check refuted`, before the display",

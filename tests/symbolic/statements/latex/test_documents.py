@@ -381,6 +381,8 @@ def test_any_document_gives_links_or_a_statement_error(read):
         ([], r"a = b \\ f'(a) = c", ["a = b"], ["f′(a) = c"]),
         (["given a = b"], "a = 2b, c = a", ["a = b"], ["a = 2·b"]),
         ([], "w_1 = 2w_0 > 0", ["w(1) = 2·w(0)"], ["2·w(0) > 0"]),
+        (["given 2b = a"], "a = 3b", ["2·b = a"], ["a = 3·b"]),
+        (["given a > 0, a = 2b"], "b = c^2 > 0", ["a > 0", "a = 2·b", "b = c²"], ["c² > 0"]),
     ],
 )
 def test_define_assumes_only_the_first_equation_for_a_name(read, before, display, assumed, claimed):
@@ -388,6 +390,113 @@ def test_define_assumes_only_the_first_equation_for_a_name(read, before, display
     links = read(f"{directives(*lines)}\\begin{{gather}}{display}\\end{{gather}}")
     assert (goals(links), given(links[-1])) == (claimed, assumed)
     assert {link.expected for link in links} == {"proved"}
+
+
+NAMES = directives(
+    "scalar a, b, c", "integer k, j, K", "function f", "sequence w, m", "vector x, y : n"
+)
+
+
+@pytest.mark.parametrize(
+    ("before", "display", "cause"),
+    [
+        ("", "a = a - b c", "depends on it"),
+        ("", r"a = 2b, \quad b = a/3", "depends on it"),
+        ("a = 2b, b = 2c", "c = a", "depends on it"),
+        ("", "f(a) = f(b) + a - b", "depends on it"),
+        ("", r"w_{k+1} = w_k - f'(w_{k+1})", "depends on it"),
+        (r"\forall j: m_j = f'(w_j)", r"\forall k: w_{k+1} = w_k - m_{k+1}", "depends on it"),
+        (r"a = f'(w_{k+1})", r"w_{k+1} = w_k - a", "depends on it"),
+        ("", r"\forall k: w_k = a^k w_0", "depends on it"),
+        ("", r"f(w_{k+1}) = f(w_k - a)", "different names"),
+        ("", r"f(a + b) = a", "different names"),
+        ("", r"f(a, a) = a", "different names"),
+        ("", r"w_{2k} = a", "different names"),
+        ("", r"\forall b: a = b^2", "for all b"),
+        ("", r"\forall a: a = b", "for all a"),
+        ("", r"\forall i: a = x_i", "for all i"),
+        ("", r"\forall k \in [0, K]: w_j = m_k", "for all k"),
+        ("a + b = 1", "a = 1 + b", "restricts a"),
+        (r"\nabla f(x) = 0", "x = y", "restricts x"),
+        ("a = 2b, a = 2", "b = 3", "restricts b"),
+        ("c^2 = 1, c^2 = a^2", "a = 2", "restricts a"),
+        (r"\forall a: f'(a) = -f(a)", r"\forall a: f(a) = e^a", "restricts f"),
+        (r"\forall a: f(a) = a^2", "f(b) = 2b", "has an equation at paper.tex:6"),
+        (r"\forall a > 0: f(a) = a", r"\forall a \le 0: f(a) = 0", "has an equation"),
+        (r"\forall k: w_{k+1} = 2w_k", "w_{k+2} = 3w_k", "has an equation"),
+        (r"\forall k: w_{k+1} = 2w_k", "w_1 = 3w_0", "has an equation"),
+        (r"\forall k: w_k = 2^k", "w_0 = 0", "has an equation"),
+        (r"w_0 = 1, w_{k+1} = 2w_k", "w_1 = 3", "has an equation"),
+    ],
+)
+def test_an_equation_that_would_restrict_other_names_is_no_definition(read, before, display, cause):
+    lines = [f"given {before}"] * bool(before)
+    with pytest.raises(cv.StatementError, match=f"cannot define .*{cause}"):
+        read(f"{NAMES}{directives(*lines, 'define')}$${display}$$\n{CHECK}$$a = b$$")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["w_0 = a", r"\forall k \ge 0: w_{k+1} = 2w_k"],
+        [r"\forall k \in [0, K-1]: w_{k+1} = 2w_k", "w_0 = a"],
+        ["m_{k+1} = a m_k + f'(w_k)", "w_{k+1} = w_k - m_{k+1}"],
+        ["a = f'(w_k)", "w_{k+1} = w_k - a"],
+        [r"\forall k: w_k = m_k + a w_{k+1}"],
+        [r"\forall k \in [1, K] \text{ with } k > j: w_k = a"],
+        [r"a = \|x\|^2", "x = 2y"],
+        [r"\forall x: f(x) = a \|x\|^2", "b = f(y)"],
+    ],
+)
+def test_starts_recurrences_and_names_in_any_order_are_definitions(read, rows):
+    displays = "".join(f"{directives('define')}$${row}$$\n" for row in rows)
+    [link] = read(f"{NAMES}{displays}{CHECK}$$a > 0$$")
+    assert len(given(link)) == len(rows)
+
+
+def test_a_second_definition_is_a_claim_that_points_to_the_first(read):
+    first, second = (f"{directives('define')}$$a = {value}$$\n" for value in ("b", "2b"))
+    [link] = read(SCALARS + first + second)
+    assert "defined at paper.tex:3" in link.reading.notes[0]
+
+
+def test_a_time_limit_holds_to_the_end_of_its_environment(read):
+    proof = f"\\begin{{proof}}\n{directives('timeout 2.5 s')}{PLAIN}\\end{{proof}}\n"
+    links = read(PLAIN + directives("timeout 60", "reset") + PLAIN + proof + PLAIN)
+    assert [link.seconds for link in links] == [10, 60, 2.5, 60]
+
+
+@pytest.mark.parametrize("limit", ["", "0", "-1", "nan", "inf", "1e999", "2 min"])
+def test_a_time_limit_is_a_positive_number(read, limit):
+    with pytest.raises(cv.StatementError, match=r"paper\.tex:1: write `timeout 60`"):
+        read(directives(f"timeout {limit}") + PLAIN)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "are_one"),
+    [
+        (r"p(x \mid y)", r"p(y \mid x)", False),
+        (r"p(x \mid y)", r"p(z \mid y)", False),
+        (r"p(x \mid y)", r"p(x \mid z)", False),
+        (r"p(w_k \mid w_{k-1})", r"p(w_{k-1} \mid w_k)", False),
+        (r"p(w_k \mid w_{k-1})", r"p(w_k \mid w_0)", False),
+        (r"\forall x_1: p(x_1 \mid y)", r"p(x_2 \mid y)", False),
+        (r"p(x; y, z)", r"p(x, y; z)", False),
+        (r"\forall x: p(x \mid y)", r"p(x_1 \mid y) + p(x_2 \mid y)", True),
+        (r"p(x \mid y)", r"p(\hat{x} \mid y + z) + p(0 \mid y)", True),
+        (r"p(w_k \mid w_{k-1})", r"p(w_k | w_{k-1})", True),
+        (r"p(x \| y)", r"p(y \| x)", True),
+        (r"p(x; y)", r"p(y, x)", True),
+    ],
+)
+def test_what_may_be_two_densities_is_not_read_as_one_function(read, first, second, are_one):
+    names = r"scalar x, y, z, x_1, x_2, \hat{x}", "integer k", "sequence w", "function p"
+    text = f"{directives(*names, f'given {first} > 0', 'check')}$${second} > 0$$"
+    if are_one:
+        assert given(read(text)[0])
+    else:
+        with pytest.raises(cv.StatementError, match="give each its own name"):
+            read(text)
 
 
 def test_a_definition_holds_from_its_line_to_the_end_of_its_environment(read):
