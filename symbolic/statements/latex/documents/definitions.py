@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ....kernel.terms import FUNCTIONS, VARIABLES, Term, subterms
 from ....notation.plain import show
-from ..formulas.context import head_of, name_of, names_in, point_of
+from ..formulas.context import head_of, name_of, names_in, point_of, whole_of
 from ..formulas.formula import Formula
 from ..formulas.names import Names
 from ..source.tokens import Place
@@ -71,9 +71,11 @@ class Definitions:
     def earlier(self, link: Formula) -> Place | None:
         """Where the link's left side is defined already, wherever the link speaks of it."""
         [new] = _equations(link.term, link.place)
-        for each in self.defined.get(head_of(new.left) or "", ()):
-            if each.equation.left is new.left and new.headers in ((), each.equation.headers):
-                return each.equation.place
+        left = whole_of(new.left)
+        for old in (each.equation for each in self.defined.get(head_of(left) or "", ())):
+            is_covered = new.headers in ((), old.headers) or left.operator in VARIABLES
+            if old.left is left and is_covered:
+                return old.place
         return None
 
     def require_a_definition(self, link: Formula, names: Names) -> None:
@@ -97,7 +99,9 @@ class Definitions:
     def _read(self, equation: _Equation, names: Names) -> _Definition | str:
         """The equation as a definition of its left side, or why it is none."""
         left = _value(equation.left)
-        if (name := head_of(left)) is None or not _is_general(left, names):
+        if (name := head_of(left)) is None:
+            return "only a whole name can be defined"
+        if not _is_general(left, names):
             return "its arguments must be different names, or for a sequence such as k + 1 or 0"
         inputs = subterms(*point_of(left)) if left.operator in FUNCTIONS else ()
         for variable, *_ in equation.headers:

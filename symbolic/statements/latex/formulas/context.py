@@ -24,6 +24,11 @@ def head_of(side: Term) -> str | None:
     return None if is_a_slope else name_of(side)
 
 
+def whole_of(side: Term) -> Term:
+    """The matrix, if this is an entry of one."""
+    return side.arguments[0] if side.operator in ("entry", "element") else side
+
+
 def names_in(*terms: Term) -> set[str]:
     """Those of the variables, the sizes and the functions."""
     return {name for term in subterms(*terms) if (name := name_of(term))}

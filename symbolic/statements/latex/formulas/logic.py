@@ -11,7 +11,7 @@ from ...text import matrices, shapes
 from ..source.atoms import outermost, split
 from ..source.commands import ARROWS, CONDITIONS, RELATIONS
 from . import properties, quantifiers
-from .context import head_of
+from .context import head_of, whole_of
 from .quantifiers import Link
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def _chain(parser: Parser) -> list[Link]:
     while sign := parser.takes(*RELATIONS):
         right = parser.sum()
         end, parser.last = parser.last, sign  # So that sides that do not fit name this line.
-        subject = left if sign.text == "=" and not found and head_of(left) else None
+        subject = left if sign.text == "=" and not found and head_of(whole_of(left)) else None
         found.append(Link(_related(parser, sign.text, left, right), sign.place, subject))
         left, parser.last = right, end
     return found or [Link(left, parser.last.place)]

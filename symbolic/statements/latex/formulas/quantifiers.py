@@ -27,7 +27,7 @@ class Link(NamedTuple):
 
     formula: Term
     place: Place
-    subject: Term | None = None  # The left side, if that is a name and starts a chain with =.
+    subject: Term | None = None  # The left side, if a name or its entry starts a chain with =.
 
 
 def guard(parser: Parser, name: Term, *conditions: Term) -> Term:

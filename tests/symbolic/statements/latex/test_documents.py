@@ -416,6 +416,7 @@ NAMES = directives(
         ("", r"\forall a: a = b", "for all a"),
         ("", r"\forall i: a = x_i", "for all i"),
         ("", r"\forall k \in [0, K]: w_j = m_k", "for all k"),
+        ("", r"a = b, \quad x_1 = 2a", "a whole name"),
         ("a + b = 1", "a = 1 + b", "restricts a"),
         (r"\nabla f(x) = 0", "x = y", "restricts x"),
         ("a = 2b, a = 2", "b = 3", "restricts b"),
@@ -458,6 +459,11 @@ def test_a_second_definition_is_a_claim_that_points_to_the_first(read):
     first, second = (f"{directives('define')}$$a = {value}$$\n" for value in ("b", "2b"))
     [link] = read(SCALARS + first + second)
     assert "defined at paper.tex:3" in link.reading.notes[0]
+
+
+def test_an_entry_of_what_is_defined_is_a_claim(read):
+    [link] = read(f"{NAMES}{directives('define')}$$x = 2y, \\quad x_1 = 2y_1$$")
+    assert given(link) == ["x = 2·y"]
 
 
 def test_a_time_limit_holds_to_the_end_of_its_environment(read):
