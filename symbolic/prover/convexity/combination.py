@@ -86,11 +86,20 @@ def _cancelled(forms: Forms, rest: Term) -> list[Summand] | None:
         own, others = forms.split(monomial)
         part = Polynomial.of(*others, times=value)
         coefficients[own] = coefficients.get(own, Polynomial()) + part
-    summands: list[Summand] = []
-    for own, coefficient in coefficients.items():
-        formula = equal(ring.term(coefficient), 0)
+
+    def vanishes(polynomial: Polynomial) -> Step | None:
+        formula = equal(ring.term(polynomial), 0)
         context.introduce(formula)
-        if not (step := context.system.vanishes(formula)):
-            return None
-        summands.append((step, product(ring.monomial_factors(own))))
-    return summands
+        return context.system.vanishes(formula)
+
+    summands: list[Summand] = []
+    left = Polynomial()
+    for own, coefficient in coefficients.items():
+        if step := vanishes(coefficient):
+            summands.append((step, product(ring.monomial_factors(own))))
+        else:
+            left = left + coefficient * Polynomial.of(*own)
+    if not left:
+        return summands
+    # A name for an unknown, such as F = f(s), cancels only against that unknown's own terms.
+    return [*summands, (step, ONE)] if (step := vanishes(left)) else None

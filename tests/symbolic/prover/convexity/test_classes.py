@@ -61,6 +61,19 @@ def test_the_verdict_is_the_label(line):
         assert cv.replay(cv.prove(goal, given, timeout=60).certificate).status == label
 
 
+@pytest.mark.parametrize(
+    ("label", "claim"),
+    [
+        ("proved", "eta*dot(f.grad(w),w-z)>=eta*(f(w)-low+mu/2*norm(w-z)**2) | equal(low,f(z))"),
+        ("proved", "2*mu*a<=norm(f.grad(w))**2 | equal(a,f(w)-f(z))"),
+        ("proved", "dot(f.grad(w),w-z)>=f(w)-f(z)+mu*a/2 | equal(a,norm(w-z)**2)"),
+        ("refuted", "dot(f.grad(w),w-z)>=f(w)-low+mu*norm(w-z)**2 | equal(low,f(z))"),
+    ],
+)
+def test_a_value_may_have_a_name(label, claim):
+    assert cv.replay(verdict_of(f"{claim} | STRONG").certificate).status == label
+
+
 def test_a_proof_shows_its_points_and_multipliers():
     goal = "f(w-eta*f.grad(w))<=f(w)-eta/2*norm(f.grad(w))**2 | SMOOTH | eta<=1/L"
     idea = verdict_of(goal).explain().split("The idea:")[1].split("\n\n")[0]
@@ -75,7 +88,7 @@ def test_a_proof_of_a_rate_shows_its_potential():
     assert "‖x(i) - best‖²" in potential
 
 
-def test_an_undecided_verdict_sayswhat_was_tried():
+def test_an_undecided_verdict_says_what_was_tried():
     _, goal, given = claim_of(" | f(x(T))<=f(x(0)) | SMOOTH | BEST | descent(1/L)", NAMES)
     text = " ".join(what_was_tried(read_statement(goal, given).statement, Effort.LINEAR, []))
     assert "a potential for a rate" in text and "induction on T" in text and "unranged" in text
