@@ -4,13 +4,15 @@
 """
 
 import contextlib
+import functools
 import sys
 from pathlib import Path
 from string import Template
 
-from covarify.reports.markdown import by_file, details, evidence, heading
+from covarify.reports.errata import is_erratum, slips
+from covarify.reports.markdown import details, heading
 from covarify.reports.markdown_escape import paragraphs, table, text
-from covarify.reports.plain import summary
+from covarify.reports.plain import by_file, evidence, summary
 from covarify.runner.files import BUNDLED, files_under
 from covarify.runner.pool import Pool, default_jobs
 from covarify.runner.results import LoadFailure, Result
@@ -19,6 +21,7 @@ from covarify.runner.results import LoadFailure, Result
 _PAPERS = ("decoupling", "foliated")
 
 
+@functools.cache  # Several tests read them.
 def bundled_results() -> list[Result]:
     results: list[Result] = []
     with contextlib.closing(Pool(default_jobs())) as pool:
@@ -47,7 +50,7 @@ def _sections(results: list[Result], named: dict[str, Result]) -> list[str]:
         pieces += [f"#### {title}" for title in paragraphs(group[0].entry.file_description)[:1]]
         pieces.append(table(("claim", "source", "statement", "scope", "evidence"), rows))
     refuted = [each for each in results if each.status == "refuted"]
-    errata = [each for each in refuted if each.entry.as_printed]
+    errata = [each for each in refuted if is_erratum(each)]
     for title, group in (
         ("Errata", errata),
         ("Refuted, but not errata", [each for each in refuted if each not in errata]),
@@ -66,9 +69,9 @@ def _sections(results: list[Result], named: dict[str, Result]) -> list[str]:
 
 
 def _count(errata: list[Result]) -> str:
-    slips = {each.entry.corrected_by or each.entry.name for each in errata}
-    shared = " Claims with the same correction show one slip." if len(slips) < len(errata) else ""
-    return f"There are {len(slips)}.{shared}"
+    count = len(slips(errata, []))
+    shared = " Claims with the same correction show one slip." if count < len(errata) else ""
+    return f"There are {count}.{shared}"
 
 
 def _in_words(result: Result) -> tuple[str, str, str]:

@@ -11,7 +11,7 @@ from ..reports.json_report import report
 from ..reports.plain import headline, labelled
 from ..runner.results import Entry, Result
 from ..symbolic.statements.errors import ContradictoryHypotheses, StatementError
-from ..symbolic.verdicts.summary import declarations
+from ..symbolic.verdicts.legend import declarations
 from .check import agreement
 from .options import seconds
 from .output_files import check_destinations, remove_certificate, save_json

@@ -8,11 +8,14 @@ import jinja2
 from ..runner.files import display_name
 from ..runner.results import LoadFailure, Result
 from ..symbolic.notation.escape import printable
+from ..symbolic.verdicts.lines import Math
+from .errata import false_sentence, is_erratum, is_refuted, slips
 from .graph import diagrams
 from .lemmas import checked_uses
-from .markdown import by_file, evidence, verdict
-from .mathml import mathml
-from .plain import summary
+from .plain import by_file, evidence, split_paragraphs, summary, verdict
+from .wrapping import formula
+
+_SEARCHED = ("claim", "given", "with")
 
 
 def html(results: list[Result], unloaded: list[LoadFailure]) -> str:
@@ -28,10 +31,17 @@ def html(results: list[Result], unloaded: list[LoadFailure]) -> str:
         evidence=evidence,
         file_name=display_name,
         kind=_kind,
-        mathml=mathml,
-        paragraphs=_paragraphs,
+        false_sentence=false_sentence,
+        formula=formula,
+        paragraphs=split_paragraphs,
         verdict=verdict,
+        words=_words,
     )
+    environment.tests.update(
+        erratum=is_erratum, math=lambda span: isinstance(span, Math), refuted=is_refuted
+    )
+    errata = [each for each in results if is_erratum(each)]
+    corrected = [x for x in results if is_refuted(x) and x.entry.corrected_by and not is_erratum(x)]
     return environment.get_template("report.html").render(
         summary=summary(results, unloaded),
         results={result.entry.key: result for result in results},
@@ -39,7 +49,9 @@ def html(results: list[Result], unloaded: list[LoadFailure]) -> str:
         files=by_file(results),
         unloaded=unloaded,
         anchors=_anchors(results),
-        errata=[(each, _correction(each, results)) for each in results if _is_among_errata(each)],
+        errata=slips(errata, results),
+        refuted_quotations=len(errata),
+        corrected=slips(corrected, results),
         diagrams=diagrams([result.entry for result in results]),
         checked=checked_uses(results),
     )
@@ -57,8 +69,12 @@ def _kind(result: Result) -> str:
     return result.status if result.passed else "failed"
 
 
-def _paragraphs(content: str | None) -> list[str]:
-    return [each for each in re.split(r"\n\s*\n", content or "") if each.strip()]
+def _words(result: Result) -> str:
+    """What the search goes by."""
+    entry = result.entry
+    stated = (text for part in result.parts for label, text in part.rows if label in _SEARCHED)
+    texts = (entry.name, entry.title, entry.source, entry.description, display_name(entry.file))
+    return " ".join(filter(None, (*texts, verdict(result), *stated)))
 
 
 def _anchors(results: list[Result]) -> dict[tuple[str, str], str]:
@@ -70,12 +86,3 @@ def _anchors(results: list[Result]) -> dict[tuple[str, str], str]:
         seen[name] += 1
         anchors[result.entry.key] = f"claim-{name}" + (f"-{seen[name]}" if seen[name] > 1 else "")
     return anchors
-
-
-def _is_among_errata(result: Result) -> bool:
-    entry = result.entry
-    return _kind(result) == "refuted" and (entry.as_printed or entry.corrected_by is not None)
-
-
-def _correction(result: Result, results: list[Result]) -> Result | None:
-    return next((each for each in results if each.entry.key == result.entry.correction), None)

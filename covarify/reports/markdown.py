@@ -2,8 +2,9 @@
 
 from ..runner.files import display_name
 from ..runner.results import LoadFailure, Result
+from .errata import false_sentence
 from .markdown_escape import block, paragraphs, table, text
-from .plain import headline, labelled, summary
+from .plain import by_file, evidence, labelled, summary, verdict
 
 
 def markdown(results: list[Result], unloaded: list[LoadFailure]) -> str:
@@ -23,31 +24,8 @@ def markdown(results: list[Result], unloaded: list[LoadFailure]) -> str:
     return "\n\n".join(pieces) + "\n"
 
 
-def by_file(results: list[Result]) -> dict[str, list[Result]]:
-    groups: dict[str, list[Result]] = {}
-    for result in results:
-        groups.setdefault(result.entry.file, []).append(result)
-    return groups
-
-
 def heading(result: Result) -> str:
     return text(result.entry.title or "") or text(result.entry.name)
-
-
-def verdict(result: Result) -> str:
-    if not result.passed:
-        return f"{headline(result)} (expected: {result.entry.expected})"
-    return result.status if result.status == "proved" else f"{result.status}, as expected"
-
-
-def evidence(result: Result) -> str:
-    """What backs the verdict, and why anything is missing."""
-    check = result.cross_check
-    if check is None or result.problems:
-        return "none"
-    trust = {"certificate": "certificate", "solver": "Z3, with no certificate"}
-    numbers = "cross-checked" if check.samples else f"not cross-checked ({check.reason})"
-    return f"{trust.get(result.trust or '', 'no certificate')}; {numbers}"
 
 
 def details(result: Result) -> list[str]:
@@ -64,4 +42,6 @@ def details(result: Result) -> list[str]:
     listed = "\n".join(f"- {label}: {text(fact)}" for label, fact in facts.items() if fact)
     groups = [tuple(row for row in part.rows if row[0] != "trust") for part in result.parts]
     groups += [(("cause", problem),) for problem in result.problems]
-    return [*paragraphs(entry.description), listed, block("\n\n".join(map(labelled, groups)))]
+    quoted, rest = false_sentence(result)
+    marked = [f"**False:** “{text(quoted)}”"] if quoted else []
+    return [*marked, *paragraphs(rest), listed, block("\n\n".join(map(labelled, groups)))]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ..symbolic.notation.escape import printable
+from .plain import split_paragraphs
 
 # An underscore inside a word is no markup, so names stay easy to search for.
 _SPECIAL = re.compile(r"[\\`*\[\]<>&#|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|:(?=\S)")
@@ -17,7 +18,7 @@ def text(content: str) -> str:
 
 
 def paragraphs(content: str | None) -> list[str]:
-    return [text(each) for each in re.split(r"\n\s*\n", content or "") if each.strip()]
+    return [text(each) for each in split_paragraphs(content)]
 
 
 def block(content: str) -> str:

@@ -1,7 +1,8 @@
-"""Results as plain text, for the terminal and for pytest."""
+"""Results in plain words, for the terminal, for pytest and for the other reports."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
 from ..runner.results import LoadFailure, Result, Rows
@@ -11,6 +12,33 @@ from ..symbolic.notation.escape import printable
 def headline(result: Result) -> str:
     """The first word on a claim. One that failed is never headed by the verdict it hoped for."""
     return "failed" if result.problems and result.status != "error" else result.status
+
+
+def by_file(results: list[Result]) -> dict[str, list[Result]]:
+    groups: dict[str, list[Result]] = {}
+    for result in results:
+        groups.setdefault(result.entry.file, []).append(result)
+    return groups
+
+
+def verdict(result: Result) -> str:
+    if not result.passed:
+        return f"{headline(result)} (expected: {result.entry.expected})"
+    return result.status if result.status == "proved" else f"{result.status}, as expected"
+
+
+def evidence(result: Result) -> str:
+    """What backs the verdict, and why anything is missing."""
+    check = result.cross_check
+    if check is None or result.problems:
+        return "none"
+    trust = {"certificate": "certificate", "solver": "Z3, with no certificate"}
+    numbers = "cross-checked" if check.samples else f"not cross-checked ({check.reason})"
+    return f"{trust.get(result.trust or '', 'no certificate')}; {numbers}"
+
+
+def split_paragraphs(content: str | None) -> list[str]:
+    return [each for each in re.split(r"\n\s*\n", content or "") if each.strip()]
 
 
 def labelled(rows: Rows) -> str:

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ..symbolic.verdicts.lines import Document
 
 Key = tuple[str, str]  # A claim's file and name.
 Rows = tuple[tuple[str, str], ...]
@@ -50,10 +53,11 @@ class Agreement:
 class Part:
     """One of the statements that a claim gave to the prover."""
 
+    status: str
     rows: Rows
     trivial: bool  # As written, the goal is a hypothesis or has the same thing on both sides.
     has_instance: bool  # Some point is known to meet the hypotheses.
-    formulas: dict[str, list[str]]  # LaTeX for the rows that have it, by label.
+    document: Document | None  # The statement and its proof, for the HTML report.
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from ..claims import Claim, ClaimError
 from ..symbolic.kernel.terms import FALSE, TRUE, conjuncts
 from ..symbolic.prover import cache
 from ..symbolic.statements.errors import StatementError
-from ..symbolic.verdicts import summary
+from ..symbolic.verdicts import summary, whole
 from ..symbolic.verdicts.verdict import Finding, Verdict, finding_of, parts_of
 from .files import is_document
 from .results import Agreement, Entry, Part, Result
@@ -84,6 +84,9 @@ def evaluate(entry: Entry, claim: Claim, explains: bool = True) -> Result:
 def result_of(entry: Entry, verdict: Verdict, explains: bool = True) -> Result:
     """The verdict as plain data, cross-checked. Only if it `explains`, with proof and LaTeX."""
     checks = [_cross_checked(part) for part in parts_of(verdict)]
+    findings, rows = parts_of(verdict), summary.rows(finding_of(verdict))
+    briefs = [rows if each is finding_of(verdict) else summary.rows(each) for each in findings]
+    parts = (_part(*each, explains) for each in zip(findings, briefs, checks, strict=True))
     return Result(
         entry,
         status=str(verdict.status),
@@ -91,8 +94,8 @@ def result_of(entry: Entry, verdict: Verdict, explains: bool = True) -> Result:
         trust=verdict.trust,
         certificate=finding_of(verdict).certificate,
         cross_check=_combined(checks),
-        rows=tuple(summary.rows(finding_of(verdict))),
-        parts=tuple(_part(*each, explains) for each in zip(parts_of(verdict), checks, strict=True)),
+        rows=tuple(rows),
+        parts=tuple(parts),
         explanation=verdict.explain() if explains else "",
         problems=tuple(
             f"the numeric cross-check disagrees: {check.disagreement}"
@@ -121,7 +124,7 @@ def _cross_checked(finding: Finding) -> Any:
     return check
 
 
-def _part(finding: Finding, check: Any, typesets: bool) -> Part:
+def _part(finding: Finding, brief: whole.Rows, check: Any, typesets: bool) -> Part:
     statement = finding.statement
     granted = {TRUE, FALSE, *(each for formula in statement.given for each in conjuncts(formula))}
     trivial = all(
@@ -130,8 +133,10 @@ def _part(finding: Finding, check: Any, typesets: bool) -> Part:
     )
     exact = finding.witness is not None or finding.instance is not None
     has_instance = exact or not statement.given or check.samples > 0
-    formulas = dict(summary.typeset_rows(finding)) if typesets else {}
-    return Part(tuple(summary.rows(finding)), trivial, has_instance, formulas)
+    document = whole.document(finding) if typesets else None
+    return Part(
+        str(finding.status), tuple(whole.rows(finding, brief)), trivial, has_instance, document
+    )
 
 
 def _combined(checks: list[Any]) -> Agreement:

@@ -1,1 +1,1 @@
-"""Terms as plain text and LaTeX, with no SymPy. Read `spellings`, `printer`, then `plain`."""
+"""Terms as plain text and LaTeX, with no SymPy. Read `spellings`, `printer`, `plain`, `sheet`."""

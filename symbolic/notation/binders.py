@@ -27,6 +27,7 @@ _NAMED = {
     **{"table": "tabulate", "always": "forall"},
 }
 _LETTERS = {"index": "ijklpqrs", "value": "uvw", "matrix": "UVW", "slot": "ξζ"}
+Rewrite = Callable[[Term], Term | None]  # An equal term, or None to leave it.
 
 
 class Binders:
@@ -56,19 +57,23 @@ class Binders:
             return 0 <= value < (whole_number(size) or 1)
         return self.runs_over(index, size)
 
-    def rewrite(self, root: Term, improve: Callable[[Term], Term | None]) -> Term:
-        """With names for all binders, and `improve` applied to each subterm, leaves first."""
-        opened: dict[Any, tuple[str, list[Term]]] = {}
+    def rewrite(self, root: Term, improve: Rewrite, recognise: Rewrite | None = None) -> Term:
+        """With names for all binders, and `improve` applied to each subterm, leaves first.
+
+        `recognise` sees each subterm before that, while the binders inside it are still nameless.
+        """
+        opened: dict[Any, tuple[Term, str, list[Term]]] = {}
 
         def children(place: Any) -> list[Any]:
             term, depth = place
             if place not in opened:
-                opened[place] = self._opened(term, depth)
-            operator, arguments = opened[place]
+                term = (recognise and recognise(term)) or term
+                opened[place] = term, *self._opened(term, depth)
+            _, operator, arguments = opened[place]
             return [(part, depth + (operator in _NAMED.values())) for part in arguments]
 
         def visit(place: Any, parts: list[Term]) -> Term:
-            term, operator = place[0], opened[place][0]
+            term, operator, _ = opened[place]
             is_opened = operator != term.operator
             named = make(operator, *parts) if is_opened else rebuild(term, parts)
             with suppress(Rejected):  # The better form may pass a limit that this one does not.
@@ -110,14 +115,19 @@ class Binders:
         """With an unused letter for each new variable."""
         terms = dict.fromkeys(subterms(root) if self._kinds else ())
         kinds = {term: kind for term, kind in self._kinds.items() if term in terms}
-        used = {*taken, *(term.data for term in terms if term.operator in VARIABLES)}
-        used |= {term.data[0] for term in terms if term.operator in FUNCTIONS}
+        used = {*taken, *names_among(terms)}
         letters = {kind: (x for x in _letters(kind) if x not in used) for kind in _LETTERS}
         names = {
             term: make(term.operator, *term.arguments, data=next(letters[kind]))
             for term, kind in kinds.items()
         }
         return replace(root, names) if names else root
+
+
+def names_among(terms: Collection[Term]) -> set[str]:
+    """Those of the variables and the functions."""
+    variables = {term.data for term in terms if term.operator in VARIABLES}
+    return variables | {term.data[0] for term in terms if term.operator in FUNCTIONS}
 
 
 def _letters(kind: str) -> Iterator[str]:

@@ -15,9 +15,9 @@ from ..kernel.terms import (
     total,
     written_as_defined,
 )
-from .binders import Binders
+from .binders import Binders, Rewrite
 from .chords import convexity
-from .slopes import hessian, named_slope, single_term
+from .slopes import along_a_gradient, hessian, named_slope, single_term
 from .tables import SAME, blocks, factors_of, looked_up, whole_matrix
 
 _MIRRORED = {"greater": "less", "greater_equal": "less_equal"}
@@ -26,7 +26,7 @@ _RESHAPING: tuple[str, ...] = ("kronecker", "vec", "above", "beside", "mapping",
 _RESHAPING += ("diagonal", "diagonal_matrix", "softmax", "map", "jacobian")
 
 
-def conventional(root: Term, taken: Collection[str] = ()) -> Term:
+def conventional(root: Term, taken: Collection[str] = (), recognise: Rewrite | None = None) -> Term:
     """An equal term with f′(g(x)), |x|, max, A ⊙ B and ∇f(y) for the core forms that they are.
 
     Each nameless binder gets a variable whose name is neither in the term nor `taken`.
@@ -49,7 +49,7 @@ def conventional(root: Term, taken: Collection[str] = ()) -> Term:
             case "multiply" if SAME in arguments:
                 return product(factors_of(term))
             case "sum" if binders.is_new(arguments[1]):
-                return single_term(term, binders)
+                return single_term(term, binders) or along_a_gradient(term, binders)
             case "tabulate" if binders.is_new(arguments[1]):
                 return whole_matrix(term, binders)
             case "forall":
@@ -62,7 +62,7 @@ def conventional(root: Term, taken: Collection[str] = ()) -> Term:
                 return make("power_of", *arguments)
         return None
 
-    return binders.lettered(binders.rewrite(root, improve), taken)
+    return binders.lettered(binders.rewrite(root, improve, recognise), taken)
 
 
 def _choice(condition: Term, then: Term, otherwise: Term) -> Term | None:
@@ -130,7 +130,7 @@ def balanced(formula: Term) -> Term:
             return make(arguments[0].operator, *reversed(arguments[0].arguments))
         if term.operator not in ("equal", "unequal", *_MIRRORED):
             return term
-        left, right = _moved(*arguments)
+        left, right = balanced_sides(*arguments)
         if term.operator != "equal" and left.operator == "number" != right.operator:
             return make(_MIRRORED.get(term.operator, term.operator), right, left)
         return make(term.operator, left, right)
@@ -146,7 +146,8 @@ def _without_units(term: Term) -> Term:
     return factors[0] ** 2 if is_square else product(factors)
 
 
-def _moved(left: Term, right: Term) -> tuple[Term, Term]:
+def balanced_sides(left: Term, right: Term) -> tuple[Term, Term]:
+    """Sides with the same difference. Against 0, the negative terms move to the right."""
     if right is not ZERO and right.operator != "zero":
         return left, right
     summands = [left]

@@ -1,7 +1,19 @@
 """Terms count a matrix's entries from 0, and papers from 1. These move between the two."""
 
 from ..kernel.scopes import fresh
-from ..kernel.terms import ONE, ZERO, Term, fold, make, number, rebuild, replace, subterms, total
+from ..kernel.terms import (
+    ONE,
+    ZERO,
+    Term,
+    fold,
+    inputs_of,
+    make,
+    number,
+    rebuild,
+    replace,
+    subterms,
+    total,
+)
 from .spellings import RANGES
 
 
@@ -34,6 +46,10 @@ def from_one(root: Term) -> Term:
         term = rebuild(term, arguments)
         if term.operator == "entry":
             term = make("element", *arguments, *map(number, term.data))
+        if term.operator == "mapping" and term.data[1]:
+            first = 2 + len(inputs_of(term))
+            moved = (shifted(index, 1) for index in term.arguments[first:])
+            return rebuild(term, [*term.arguments[:first], *moved])
         if term.operator == "element":
             matrix, row, column = term.arguments
             is_column = matrix.columns is ONE and column is ZERO

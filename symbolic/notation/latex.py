@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
+from ..kernel.errors import TooLarge
 from ..kernel.terms import FUNCTIONS, ONE, VARIABLES, ZERO, Term, fold, subterms
 from .conventional import conventional, hides_a_size
 from .counting import from_one
-from .lettering import latex_known, latex_name, latex_quoted, part_of_a_measure
+from .lettering import LONGEST_NAME, latex_known, latex_name, latex_quoted, part_of_a_measure
 from .matrix_forms import MatrixNotation
 from .printer import ATOM, LOGIC, POWER, PRODUCT, RELATION, SUM, Notation, Text
 from .spellings import Spelling
@@ -39,8 +41,8 @@ _TEMPLATES = {
     "lipschitz": (r"$0 \text{ is } $2\text{-Lipschitz in } $1", LOGIC),
     "lipschitz_gradient": (r"$0 \text{ has } $2\text{-Lipschitz gradient in } $1", LOGIC),
     "map": (r"\left[$0 \text{ for } $1 \text{ in } $2\right]", ATOM),
-    "column": (r"\left[$0\right]_{$1 < $3}", PRODUCT),
-    "tabulate": (r"\left[$0\right]_{$1 < $3,\, $2 < $4}", PRODUCT),
+    "column": (r"\left[$0\right]_{0 \leq $1 < $3}", PRODUCT),
+    "tabulate": (r"\left[$0\right]_{0 \leq $1 < $3,\, 0 \leq $2 < $4}", PRODUCT),
     "for_range": (r"\forall $1 = $2, \ldots, $3 :\; $0", LOGIC),
     "forall": (r"\forall $1 :\; $0", LOGIC),
     "guarded": (r"$0 \text{ with } $1", LOGIC),
@@ -110,7 +112,10 @@ class _Latex(MatrixNotation):
         def side(first: str, *rest: str) -> str:
             return first + "".join((r" \cdot " if x[0].isdecimal() else r" \, ") + x for x in rest)
 
-        return rf"\frac{{{side(*above)}}}{{{side(*below)}}}" if below else side(*above)
+        if not below:
+            return side(*above)
+        top, bottom = (side(*x) if x[1:] else _without_brackets(x[0]) for x in (above, below))
+        return rf"\frac{{{top}}}{{{bottom}}}"
 
     def matrix(self, rows: list[list[str]]) -> str:
         return self.blocks(rows)
@@ -126,6 +131,34 @@ class _Latex(MatrixNotation):
             return name + self.raised(r"\prime" * orders[0] if orders[0] <= 3 else f"({orders[0]})")
         slots = enumerate(orders, start=1)
         return "".join(rf"\partial_{{{slot}}}{self.raised(n)} " for slot, n in slots if n) + name
+
+
+def _without_brackets(text: str) -> str:
+    """If one pair of round ones stands around all of it."""
+    inside = text.removeprefix(r"\left(").removesuffix(r"\right)")
+    steps = (1 if each == "left" else -1 for each in re.findall(r"\\(left|right)\b", inside))
+    is_pair = text == rf"\left({inside}\right)" and min(accumulate(steps), default=0) >= 0
+    return inside if is_pair else text
+
+
+class LatexStyle:
+    """For a `Sheet` of these terms."""
+
+    def __init__(self, *roots: Term) -> None:
+        self._names = typeset_names(*roots)
+        if any(len(name) > LONGEST_NAME for name in self._names):
+            raise TooLarge("a name is too long to typeset whole")
+        used = " ".join(self._names.values())
+        self._letter = next((x for x in "STUVWXYZ" if x not in used), r"\S")
+
+    def displayed(self, term: Term) -> Term:
+        return from_one(conventional(term, self._names))
+
+    def notation(self, displayed: Sequence[Term]) -> Notation:
+        return _Latex({**typeset_names(*displayed), **self._names}, shows_sizes=False)
+
+    def label(self, number: int) -> str:
+        return rf"\mathsf{{{self._letter}}}_{{{number}}}"
 
 
 def latex(term: Term, limit: int = 2000, names: Mapping[str, str] | None = None) -> str:

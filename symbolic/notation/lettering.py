@@ -29,10 +29,12 @@ _WORD = "[A-Za-zΑ-ΡΣ-Ωα-ω]+"
 _PIECE = re.compile(rf"\\(?:mathrm|text)\{{[A-Za-z]+\}}|{_LETTER}|{_WORD}|[0-9]+|[-+,]")
 _INDEX = rf"(?:(?>{_PIECE.pattern}) ?)+"
 _DECORATED = re.compile(rf"\\({_ACCENTS}|{_FONTS})(?![A-Za-z]) ?(?:\{{(.+)\}}|([A-Za-z]|\\.+))")
+_MARK = r"[-+*]|\\star|\\ast"
+_LABEL = r"\\(?:mathrm|text)\{[A-Za-z]{2,}\}"  # One letter could be a transpose.
 _NAME = re.compile(
     rf"(?P<nabla>∇|\\nabla )?(?P<base>{_WORD}|\\.+?)(?P<digits>[0-9]*)"
     rf"(?P<below>(?:_(?:\{{{_INDEX}\}}|{_LETTER}|[A-Za-z0-9Α-ΡΣ-Ωα-ω]+))*)"
-    rf"(?P<above>['′]+|\^(?:\*|\\star|\\ast|\{{(?:\*|\\star|\\ast|\({_INDEX}\))\}}))?"
+    rf"(?P<above>['′]+|\^(?:{_MARK}|\{{(?:{_MARK}|{_LABEL}|\({_INDEX}\))\}}))?"
 )
 _WORDS = {"true", "false", "undefined", "and", "or", "not", "implies", "if", "else", "at", "is"}
 _WORDS |= {"given", "where", "Identity", "for", "with", "of"}
@@ -112,7 +114,10 @@ def _typeset(name: str) -> str | None:
     if above := match["above"]:
         if "(" in above:
             return f"{{{text}^{{({_index(above)})}}}}"
-        mark = r"\prime" * len(above) if above[0] != "^" else r"\ast"
+        if "+" in above:  # Unmarked, it would be a pseudo-inverse.
+            return rf"{{\text{{‹}}{text}^{{+}}\text{{›}}}}"
+        mark = r"\prime" * len(above) if above[0] != "^" else "-" if "-" in above else r"\ast"
+        mark = _piece(label[0]) if (label := re.search(_LABEL, above)) else mark
         return f"{{{text}^{{{mark}}}}}"
     return text
 

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 
 from ..kernel.terms import (
-    FUNCTIONS,
     MEANS,
     MEASURES,
     NAMING,
     ONE,
-    VARIABLES,
     Term,
     all_of,
     fold,
@@ -21,6 +19,7 @@ from ..kernel.terms import (
 )
 from ..kernel.theories.measures import Atoms
 from ..kernel.variables import free_variables
+from .binders import names_among
 from .chords import is_fraction, is_region
 from .conventional import conventional
 from .tables import factors_of
@@ -31,14 +30,18 @@ class Measures:
 
     def __init__(self, *roots: Term) -> None:
         terms = subterms(*roots)
-        self._taken = {x.data for x in terms if x.operator in VARIABLES}
-        self._taken |= {x.data[0] for x in terms if x.operator in FUNCTIONS}
+        self._taken = names_among(terms)
         self._atoms: dict[Term, Atoms] = {}
         self._averaged: set[Term] = set()
         for term in (each for each in terms if each.operator in (*MEANS, *MEASURES)):
             atoms = Atoms(term.arguments[1:])
             self._atoms.setdefault(atoms.count, atoms)
             self._averaged |= {atoms.count} if term.operator in ("mean", "distribution") else set()
+
+    @property
+    def counts(self) -> list[Term]:
+        """The number of atoms of each."""
+        return list(self._atoms)
 
     def shows_in(self, term: Term) -> bool:
         return not self._atoms.keys().isdisjoint(subterms(term))

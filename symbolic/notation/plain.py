@@ -95,6 +95,9 @@ class Printer(MatrixNotation):
 
         return self._print(root, _LONGEST_PART, abbreviate, None)
 
+    def displayed(self, term: Term) -> Term:
+        return conventional(term, self._variables | self._functions)
+
     def _print(
         self, root: Term, limit: int, cut: Callable[[Text], Text], digits: int | None
     ) -> str:
@@ -103,7 +106,7 @@ class Printer(MatrixNotation):
             fits = len(written.text) <= limit
             return written if fits else cut(written)._replace(inner=written.inner)
 
-        root = conventional(root, self._variables | self._functions)
+        root = self.displayed(root)
         self.shows_sizes, self.digits = hides_a_size(root), digits
         return fold(root, visit).text
 
@@ -150,6 +153,22 @@ class Printer(MatrixNotation):
             return name + ("′" * orders[0] if orders[0] <= 3 else f"⁽{self.raised(orders[0])}⁾")
         slots = [(self.lowered(slot), n) for slot, n in enumerate(orders, 1) if n]
         return "".join(f"∂{slot}{self.raised(n)}" for slot, n in slots) + name
+
+
+class PlainStyle:
+    """For a `Sheet` of these terms."""
+
+    def __init__(self, *roots: Term) -> None:
+        self._printer = Printer(*roots)
+
+    def displayed(self, term: Term) -> Term:
+        return self._printer.displayed(term)
+
+    def notation(self, displayed: Sequence[Term]) -> Printer:
+        return self._printer
+
+    def label(self, number: int) -> str:
+        return f"⟦{number}⟧"
 
 
 def in_a_list(formulas: Iterable[str]) -> str:

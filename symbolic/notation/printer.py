@@ -109,7 +109,13 @@ class Notation(ABC):
     def _own(self, term: Term, parts: Sequence[Text], texts: list[str]) -> Text:
         operator = term.operator
         if operator in VARIABLES:
-            return Text(self.name(term), inner=tuple(self.within(size, PRODUCT) for size in parts))
+            name, shape = self.name(term), tuple(self.within(size, PRODUCT) for size in parts)
+            # The square of x^- must not read as x to the power −2.
+            return Text(
+                name,
+                POWER if name.endswith(("^-", "^+", "^{-}", "^{+}", "^{-}}")) else ATOM,
+                inner=shape,
+            )
         if operator in ("apply", "unknown"):
             head = self.differentiated(self.name(term), term.data[1])
             return Text(head + self.brackets % ", ".join(texts))

@@ -37,6 +37,31 @@ def single_term(series: Term, binders: Binders) -> Term | None:
     return replace(product(x for x in factors if x is not delta), {index: chosen})
 
 
+def along_a_gradient(series: Term, binders: Binders) -> Term | None:
+    """A `sum` of each partial derivative times an entry of a column, as their inner product."""
+    body, index, low, _ = series.arguments
+    factors = factors_of(body)
+    moving = [factor for factor in factors if index in subterms(factor)]
+    rest = [factor for factor in factors if factor not in moving]
+    if low is not ZERO or len(moving) != 2 or any(factor.shape for factor in rest):
+        return None
+    columns = []
+    for factor in moving:
+        is_partial = factor.operator == "mapping" and factor.shape == (ONE, ONE)
+        entry = named_slope(make("trace", factor), binders) if is_partial else factor
+        if not entry or entry.operator != "element" or entry.arguments[1:] != (index, ZERO):
+            return None
+        column = entry.arguments[0]
+        is_whole = column.columns is ONE and binders.runs_over(index, column.rows)
+        if not is_whole or index in subterms(column):
+            return None
+        columns.append(column)
+    first, second = sorted(columns, key=lambda column: column.operator != "substitute")
+    if first.operator != "substitute":
+        return None
+    return product([*rest, first.T * second if series.shape else make("dot", first, second)])
+
+
 def named_slope(term: Term, binders: Binders) -> Term | None:
     """W′(t) for a mapping, or an entry of ∇f(y), ∇²f(y) or a Jacobian for an entry of one."""
     mapping = term if term.operator == "mapping" else term.arguments[0]

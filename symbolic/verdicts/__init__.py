@@ -1,1 +1,1 @@
-"""What the user gets back, with no search. Read `verdict`, `summary`, then `replay`."""
+"""What the user gets back, with no search. Read `verdict`, `summary`, `whole`, then `replay`."""

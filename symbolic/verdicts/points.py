@@ -1,6 +1,6 @@
 """A witness in the statement's own terms: a measure by its atoms, and a sequence by its values."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..kernel.evaluation import Value, evaluate, literal_term
@@ -29,9 +29,9 @@ from ..kernel.terms import (
 )
 from ..kernel.theories.measures import Atoms
 from ..kernel.variables import functions
-from ..notation.latex import latex
 from ..notation.plain import Printer
 from ..notation.spellings import RANGES
+from .passages import Phrase, joined, spelled, together
 
 MOST_SHOWN = 12  # Atoms of a measure, or values of a sequence.
 _MOST_VISITS = 20_000
@@ -105,7 +105,7 @@ def assignments(statement: Statement, witness: Witness) -> list[tuple[Term, Term
     """Pairs of terms, with each function applied to named arguments, or at its few integers."""
     if not witness:
         return []
-    applications, values = functions(*statement.formulas), _variables(witness)
+    applications, known = functions(*statement.formulas), _variables(witness)
     sequences, pairs = _sequences(statement, witness), []
     for key, value in own_part(statement, witness).items():
         if isinstance(key, Term):
@@ -113,7 +113,7 @@ def assignments(statement: Statement, witness: Witness) -> list[tuple[Term, Term
         elif key in sequences and len(subterms(value)) > _SHORT_FORMULA:
             pairs += [(each, _plain(_at(each, witness))) for each in sequences[key]]
         else:
-            pairs.append(_defined(applications[key], value, values))
+            pairs.append(_defined(applications[key], value, known))
     return pairs
 
 
@@ -183,29 +183,15 @@ def _unrolled(statement: Statement, witness: Witness) -> Iterator[Term]:
         waiting += parts
 
 
-def _written(
-    statement: Statement, witness: Witness, write: Callable[[Term], str], signs: tuple[str, ...]
-) -> list[str]:
-    several, whole, atom, more = signs
-
-    def together(terms: tuple[Term, ...]) -> str:
-        return several % ", ".join(map(write, terms)) if terms[1:] else write(terms[0])
-
-    texts = [f"{write(key)} = {write(value)}" for key, value in assignments(statement, witness)]
-    for variables, atoms, is_whole in measures(statement, witness, MOST_SHOWN):
-        listed = [atom % (write(weight), together(values)) for weight, values in atoms]
-        listed += [] if is_whole else [more]
-        texts.append(whole % (together(variables), ", ".join(listed)))
-    return texts
+def values(statement: Statement, witness: Witness, most_atoms: int = MOST_SHOWN) -> list[Phrase]:
+    phrases: list[Phrase] = [(key, " = ", value) for key, value in assignments(statement, witness)]
+    for variables, atoms, is_whole in measures(statement, witness, most_atoms):
+        listed = [("weight ", weight, " at ", *together(place)) for weight, place in atoms]
+        listed += [] if is_whole else [("…",)]
+        phrases.append((*together(variables), " ~ {", *joined(listed), "}"))
+    return phrases
 
 
 def point(statement: Statement, witness: Witness) -> str:
     brief = Printer(*statement.formulas, *witness.values()).brief
-    signs = "(%s)", "%s ~ {%s}", "weight %s at %s", "…"
-    return ", ".join(_written(statement, witness, brief, signs))
-
-
-def typeset_point(statement: Statement, witness: Witness, names: dict[str, str]) -> list[str]:
-    whole, atom = r"%s \sim \left\lbrace %s \right\rbrace", r"\text{weight } %s \text{ at } %s"
-    signs = r"\left(%s\right)", whole, atom, r"\cdots"
-    return _written(statement, witness, lambda term: latex(term, names=names), signs)
+    return spelled(joined(values(statement, witness)), brief)

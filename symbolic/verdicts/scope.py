@@ -22,18 +22,15 @@ from ..kernel.variables import free_variables, functions
 from ..notation.conventional import conventional, hides_a_size
 from ..notation.plain import Printer, in_a_list, show
 from ..notation.spellings import RANGES
+from .passages import spelled, together
 
 SIGN_WORDS = {"real": "", "positive": "positive ", "nonnegative": "non-negative "}
+_LONGEST_LIMIT, _MOST_LIMITS = 40, 4
 
 
 def listed(terms: Sequence[Term], most: int = 20) -> str:
     more = [f"and {len(terms) - most} more"] if len(terms) > most else []
     return in_a_list([*(show(term) for term in terms[:most]), *more])
-
-
-def together(variables: Sequence[Term]) -> str:
-    names = ", ".join(map(show, variables))
-    return f"({names})" if variables[1:] else names
 
 
 def sign_of(function: Term) -> str:
@@ -64,7 +61,7 @@ def scope(statement: Statement, witness: Witness | None = None, sizes: Sequence[
     covered = []
     if sizes:
         limits = [formula for formula in statement.given if _mentions_size(formula, sizes)]
-        covered.append(f"dimensions with {listed(limits)}" if limits else "all dimensions")
+        covered.append(_limited(limits) if limits else "all dimensions")
     variables, printer = free_variables(*statement.formulas), Printer(*statement.formulas)
     quantifiers = [
         term
@@ -93,9 +90,18 @@ def scope(statement: Statement, witness: Witness | None = None, sizes: Sequence[
         covered.append(f"all {listed(variables, 8)}")
     for kind in MEASURES:
         declared = (each for each in statement.assumptions if each.operator == kind)
-        if names := [together(each.arguments[1:]) for each in declared]:
+        if names := [spelled(together(each.arguments[1:])) for each in declared]:
             covered.append(f"any {kind} of finite support for {' and for '.join(names)}")
     return "; ".join(covered) or ("as stated" if quantifiers else "constants")
+
+
+def _limited(limits: Sequence[Term]) -> str:
+    """The statement shows every hypothesis, so only the short ones are repeated here."""
+    short = [each for each in limits if len(show(each)) <= _LONGEST_LIMIT][:_MOST_LIMITS]
+    if not short:
+        return "dimensions with which the hypotheses can hold"
+    rest = " and the other hypotheses" if len(short) < len(limits) else ""
+    return f"dimensions with {listed(short)}{rest}"
 
 
 def _has_special_size(term: Term) -> bool:

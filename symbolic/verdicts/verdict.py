@@ -3,35 +3,18 @@
 from __future__ import annotations
 
 import copy
-import copyreg
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from types import MappingProxyType
 from typing import Any, NoReturn
 
-from ..kernel.certificate import read_table
 from ..kernel.meaning import Witness
 from ..kernel.terms import Statement, Term
 from ..kernel.variables import free_variables, functions
 from ..notation.measures import Measures
-from . import notebook, points, summary
+from . import notebook, points, summary, whole
 from .scope import merged_scope
-from .table_writer import TableWriter
-
-
-def _last_term(rows: list[Any]) -> Term:
-    return read_table(rows)[-1]
-
-
-def _as_table(term: Term) -> tuple[Any, ...]:
-    table = TableWriter()
-    table.index(term)
-    return _last_term, (table.rows,)
-
-
-# As a flat table, so that a deep term pickles, and comes back as the one term that it is.
-copyreg.pickle(Term, _as_table)
 
 
 class Status(StrEnum):
@@ -173,7 +156,7 @@ class Verdict:
 
     def explain(self) -> str:
         """The verdict, then its proof as numbered steps, or what was tried and what would help."""
-        return "\n\n".join(summary.explanation(part) for part in self._parts)
+        return "\n\n".join(whole.explanation(part) for part in self._parts)
 
     def __bool__(self) -> bool:
         return self.status is Status.PROVED
@@ -181,7 +164,7 @@ class Verdict:
     def __repr__(self) -> str:
         count = len(self._parts)
         others = f"\n  parts   this is the weakest of {count} statements; .explain() shows each"
-        return summary.summary(self._finding) + others * (count > 1)
+        return summary.headed(self._finding, summary.rows(self._finding)) + others * (count > 1)
 
     def _repr_markdown_(self) -> str:
         return notebook.verdict(self._finding, self._parts)

@@ -1,1 +1,1 @@
-"""A proof as numbered lines. Read `narrate`, `outline`, then `page`."""
+"""A proof as numbered lines. Read `narrate`, `outline`, `page`, then `chains`."""

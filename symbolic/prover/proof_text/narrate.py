@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ...kernel.axioms import AXIOMS
 from ...kernel.errors import Rejected
 from ...kernel.meaning import meaning
 from ...kernel.replay import granted
 from ...kernel.terms import FALSE, Statement, Term, conjuncts, subterms
-from ...notation.plain import show
+from ...verdicts.passages import passage
 from ..base.steps import Step, ordered
 from .ideas import ideas
 from .outline import Line, Outline
-from .page import WIDTH, Page
+from .page import Page
 from .reasons import BOOKKEEPING, PRODUCT_SIGNS, reason_for
 
 MOST_STEPS = 5_000
-MOST_LINES = 60
+MOST_LINES = 150
 _COMFORTABLE_LINES = 30
 
 
@@ -43,15 +42,11 @@ def summarise(statement: Statement, last: Step) -> list[str]:
     steps = ordered(last)
     assumed = {step.formula for step in steps if step.rule == "assume"}
     pairs = zip(reversed(statement.given), reversed(granted(statement)), strict=False)
-    used = [show(stated, WIDTH) for stated, taken in pairs if taken in assumed][::-1]
+    used = [stated for stated, taken in pairs if taken in assumed][::-1]
     lines = [f"The proof has {len(steps):,} steps, too many to show. Besides algebra, it uses:"]
-    lines += [f"  the hypothesis {text}" for text in used[:MOST_LINES]]
+    lines += [passage("the hypothesis ", each, indent=2) for each in used[:MOST_LINES]]
     facts = Counter(
-        AXIOMS[step.rule].statement
-        if step.rule in AXIOMS
-        else "a case split"
-        if step.rule == "cases"
-        else reason_for(step)
+        "a case split" if step.rule == "cases" else reason_for(step)
         for step in steps
         if step.rule not in (*BOOKKEEPING, *PRODUCT_SIGNS, "if_true", "if_false")
     )
@@ -70,9 +65,8 @@ def _sections(
     if contradictory:
         return {"They cannot all hold:": [outline.conclusion(FALSE, [last])]}
     claim = meaning(statement.goal)
-    needs = [
-        outline.conclusion(need, [last]) for need in conjuncts(claim.defined)[: MOST_LINES + 1]
-    ]
+    asked = conjuncts(claim.defined)[: MOST_LINES + 1]
+    needs = [outline.conclusion(need, [last]) for need in asked if not outline.is_implicit(need)]
     needs = [line for line in needs if line.cites or line.reason]
     goal = outline.conclusion(claim.value, [last])
     if goal.formula is claim.value:

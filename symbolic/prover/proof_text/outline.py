@@ -14,12 +14,23 @@ from ...kernel.meaning import meaning
 from ...kernel.normal_form import Algebra
 from ...kernel.replay import granted
 from ...kernel.scopes import guard
-from ...kernel.terms import FALSE, ONE, ZERO, Statement, Term, conjuncts, subterms
+from ...kernel.terms import (
+    FALSE,
+    ONE,
+    ZERO,
+    Statement,
+    Term,
+    at_least,
+    conjuncts,
+    dimensions,
+    make,
+    subterms,
+)
 from ...notation.conventional import balanced
-from ..base.steps import Step, difference, ordered
+from ...notation.measures import Measures
+from ..base.steps import RELATIONS, Step, difference, ordered
 from .reasons import BOOKKEEPING, PRODUCT_SIGNS, reason_for
 
-RELATIONS = ("equal", "unequal", "greater", "greater_equal")
 _WORK = 2_000_000  # For multiplying out. Past it, fewer repeated lines are noticed.
 
 
@@ -63,6 +74,10 @@ class Outline:
         self.running = {step.terms[1] for step in self.steps if step.rule in VARYING}
         self._given = set(granted(statement))
         self._stated = {meaning(formula).value: formula for formula in statement.given}
+        counts = Measures(*statement.formulas).counts
+        sizes = dimensions(*statement.formulas)
+        self._whole = {make("integer", each) for each in (*sizes, *counts)}
+        self._counted = {*(at_least(x, 1) for x in sizes), *(at_least(x, 0) for x in counts)}
         self._algebra = Algebra((), _WORK)
         self._balanced = cache(balanced)
         self._normals: dict[Term, tuple[Any, Any]] = {}
@@ -91,8 +106,29 @@ class Outline:
         key, scale = self.normal(difference(formula))
         return formula.operator, key, formula.operator in ("greater", "greater_equal") and scale > 0
 
-    def support(self, step: Step) -> Support:
-        return joined(self._parts[step].values())
+    def is_implicit(self, formula: Term) -> bool:
+        """That a size, or the number of a measure's atoms, is an integer."""
+        while formula.operator in ("each", "always"):
+            formula = formula.arguments[0]
+        return formula in self._whole
+
+    def support(self, *steps: Step) -> Support:
+        return joined(lines for step in steps for lines in self._parts[step].values())
+
+    def line_of(self, step: Step) -> Line | None:
+        """The line that says what the step does, if there is one."""
+        line, *others = self.support(step) or [None]
+        is_same = line and not others and self._key(line.formula) == self._key(step.formula)
+        return line if is_same else None
+
+    def origin(self, line: Line) -> Step | None:
+        """The step that derives an equation from the lines that it cites."""
+        if line.step:
+            return line.step if line.step.formula.operator == "equal" else None
+        key, cites = self._key(line.formula), set(line.cites)
+        equations = (step for step in self.steps if step.formula.operator == "equal")
+        derived = (step for step in equations if cites.issuperset(self.support(step)))
+        return next((step for step in derived if self._key(step.formula) == key), None)
 
     def conclusion(self, formula: Term, premises: Sequence[Step]) -> Line:
         """The line that ends an argument for the formula."""
@@ -137,13 +173,17 @@ class Outline:
             return {part: self._assumed(part, step) for part in parts}
         if step.rule == "restate":
             return {part: self._needed([part], step.premises) for part in parts}
+        if all(map(self.is_implicit, parts)):
+            return dict.fromkeys(parts, ())
         if step.rule in ("cases", *VARYING):
             return dict.fromkeys(parts, self._branching(step))
         if step.rule in AXIOMS:
             needed = instantiate(step.rule, step.terms).premises
             cites = self._needed([x for each in needed for x in conjuncts(each)], step.premises)
         else:
-            cites = joined(map(self.support, step.premises))
+            cites = self.support(*step.premises)
+        if step.rule in ("lemma", "by_indices"):
+            cites = tuple(line for line in cites if line.formula not in self._counted)
         if self._is_bookkeeping(step, cites):
             return dict.fromkeys(parts, cites)
         return {
@@ -167,6 +207,8 @@ class Outline:
 
     def _is_trivial(self, formula: Term) -> bool:
         """A relation between rational numbers, or an identity of polynomials."""
+        if self.is_implicit(formula):
+            return True
         if formula.operator not in RELATIONS:
             return formula.operator == "integer" and formula.arguments[0].operator == "number"
         key, scale = self.normal(difference(formula))

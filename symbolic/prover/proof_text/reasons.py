@@ -25,7 +25,9 @@ _NAMES = {
     "generalise": "it was arbitrary",
     "by_indices": "entry by entry",
     "instance": "an instance",
-    "lemma": "a lemma of `using`",
+    "lemma": "a lemma",
+    "substitution": "equals for equals",
+    "sum_of_relation": "summing both sides",
     "induction": "by induction",
     "convex_tangent": "a convex function lies above its tangent",
     "interpolation": "interpolation, for a smooth convex function",
@@ -58,6 +60,6 @@ def reason_for(step: Step) -> str:
     if step.rule in _NAMES or step.rule not in AXIOMS:
         return _NAMES.get(step.rule, step.rule)
     text = AXIOMS[step.rule].statement.rstrip(".")
-    is_word = text.split()[0] in ("For", "If", "At", "Only", "Sums", "The")
+    is_word = text.split()[0] in ("An", "At", "Between", "For", "If", "Only", "Sums", "The", "Two")
     is_article = text.startswith("A ") and text.split()[1] not in ("is", "has", "=")
     return text[0].lower() + text[1:] if is_word or is_article else text

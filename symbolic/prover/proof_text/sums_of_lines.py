@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...kernel.terms import FALSE, ONE, Term, product
+from ...notation.plain import show
+from ...verdicts.passages import Phrase, joined, spelled
 from ..base.steps import Step, difference
 from .outline import Line, Outline
 
@@ -16,8 +18,8 @@ _WIDTH = 60
 
 
 def combination(
-    line: Line, outline: Outline, numbers: Mapping[Line, int], show: Callable[[Term], str]
-) -> str | None:
+    line: Line, outline: Outline, numbers: Mapping[Line, int], worded: Callable[[Term], Term]
+) -> Phrase | None:
     """The sum, where it is short and exactly right."""
     step = line.step
     if not step or step.rule != "combine" or len(step.premises) > _MOST_PREMISES:
@@ -34,12 +36,13 @@ def combination(
         cited = _cited(premise, outline, numbers)
         if not cited or bool(premise.difference.shape) != is_matrix:
             return None
-        summands.append(_summand(scale * cited[0], left, cited[1], right, show))
-    summands.sort(key=lambda text: text.startswith("-"))
-    text = "".join(f" - {x[1:]}" if x[0] == "-" else f" + {x}" for x in summands[1:])
-    if not summands or len(text := summands[0] + text) > _WIDTH:
+        summands.append(_summand(scale * cited[0], left, cited[1], right, worded))
+    pieces: list[str | Term] = []
+    for is_negative, summand in sorted(summands, key=lambda each: each[0]):
+        pieces += [(" - " if is_negative else " + ") if pieces else "-" * is_negative, *summand]
+    if not summands or len(text := spelled(tuple(pieces))) > _WIDTH:
         return None
-    return text if len(summands) > 1 or "·" in text else f"from {text.lstrip('-')}"
+    return tuple(pieces) if len(summands) > 1 or "·" in text else ("from ", *pieces[1:])
 
 
 def _ratio(outline: Outline, term: Term, unit: Term) -> Any:
@@ -62,8 +65,11 @@ def _cited(premise: Step, outline: Outline, numbers: Mapping[Line, int]) -> tupl
     return None
 
 
-def _summand(weight: Any, left: Term, label: str, right: Term, show: Callable[[Term], str]) -> str:
-    sides = []
+def _summand(
+    weight: Any, left: Term, label: str, right: Term, worded: Callable[[Term], Term]
+) -> tuple[bool, Phrase]:
+    """Whether it is taken away, and the rest of it."""
+    sides: list[list[Phrase]] = []
     for side in (left, right):
         pending, factors = [side], []
         while pending:
@@ -74,8 +80,9 @@ def _summand(weight: Any, left: Term, label: str, right: Term, show: Callable[[T
                 weight *= term.data
             elif term.operator != "identity":
                 factors.append(term)
-        text = show(product(factors))
+        whole = worded(product(factors))
         is_sum = len(factors) == 1 and factors[0].operator in ("add", "trace")
-        sides.append([f"({text})" if is_sum or "/" in text else text] if factors else [])
-    size = [str(abs(weight))] if abs(weight) != 1 else []
-    return ("-" if weight < 0 else "") + "·".join([*size, *sides[0], label, *sides[1]])
+        phrase = ("(", whole, ")") if is_sum or "/" in show(whole) else (whole,)
+        sides.append([phrase] if factors else [])
+    size = [(str(abs(weight)),)] if abs(weight) != 1 else []
+    return weight < 0, joined([*size, *sides[0], (label,), *sides[1]], "·")

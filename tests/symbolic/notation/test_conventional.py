@@ -43,6 +43,15 @@ FORMS = {
 }
 
 
+def test_a_derivative_along_a_column_is_an_inner_product_with_the_gradient():
+    term = read_statement("diff(f(x + t*y), t) = 0", (), DECLARED).statement.goal.arguments[0]
+    core = meaning(term).value
+    assert "∇f(x + t·y)" in show(core) and "Σ" not in show(core)
+    for seed in range(5):
+        point = random_point(Random(seed), core)
+        assert value(conventional(core), point) == value(core, point)
+
+
 @pytest.mark.parametrize("text", FORMS)
 def test_a_core_term_prints_as_the_notation_that_it_came_from(text):
     term = read_statement(f"{text} = 0", (), DECLARED).statement.goal.arguments[0]

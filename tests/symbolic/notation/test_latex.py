@@ -11,7 +11,7 @@ from covarify.symbolic.kernel.terms import make, number, signature, total, varia
 from covarify.symbolic.notation.latex import latex
 from covarify.symbolic.notation.spellings import SPELLINGS
 from covarify.symbolic.statements.from_sympy import Reader
-from covarify.symbolic.verdicts import summary
+from covarify.symbolic.verdicts import whole
 from covarify.symbolic.verdicts.verdict import finding_of
 
 x, y = sympy.symbols("x y")
@@ -28,6 +28,11 @@ CASES = [
     (sympy.Symbol(r"\mathbf{w}_{t+1}"), r"\mathbf{w}_{t+1}"),
     (sympy.Symbol("t1′") ** 2, r"{t_{1}^{\prime}}^{2}"),
     (sympy.Symbol("x^*"), r"{x^{\ast}}"),
+    (sympy.Symbol(r"\hat{x}_k^-") ** 2, r"\left({\hat{x}_{k}^{-}}\right)^{2}"),
+    (sympy.Symbol("P^+"), r"{\text{‹}P^{+}\text{›}}"),
+    (sympy.Symbol(r"\theta^{\text{old}}"), r"{\theta^{\mathrm{old}}}"),
+    ((x + 1) / (y + 1), r"\frac{1 + x}{1 + y}"),
+    (x / (y + 1) / (x + 1), r"\frac{x}{\left(1 + x\right) \, \left(1 + y\right)}"),
     (sympy.Symbol("x^{(1)}"), "{x^{(1)}}"),
     (sympy.Symbol("∇L"), r"\nabla L"),
     (sympy.gamma(x) * sympy.Symbol("gamma"), r"\gamma \, \mathrm{gamma}\left(x\right)"),
@@ -106,5 +111,6 @@ def test_huge_terms_are_shortened_and_stay_balanced():
 
 def test_rows_of_a_refutation():
     finding = finding_of(cv.prove(x > 1, given=[cv.equal(x, 1)]))
-    rows = [("claim", ["x > 1"]), ("given", ["x = 1"]), ("at", ["x = 1"])]
-    assert summary.typeset_rows(finding) == rows
+    rows = {label: "".join(line.spans) for label, [line] in whole.typeset(finding).rows}
+    stated = {"claim": "x > 1", "given": "x = 1", "where": r"x \in \mathbb{R}"}
+    assert rows == {**stated, "at": "x = 1", "left": "1", "right": "1"}

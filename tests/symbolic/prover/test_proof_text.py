@@ -69,7 +69,23 @@ def test_trust_in_z3_is_stated_in_full_and_in_summary():
 def test_a_refutation_shows_the_hypotheses_and_both_sides():
     text = cv.prove(exp(x) < y, [x + y > 2], hint={x: 1, y: 2}).explain()
     assert "x + y > 2   [true: left 3, right 2]" in text
-    assert "false: left ≈2.71828, right 2" in text
+    assert "false: left e ≈ 2.71828, right 2" in text
+
+
+def test_a_long_line_is_not_cut():
+    series = sum((-1) ** k * x ** (2 * k + 1) / sympy.factorial(2 * k + 1) for k in range(7))
+    text = cv.prove(sympy.sin(x) <= series, [x >= 0]).explain()
+    assert "…" not in text and "too many" not in text
+
+
+def test_a_proof_keeps_the_notation_of_its_statement():
+    v, f = MatrixSymbol("v", n, 1), cv.function("f")
+    w, u = MatrixSymbol("w", n, 1), MatrixSymbol("u", n, 1)
+    goal = f(v) >= f(w) + cv.dot(cv.grad(f(u), u, at=w), v - w)
+    proof = cv.prove(goal, [cv.convex(f(u), u)]).explain().partition("\n\n")[2]
+    assert "∇f(w)" in proof and "Σ" not in proof and "∂" not in proof
+    proof = cv.prove(cv.mean(x, x) ** 2 <= cv.mean(x**2, x)).explain().partition("\n\n")[2]
+    assert "𝔼_x[" in proof and "is an integer" not in proof
 
 
 def test_undecided_says_what_would_help():

@@ -17,6 +17,20 @@ def test_a_proof_is_folded_under_its_statement():
         assert piece in text
 
 
+def test_a_proof_and_the_values_at_a_counterexample_are_typeset():
+    proof = cv.prove(a**2 + x**2 >= 2 * a * x)._repr_markdown_().partition("<details>")[2]
+    assert r"\right)^{2} \geq 0$" in proof and "²" not in proof
+    text = cv.prove(sympy.And(x**2 + 1 > x, x / 2 > x))._repr_markdown_()
+    assert r"*fails* &ensp; $\displaystyle \frac{x}{2} > x$" in text
+
+
+def test_a_long_statement_is_whole_and_can_break_between_its_terms():
+    wide = sympy.Add(*(sympy.Symbol(f"c{k}") ** 2 for k in range(150)))
+    text = cv.prove(cv.equal(wide * x, sympy.expand(wide * x)))._repr_markdown_()
+    assert all(f"c_{{{k}}}" in text for k in range(150))
+    assert "cdots" not in text and text.count("$ $") > 20
+
+
 def test_a_refutation_shows_its_witness():
     text = cv.prove(cv.equal(sympy.sqrt(x**2), x))._repr_markdown_()
     assert text.startswith("**✗ refuted**") and "x = -1$" in text and "Proof" not in text
@@ -33,7 +47,7 @@ def test_names_add_no_markup():
     for goal in (name**2 >= 0, name > 0):
         text = cv.prove(goal)._repr_markdown_()
         tags = set(re.findall(r"<(\w+)", MarkdownIt().render(text)))
-        assert tags == {"p", "strong", "ul", "li", "em", "details", "summary", "pre"}
+        assert tags == {"p", "strong", "ul", "li", "em", "details", "summary"}
         assert text.count("$") == 2 * text.count(r"\displaystyle")
 
 

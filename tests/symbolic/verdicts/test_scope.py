@@ -51,6 +51,29 @@ def test_a_statement_says_what_its_functions_take_and_give():
     )
 
 
+@pytest.mark.parametrize(
+    ("texts", "kind"),
+    [
+        (["forall((i, 0, n), W(i + 1) = W(i))"], "sequence of m×n matrices"),
+        (["W(2*t) = W(0)", "integer(t)"], "sequence of m×n matrices"),
+        (["W(t/2) = W(0)", "integer(t)"], "smooth function"),
+        (["W(t + 1) = W(t)"], "smooth function"),
+        (["W'(t) = W(t)", "integer(t)"], "smooth function"),
+        (["diff(W(t), t) = W(t)", "integer(t)"], "smooth function"),
+        (["forall((i, 0, n), W(i) = 0)", "W(i) = 0"], "smooth function"),
+        (["forall(t, W(t) = 0)", "integer(t)"], "smooth function"),
+    ],
+)
+def test_a_function_is_a_sequence_only_if_it_is_taken_at_integers_alone(texts, kind):
+    assert f"W: {kind}" in str(summary.readable(read(*texts)))
+
+
+def test_a_scope_does_not_repeat_a_long_hypothesis():
+    long = "sum(x[i]^2 + y[i]^2 + x[i]*y[i] + 7*x[i], (i, 0, n - 2)) > n"
+    assert scope(read("x = x", long)) == "dimensions with which the hypotheses can hold"
+    assert scope(read("x = x", long, "n > 2")) == "dimensions with n > 2 and the other hypotheses"
+
+
 def test_a_witness_gives_a_function_of_a_matrix_by_its_formula():
     statement = read("f(x) < 0 or forall((i, 0, n - 1), x[i] > 1)")
     u, size = slot(0, (number(2), ONE)), variable("n")
