@@ -30,7 +30,7 @@ p = cv.Measure.signed(x, joint={x: y}, weight=cv.function("p")(z, x, y))
 grad_g, G_g = g.gradient.subs(at_psi), g.metric(p).subs(at_psi)
 
 
-def naturalised(model: cv.Model, base: Any) -> Any:
+def naturalised_rule(model: cv.Model, base: Any) -> Any:
     """l̃ = l′ + ∫ (Gᶻ)⁺ ∇f(z) dμ(z), for any signed measure μ."""
     return base + cv.integral(cv.pinv(model.metric(p)) * model.gradient.subs(x, z), z)
 
@@ -156,7 +156,7 @@ def theorem_1() -> cv.Verdict:
     rank is full at every z in ℝᵈ, so det Gᶻ(g) has one sign.
     """
     return cv.prove(
-        covariant(naturalised(f, l_f), naturalised(g, l_g)),
+        covariant(naturalised_rule(f, l_f), naturalised_rule(g, l_g)),
         given=[
             covariant(l_f, l_g),
             cv.full_row_rank(psi.jacobian),
@@ -213,3 +213,9 @@ def theorem_1_under_range_conditions() -> cv.Verdict:
 
 if __name__ == "__main__":
     cv.main()
+
+
+# Users' copies of the first release's scripts import this.
+def naturalised(base: Any, metric: Any, gradient: Any, mass: Any) -> Any:
+    """l̃ for a μ with all its mass at one input."""
+    return base + mass * cv.pinv(metric) * gradient

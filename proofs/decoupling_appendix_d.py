@@ -262,7 +262,7 @@ def affine_maps_do_not_drift() -> cv.Verdict:
     G = B.g.metric(B.p).subs(at_psi)
     property_2 = cv.prove(cv.equal(f.metric(B.p), B.P.T * G * B.P))
     return cv.prove(
-        cv.equal(affine(B.naturalised(f, B.l_f)), B.naturalised(B.g, B.l_g).subs(at_psi)),
+        cv.equal(affine(B.naturalised_rule(f, B.l_f)), B.naturalised_rule(B.g, B.l_g).subs(at_psi)),
         given=[
             cv.equal(affine(B.l_f), B.l_g),
             cv.full_row_rank(B.P),

@@ -7,7 +7,20 @@ in the plane, and what is proved here holds in all dimensions.
 
 from typing import Any
 
-from sympy import And, Equivalent, Matrix, MatrixSymbol, ZeroMatrix, exp, log, sqrt, symbols
+from sympy import (
+    And,
+    Derivative,
+    Equivalent,
+    Matrix,
+    MatrixSymbol,
+    Ne,
+    Or,
+    ZeroMatrix,
+    exp,
+    log,
+    sqrt,
+    symbols,
+)
 
 import covarify as cv
 
@@ -22,6 +35,10 @@ path = cv.function("theta", n)  # Unknown: the model at each time.
 
 def column(name: str, size: int) -> Any:
     return Matrix(symbols(f"{name}1:{size + 1}", real=True))
+
+
+def gradient(value: Any, point: Any) -> Any:
+    return Matrix([Derivative(value, entry) for entry in point])
 
 
 def loss(task: Any, model: Any) -> Any:
@@ -184,3 +201,11 @@ def corollary_21_model() -> cv.Verdict:
 
 if __name__ == "__main__":
     cv.main()
+
+
+# Users' copies of the first release's scripts import these.
+SIZES = (1, 2, 3)
+
+
+def nonzero(v: Any) -> Any:
+    return Or(*(Ne(entry, 0) for entry in v))

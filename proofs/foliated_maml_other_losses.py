@@ -27,7 +27,7 @@ from sympy import (
 )
 
 import covarify as cv
-from covarify.proofs.foliated_maml import PAPER
+from covarify.proofs.foliated_maml import PAPER, gradient
 
 n = symbols("n", integer=True, positive=True)
 k, epsilon = symbols("k epsilon", real=True)
@@ -52,10 +52,6 @@ def quadratic_maml(A: Any, t: Any, **options: Any) -> cv.Adaptation:
     """For a matrix A and a task t that are written out."""
     m = Matrix(symbols(f"m1:{A.rows + 1}", real=True))
     return cv.Adaptation(form(A, m - t), task=t, model=m, **options)
-
-
-def gradient(value: Any, point: Any) -> Any:
-    return Matrix([Derivative(value, entry) for entry in point])
 
 
 def model_leaf() -> tuple[Any, Any]:

@@ -10,7 +10,7 @@ from covarify.proofs import decoupling_appendix_b as B
 def test_range_conditions_can_replace_full_rank_in_the_whole_of_theorem_1():
     G, at_x, at_z = B.G_g, B.grad_g, B.grad_g.subs(B.x, B.z)
     verdict = cv.prove(
-        B.covariant(B.naturalised(B.f, B.l_f), B.naturalised(B.g, B.l_g)),
+        B.covariant(B.naturalised_rule(B.f, B.l_f), B.naturalised_rule(B.g, B.l_g)),
         given=[
             B.covariant(B.l_f, B.l_g),
             cv.full_row_rank(B.psi.jacobian),
