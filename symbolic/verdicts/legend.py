@@ -15,7 +15,6 @@ from ..kernel.terms import (
     conjuncts,
     dimensions,
     fold,
-    inputs_of,
     named_by,
     subterms,
 )
@@ -24,6 +23,7 @@ from ..notation.latex import latex
 from ..notation.plain import Printer
 from ..notation.spellings import RANGES
 from .lines import Math, Spans
+from .points import is_differentiated, taken_at
 from .scope import SIGN_WORDS, shape_in_words, shapes_of, sign_of
 
 _LIKE_CONSTANTS = ("e", "π", "pi", r"\pi", "I")
@@ -83,7 +83,7 @@ def typeset(statement: Statement, names: dict[str, str], shown: str, complete: b
         if re.search(rf"(?<![A-Za-z\\]){re.escape(names[term.data])}(?![A-Za-z])", shown):
             kinds.setdefault((rf"\in {space(term)}", role), []).append(names[term.data])
     for name, term in functions(*formulas).items():
-        domain = r" \times ".join(map(space, _inputs(term)))
+        domain = r" \times ".join(map(space, taken_at(term)))
         role = f"smooth {SIGN_WORDS[sign_of(term)]}function"
         if name in counted:
             domain, role = r"\mathbb{Z}", f"{SIGN_WORDS[sign_of(term)]}sequence"
@@ -114,10 +114,6 @@ def _bound(statement: Statement) -> dict[Term, str]:
 
 def _binds(term: Term) -> bool:
     return term.operator in (*NAMING, *BINDERS, "hessian")
-
-
-def _inputs(application: Term) -> Sequence[Term]:
-    return inputs_of(application) if application.operator == "mapping" else application.arguments
 
 
 def _integers(statement: Statement) -> set[Term]:
@@ -153,9 +149,8 @@ def sequences(statement: Statement) -> set[str]:
     wholes: dict[Term, bool] = {}
     moving, others = set(), set()
     for term in uses:
-        first, *rest = _inputs(term)
-        is_slope = bool(term.data[1]) if term.operator == "mapping" else any(term.data[1])
-        if rest or is_slope or not fold(first, is_whole, wholes):
+        first, *rest = taken_at(term)
+        if rest or is_differentiated(term) or not fold(first, is_whole, wholes):
             others.add(term.data[0])
         elif first.operator != "number":
             moving.add(term.data[0])

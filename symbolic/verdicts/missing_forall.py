@@ -16,7 +16,6 @@ from ..kernel.terms import (
     Term,
     all_of,
     dimensions,
-    inputs_of,
     is_property,
     make,
     named_by,
@@ -26,6 +25,7 @@ from ..kernel.terms import (
 from ..kernel.variables import free_variables
 from ..notation.plain import Printer
 from ..notation.spellings import RANGES, SPELLINGS
+from .points import taken_at
 from .witness_values import value_at
 
 _MOST_NOTES = 3
@@ -70,9 +70,7 @@ def _applications(*roots: Term) -> list[Term]:
 
 
 def _inputs(application: Term) -> Sequence[Term]:
-    if application.operator == "mapping":
-        return inputs_of(application)
-    return application.arguments[application.operator == "element" :]
+    return application.arguments[1:] if application.operator == "element" else taken_at(application)
 
 
 def _uses(*formulas: Term) -> set[tuple[object, int, tuple[Term, ...]]]:

@@ -1,6 +1,6 @@
 """A witness in the statement's own terms: a measure by its atoms, and a sequence by its values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..kernel.evaluation import Value, evaluate, literal_term
@@ -44,6 +44,16 @@ class Measure(NamedTuple):
     variables: tuple[Term, ...]
     atoms: list[tuple[Term, tuple[Term, ...]]]
     is_whole: bool
+
+
+def taken_at(application: Term) -> Sequence[Term]:
+    """The inputs of a function, without the sizes and the places that a mapping also has."""
+    return inputs_of(application) if application.operator == "mapping" else application.arguments
+
+
+def is_differentiated(application: Term) -> bool:
+    orders = application.data[1]
+    return bool(orders) if application.operator == "mapping" else any(orders)
 
 
 def _variables(witness: Witness) -> dict[Term, Term]:
@@ -149,8 +159,7 @@ def _sequences(statement: Statement, witness: Witness) -> dict[str, list[Term]]:
         if term.operator not in FUNCTIONS:
             continue
         is_mapping = term.operator == "mapping"
-        inputs = inputs_of(term) if is_mapping else term.arguments
-        is_slope = bool(term.data[1]) if is_mapping else any(term.data[1])
+        inputs, is_slope = taken_at(term), is_differentiated(term)
         is_plain = not is_slope and not term.loose and not any(each.shape for each in inputs)
         place = [whole_number(_at(each, witness)) for each in inputs if is_plain]
         integers = tuple(each for each in place if each is not None)
