@@ -190,9 +190,10 @@ def distance_hessian() -> cv.Verdict:
     corrected_by="distance_taylor",
 )
 def distance_taylor_as_printed() -> cv.Verdict:
-    """τ₂(dist²) = ΔᵀGΔ. A factor ½ is missing, as f = θx with a unit mass at x = y = 1 shows.
+    """“τ₂(dist²) = ΔᵀGΔ.”
 
-    A constant factor does not change the direction of steepest ascent.
+    A factor ½ is missing, as f = θx with a unit mass at x = y = 1 shows. A constant factor does not
+    change the direction of steepest ascent.
     """
     x, y, theta, Delta, step = symbols("x y theta Delta h", real=True)
     f = cv.Model(theta * x, inputs=[x], parameters=[theta])

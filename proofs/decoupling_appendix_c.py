@@ -61,11 +61,11 @@ def theorem_2_pooled_metric() -> cv.Verdict:
     corrected_by="theorem_2_pointwise_metric",
 )
 def theorem_2_pointwise_metric_as_printed() -> cv.Verdict:
-    """With Gˣ = ∇f(x)∇f(x)ᵀ, l̃ = l′ + w*. For f = θx and μ uniform on {1, 2}, it is not.
+    """“With Gˣ = ∇f(x)∇f(x)ᵀ, l̃ = l′ + w*.”
 
-    Each Gˣ has full rank, yet the step is 3/4 and w* = 3/5. (13) uses (12) under the integral,
-    which needs a metric that does not depend on x. The theorem holds for its other metric,
-    ∫∇f∇fᵀ dμ.
+    For f = θx and μ uniform on {1, 2}, it is not. Each Gˣ has full rank, yet the step is 3/4 and w*
+    = 3/5. (13) uses (12) under the integral, which needs a metric that does not depend on x. The
+    theorem holds for its other metric, ∫∇f∇fᵀ dμ.
     """
     theta, w, x = symbols("theta w x", real=True)
     f = cv.Model(theta * x, inputs=[x], parameters=[theta])

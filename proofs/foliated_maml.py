@@ -70,7 +70,10 @@ def solution() -> Any:
     corrected_by="maml_vector_field",
 )
 def maml_vector_field_as_printed() -> cv.Verdict:
-    """The field is 2m. That has no task in it, and would leave the model at its start for ever."""
+    """“The field is 2m.”
+
+    That has no task in it, and would leave the model at its start for ever.
+    """
     plane = maml_in_the_plane()
     (t1, t2), (m1, m2) = plane.task, plane.model
     return cv.prove(cv.equal(plane.field, 2 * Matrix([m1, m2])), hint={t1: 1, t2: 0, m1: 0, m2: 0})
@@ -89,10 +92,10 @@ def maml_vector_field() -> cv.Verdict:
     corrected_by="maml_flow",
 )
 def maml_flow_as_printed() -> cv.Verdict:
-    """The flow is m = t exp(−2k) + t. That starts at 2t, not at 0: a sign is lost.
+    """“The flow is m = t exp(−2k) + t.”
 
-    The printed exponent also has a stray t, which makes no difference at k = 0. The sign is
-    squared away in (24), so Theorem 20 stands.
+    That starts at 2t, not at 0: a sign is lost. The printed exponent also has a stray t, which
+    makes no difference at k = 0. The sign is squared away in (24), so Theorem 20 stands.
     """
     plane = maml_in_the_plane()
     t1, t2 = task = Matrix(plane.task)
@@ -148,7 +151,10 @@ def maml_leaves_foliate_the_plane() -> Any:
     corrected_by="corollary_21_time",
 )
 def corollary_21_time_as_printed() -> cv.Verdict:
-    """The accuracy ε is reached at k = 4 ln(ε/‖t‖²). That time is negative when ε < ‖t‖²."""
+    """“The accuracy ε is reached at k = 4 ln(ε/‖t‖²).”
+
+    That time is negative when ε < ‖t‖².
+    """
     plane = maml_in_the_plane()
     t1, t2 = plane.task
     first_loss = t1**2 + t2**2
@@ -178,7 +184,10 @@ def corollary_21_time() -> Any:
     corrected_by="corollary_21_model",
 )
 def corollary_21_model_as_printed() -> cv.Verdict:
-    """The model of accuracy ε is m = t(1 − ε/‖t‖²). The ratio is missing a square root."""
+    """“The model of accuracy ε is m = t(1 − ε/‖t‖²).”
+
+    The ratio is missing a square root.
+    """
     plane = maml_in_the_plane()
     t1, t2 = task = Matrix(plane.task)
     first_loss = t1**2 + t2**2

@@ -82,9 +82,10 @@ def quadratic_leaves_are_ellipsoids() -> Any:
     expect="refuted",
 )
 def leaves_are_shaped_like_level_sets() -> cv.Verdict:
-    """Two tasks with the same loss at the start stay on one leaf. The paper does not say so.
+    """“Two tasks with the same loss at the start stay on one leaf.”
 
-    For A = diag(1, 2) the level sets are ellipses, yet at k = (ln 2)/4 the leaves are circles.
+    The paper does not say so. For A = diag(1, 2) the level sets are ellipses, yet at k = (ln 2)/4
+    the leaves are circles.
     """
     t, s = pair("t"), pair("s")
     first, second = quadratic_maml(diag(1, 2), t), quadratic_maml(diag(1, 2), s)
@@ -130,7 +131,7 @@ def discrete_leaves_nest() -> Any:
     expect="refuted",
 )
 def discrete_leaves_nest_for_any_step_size() -> cv.Verdict:
-    """No task t ≠ m₀ has the same loss after 1 step and after 2, here for A = diag(1, 6), α = ¼.
+    """“No task t ≠ m₀ has the same loss after 1 step and after 2, here for A = diag(1, 6), α = ¼.”
 
     So the bound on α is needed. The paper works in continuous time, and does not claim this.
     """
@@ -160,7 +161,7 @@ def proposition_19_for_quadratics() -> cv.Verdict:
     "Proposition 19 needs its conditions", source=f"{PAPER}, 6.3, Proposition 19", expect="refuted"
 )
 def proposition_19_without_conditions() -> cv.Verdict:
-    """Where the tasks are a chart for the models that they reach, the gap has no saddle.
+    """“Where the tasks are a chart for the models that they reach, the gap has no saddle.”
 
     For L = t₁‖m − t‖² in the plane, t ↦ flow(k) has an invertible Jacobian at t = (3/(4k), 0), and
     the gap has a saddle there. So a leaf of models crosses itself, by Morse's lemma, which is
@@ -182,12 +183,12 @@ def proposition_19_without_conditions() -> cv.Verdict:
     expect="refuted",
 )
 def maml_optimum_puts_tasks_on_one_leaf() -> cv.Verdict:
-    """At the start with the least total loss, all tasks have one loss.
+    """“At the start with the least total loss, all tasks have one loss.”
 
     With A = I and the tasks (1, 0), (0, 1) and (−1, 0), the total is convex in the start, and least
-    at (0, ⅓). The tasks lie on one circle, but its centre is (0, 0). Proposition 19 does
-    propose that MAML finds a start with one loss for all related tasks. It leaves its conditions
-    and MAML's outer objective open, so this is not counted as an erratum.
+    at (0, ⅓). The tasks lie on one circle, but its centre is (0, 0). Proposition 19 does propose
+    that MAML finds a start with one loss for all related tasks. It leaves its conditions and MAML's
+    outer objective open, so this is not counted as an erratum.
     """
     t, m0 = pair("t"), pair("m0_")
     gap = quadratic_maml(eye(2), t, start=m0).gap(k)

@@ -185,9 +185,10 @@ def ball_maps_are_inverse() -> Any:
     corrected_by="smooth_ball_map",
 )
 def ball_map_is_smooth_as_printed() -> cv.Verdict:
-    """The map (13) is smooth. On a line, its second derivatives either side of 0 tend to ±2/r².
+    """“The map (13) is smooth.”
 
-    It is a homeomorphism, and the proof goes through with a smooth map in its place.
+    On a line, its second derivatives either side of 0 tend to ±2/r². It is a homeomorphism, and the
+    proof goes through with a smooth map in its place.
     """
     x = symbols("x", real=True)
     branches = ((x / (r - abs(x))).subs(abs(x), side * x) for side in (1, -1))
@@ -227,7 +228,7 @@ def smooth_ball_map() -> Any:
     corrected_by="theorem_17_on_a_chart",
 )
 def equation_18_as_printed() -> cv.Verdict:
-    """The translation from y back to x, carried into the ball and applied to p, gives p.
+    """“The translation from y back to x, carried into the ball and applied to p, gives p.”
 
     It should be applied to q, as the left side of (18) says: a slip of one symbol.
     """
@@ -314,9 +315,10 @@ def foliated_chart_transitions() -> cv.Verdict:
 
 @cv.claim("The circles are singular at 0", source=f"{PAPER}, Definition 16", expect="refuted")
 def rotation_orbits_are_regular() -> cv.Verdict:
-    """The generator of rotations is never zero. It is at the origin, whose orbit is a point.
+    """“The generator of rotations is never zero.”
 
-    So the circles foliate the whole plane in the singular sense, which the paper allows for.
+    It is at the origin, whose orbit is a point. So the circles foliate the whole plane in the
+    singular sense, which the paper allows for.
     """
     a, b, w = symbols("a b w", real=True)
     rotation = cv.Action(
@@ -342,10 +344,10 @@ def sine_phases_are_one_model() -> cv.Verdict:
     "A model space may cross itself", source=f"{PAPER}, Definition 3, footnote 1", expect="refuted"
 )
 def equal_models_have_parallel_tangents() -> cv.Verdict:
-    """Two parameters of one model give parallel tangents, as on a smooth curve of functions.
+    """“Two parameters of one model give parallel tangents, as on a smooth curve of functions.”
 
-    (θ² − 1)x + (θ³ − θ)x² is one model at θ = ±1, where the curve crosses itself. Its values at
-    x = 1 and 2 determine it. The paper only assumes a manifold, and this shows why it has to.
+    (θ² − 1)x + (θ³ − θ)x² is one model at θ = ±1, where the curve crosses itself. Its values at x =
+    1 and 2 determine it. The paper only assumes a manifold, and this shows why it has to.
     """
     x, theta, first, second = symbols("x theta theta1 theta2", real=True)
     f = (theta**2 - 1) * x + (theta**3 - theta) * x**2
@@ -360,7 +362,7 @@ def equal_models_have_parallel_tangents() -> cv.Verdict:
 
 @cv.claim("The order of composition, as printed", source=f"{PAPER}, A.3", expect="refuted")
 def composition_order_as_printed() -> cv.Verdict:
-    """If g_xy takes x to y and g_yz takes y to z, then g_xy•g_yz takes x to z.
+    """“If g_xy takes x to y and g_yz takes y to z, then g_xy•g_yz takes x to z.”
 
     For a left action (Definition 30) the order is g_yz•g_xy. The two agree in a commutative group,
     but not for invertible 2×2 matrices.

@@ -67,10 +67,11 @@ def maml_is_rotation_equivariant() -> cv.Verdict:
 
 @cv.claim("Keeping leaves is not equivariance", source=f"{PAPER}, 4.4", expect="refuted")
 def leaf_preserving_is_equivariant() -> cv.Verdict:
-    """A map that keeps each leaf is equivariant. The paper does not assert this.
+    """“A map that keeps each leaf is equivariant.”
 
-    Whatever the action on the outputs, equivariance under horizontal shifts g needs F(p) = F(q) to
-    give F(p + g) = F(q + g). F(a,b) = (a², b) keeps each horizontal line, yet fails that.
+    The paper does not assert this. Whatever the action on the outputs, equivariance under
+    horizontal shifts g needs F(p) = F(q) to give F(p + g) = F(q + g). F(a,b) = (a², b) keeps each
+    horizontal line, yet fails that.
     """
     p, q, g = Matrix(reals("p", 2)), Matrix(reals("q", 2)), Matrix([w, 0])
 
@@ -156,7 +157,10 @@ def rigid_motions_keep_area() -> Any:
 
 @cv.claim("Similarity is not transitive", source=f"{PAPER}, 7.3, Definition 24", expect="refuted")
 def similarity_is_transitive() -> cv.Verdict:
-    """Two tasks within ε of a third are within ε of each other. The paper says they need not be."""
+    """“Two tasks within ε of a third are within ε of each other.”
+
+    The paper says they need not be.
+    """
     t1, t2, t3 = reals("t", 3)
     epsilon = symbols("epsilon", positive=True)
     return cv.prove(abs(t1 - t3) < epsilon, given=[abs(t1 - t2) < epsilon, abs(t2 - t3) < epsilon])

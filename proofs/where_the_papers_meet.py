@@ -43,7 +43,7 @@ def plain_maml(form: Any, chart: Any, task: Any) -> cv.Adaptation:
 
 @cv.claim("The leaves of MAML depend on the chart", source=SOURCE, expect="refuted")
 def maml_leaves_are_chart_free() -> cv.Verdict:
-    """Descent in the chart m = (u₁, 2u₂) has the same gap as descent in m.
+    """“Descent in the chart m = (u₁, 2u₂) has the same gap as descent in m.”
 
     It fails for A = I and the task (0, 1), whose gap falls faster in that chart.
     """
@@ -92,7 +92,7 @@ def natural_maml_leaves_are_chart_free() -> cv.Verdict:
 
 @cv.claim("MAML need not respect the symmetries of its loss", source=SOURCE, expect="refuted")
 def maml_commutes_with_loss_isometries() -> cv.Verdict:
-    """If RᵀAR = A, adapting to the task Rt gives R times the model adapted to t.
+    """“If RᵀAR = A, adapting to the task Rt gives R times the model adapted to t.”
 
     It fails for A = diag(1, 4) and R = [[0, −2], [½, 0]], which keeps the loss but not the lengths
     that plain descent uses.

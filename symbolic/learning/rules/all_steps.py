@@ -8,20 +8,18 @@ from typing import Any, NamedTuple
 
 from ...kernel.errors import InvalidCertificate, Rejected
 from ...kernel.terms import TRUE, Statement, Term, all_of, equal
-from ...notation.plain import show
 from ...prover.recurrences import scaffold
 from ...prover.recurrences.process import Process
 from ...prover.told_later import ToldLater
 from ...statements.from_sympy import Reader
 from ...statements.statement import Reading, assemble, read_formula
 from ...statements.symbols import Symbols
+from ...verdicts.passages import passage
 from ...verdicts.scope import scope
 from ...verdicts.verdict import Finding, Status, Verdict, finding_of, issue
 from .recurrence import Recurrence, quantities, recurrences_of
 from .rule import is_taken, require_kind, symbolic_point, with_our_sizes
 from .symbolic_steps import refuse_binders, stated_at
-
-_WIDTH = 200
 
 
 class OneStep(NamedTuple):
@@ -99,7 +97,7 @@ def concluded(
     lines = ["No step depends on an earlier one."] if not process.states else []
     if invariant:
         lines = [f"By induction on the step, from 0 to {sequences.last.data}, this holds:"]
-        lines += [f"  {show(each, _WIDTH)}" for each in at_any_step]
+        lines += [passage(each, indent=2) for each in at_any_step]
     told = ToldLater(chain, lines, ["At any one step:"], steps)
     return proved(reader, process, certificate, told, notes)
 

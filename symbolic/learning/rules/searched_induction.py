@@ -5,18 +5,18 @@ from typing import Any
 
 from ...kernel.errors import InvalidCertificate, Rejected
 from ...kernel.terms import ONE, Statement, Term, all_of, dimensions, equal, make
-from ...notation.plain import show
 from ...prover import cache
 from ...prover.prove import prove_statement, recalled, run_job, steps_of
 from ...prover.recurrences import scaffold, unrolling
 from ...prover.recurrences.process import Process
 from ...statements.from_sympy import Reader
 from ...statements.statement import Reading
+from ...verdicts.passages import passage
 from ...verdicts.scope import scope
 from ...verdicts.verdict import Finding, Status, Verdict, finding_of, issue
 from .all_steps import concluded, proved, undecided
 
-_WIDTH, _MOST_LINES = 200, 30
+_MOST_LINES = 30
 
 
 def at_all_steps(reader: Reader, process: Process, timeout: float) -> Verdict:
@@ -33,9 +33,9 @@ def at_all_steps(reader: Reader, process: Process, timeout: float) -> Verdict:
         )
     reason = stopped or "no invariant was found that makes the steps equal"
     if "need" in report:
-        [need] = _at_any_step(process, [report["need"]])
+        [need] = _at_any_step(process, [report["need"]], indent=0)
         reason = f"to be defined, the steps need {need}, which was not proved"
-    invariant = [f"      {each}" for each in _at_any_step(process, report["invariant"])]
+    invariant = _at_any_step(process, report["invariant"], indent=6)
     lines = [
         "What was tried:",
         "  - For a counterexample: small exact values, step by step.",
@@ -71,7 +71,7 @@ def at_first_steps(reader: Reader, process: Process, steps: int, timeout: float)
         certificate = unrolling.certificate(process, steps, report["invariant"], *report["lemmas"])
     except (Rejected, InvalidCertificate):
         return None
-    invariant = [f"  {each}" for each in _at_any_step(process, report["invariant"])]
+    invariant = _at_any_step(process, report["invariant"])
     lines = ["After t steps, the states meet:", *invariant] if invariant else []
     return _kept(
         verdict(certificate, (*lines, "At any one step:", *_proof(process, report["shown"])))
@@ -102,15 +102,15 @@ def _vacuity(process: Process, timeout: float) -> tuple[str, ...]:
     return finding_of(prove_statement(Reading(trivial, {}), timeout)).notes
 
 
-def _at_any_step(process: Process, formulas: list[Term]) -> list[str]:
+def _at_any_step(process: Process, formulas: list[Term], indent: int = 2) -> list[str]:
     sequences = scaffold.Sequences(process)
-    return [show(sequences.at(each, sequences.index), _WIDTH) for each in formulas]
+    return [passage(sequences.at(each, sequences.index), indent=indent) for each in formulas]
 
 
 def _proof(process: Process, shown: list[Term]) -> list[str]:
     """The first facts that were shown, and the last, which is the goal."""
     kept = [*shown[:-1][: _MOST_LINES - 1], *shown[-1:]]
-    lines = [f"  {each}" for each in _at_any_step(process, kept)]
+    lines = _at_any_step(process, kept)
     if len(kept) < len(shown):
         lines.insert(-1, f"  … and {len(shown) - len(kept)} more, then")
     return lines

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ...kernel.meaning import meaning
 from ...kernel.terms import Statement, Term, all_of, conjuncts, equal, make, replace, subterms
 from ...notation.plain import show
+from ...verdicts.passages import joined, passage
 from ..base.effort import Budget
 from ..base.steps import Step, restate
 from .domains import Domains
@@ -13,7 +14,7 @@ from .laws import Laws
 from .plan import Motions, Plan, Target
 from .schemas import NoLaw, letters, rewritten
 
-_MOST_EXAMPLES, _WIDTH = 3, 60
+_MOST_EXAMPLES = 3
 
 
 class Derivation(NamedTuple):
@@ -69,17 +70,19 @@ def _account(laws: Laws) -> list[str]:
     """Each law that was used, with the smallest parts that have it."""
     taken = {x.data for x in subterms(*(step.formula for step in laws.proved.values()))}
     name = next(x for x in ("X", "Y", "Z", "X′") if x not in taken)
-    parts: dict[str, list[Term]] = {}
+    parts: dict[Term, list[Term]] = {}
+    forms: dict[str, Term] = {}  # Those that differ only in size print alike.
     for (term, kind), step in laws.proved.items():
         if step.formula is not equal(*[laws.in_g(term)] * 2):
             letter = make(letters([term])[0].operator, *term.shape or (), data=name)
-            parts.setdefault(show(laws.motions.moved(letter, kind)), []).append(laws.in_g(term))
+            moved = laws.motions.moved(letter, kind)
+            parts.setdefault(forms.setdefault(show(moved), moved), []).append(laws.in_g(term))
     lines = [
         "Each part of the rule follows its operands, and so does the condition that it is defined.",
         f"A part that is {name} in g's chart is, in f's:",
     ]
     for form, terms in parts.items():
-        examples = ", ".join(show(x, _WIDTH) for x in terms[:_MOST_EXAMPLES])
+        examples = joined((x,) for x in terms[:_MOST_EXAMPLES])
         more = f", and {len(terms) - _MOST_EXAMPLES} more" if terms[_MOST_EXAMPLES:] else ""
-        lines.append(f"  {form}   for {examples}{more}")
+        lines.append(passage(form, "   for ", *examples, more, indent=2))
     return lines if parts else ["The rule reads nothing that the change of chart alters."]
