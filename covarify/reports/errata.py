@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from ..runner.results import Result
 
-_QUOTATION = re.compile(r'"([^"]+)"|“([^”]+)”')
+# A whole sentence, and not a word as in: "Adam" is not covariant.
+_SENTENCE_END = r"(?<=[.!?].)|\.(?!\S)|(?=[ \t]*\n\s*\n|\s*$)"
+_QUOTATION = re.compile(rf'(?:"([^"]+)"|“([^”]+)”)(?:{_SENTENCE_END})')
 
 
 class Slip(NamedTuple):
@@ -37,7 +39,7 @@ def slips(refuted: list[Result], results: list[Result]) -> list[Slip]:
 
 
 def false_sentence(result: Result) -> tuple[str, str]:
-    """The quotation that opens a refuted claim's docstring, if one does, and the rest of that."""
+    """The quoted sentence that opens a refuted claim's docstring, if one does, and the rest."""
     description = result.entry.description or ""
     match = _QUOTATION.match(description) if is_refuted(result) else None
     if not match:

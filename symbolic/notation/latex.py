@@ -10,7 +10,7 @@ from ..kernel.errors import TooLarge
 from ..kernel.terms import FUNCTIONS, ONE, VARIABLES, ZERO, Term, fold, subterms
 from .conventional import conventional, hides_a_size
 from .counting import from_one
-from .lettering import LONGEST_NAME, latex_known, latex_name, latex_quoted, part_of_a_measure
+from .lettering import LONGEST_NAME, latex_known, latex_name, latex_quoted, look, part_of_a_measure
 from .matrix_forms import MatrixNotation
 from .printer import ATOM, LOGIC, POWER, PRODUCT, RELATION, SUM, Notation, Text
 from .spellings import Spelling
@@ -231,5 +231,5 @@ def typeset_names(*roots: Term) -> dict[str, str]:
         if (variables := part_of_a_measure(term)) and "N" not in usual:
             name = term.data if term.operator in VARIABLES else term.data[0]
             usual[name] = rf"{name[0]}\left[{', '.join(map(latex_name, variables))}\right]"
-    counts = Counter(usual.values())
-    return {name: text if counts[text] == 1 else latex_quoted(name) for name, text in usual.items()}
+    counts = Counter(map(look, usual.values()))
+    return {name: x if counts[look(x)] == 1 else latex_quoted(name) for name, x in usual.items()}

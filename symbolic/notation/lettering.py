@@ -44,6 +44,8 @@ _LIKE_A_MEAN = re.compile(r"𝔼_|\\mathbb ?\{?E\}?[_0-9₀-₉]")
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 # The renderers share no escapes inside \text, so markup characters become their full-width twins.
 _INERT = {ord(each): ord(each) + 0xFEE0 for each in '\\{}$%#&_^~<>`*[]|"@'}
+_TWINS = {code: f"∖u{code:04x}" for code in range(0xFF01, 0xFF5F)}  # So no twin is two things.
+_ALIKE = {"overline": "bar", "widehat": "hat", "widetilde": "tilde", "boldsymbol": "mathbf"}
 
 
 def text_name(name: str, is_function: bool = False) -> str:
@@ -70,6 +72,14 @@ def latex_name(name: str, is_function: bool = False) -> str:
     return (not _misleads(name, is_function) and _typeset(name)) or latex_quoted(name)
 
 
+def look(typeset: str) -> str:
+    """The same for two typeset names that a reader could not tell apart."""
+    # These fonts have no small Greek letters, and the renderers fall back on the usual ones.
+    plain = re.sub(r"\\math(?:bf|cal|bb|sf)\{(\\[a-z]+)(?=[_}])", r"{\1", typeset)
+    plain = re.sub("|".join(_ALIKE), lambda match: _ALIKE[match[0]], plain)
+    return re.sub(r"(?<![A-Za-z_^])\{(\\[a-z]+(?:_\{[^{}]*\})?)\}", r"\1", plain)
+
+
 def latex_known(name: str) -> str:
     """One of SymPy's functions: upright, so that gamma is never taken for a user's γ."""
     is_word = name.isascii() and name.isalnum() and not _misleads(name, is_function=True)
@@ -78,7 +88,7 @@ def latex_known(name: str) -> str:
 
 def latex_quoted(name: str) -> str:
     short = name[:LONGEST_NAME] + ("…" if len(name) > LONGEST_NAME else "")
-    return r"\text{" + _bracketed(short.translate(_INERT)).replace("\\", "∖") + "}"
+    return r"\text{" + _bracketed(short.translate(_INERT | _TWINS)).replace("\\", "∖") + "}"
 
 
 def _bracketed(name: str) -> str:

@@ -20,6 +20,7 @@ Grid = list[list[Sum]]  # A scalar is a grid with one entry.
 
 _UNIT: Monomial = frozenset()
 _MOST_TERMS, _MOST_BITS, _HIGHEST_POWER, _MOST_WORK = 40, 64, 200, 20_000
+_MOST_COEFFICIENT_BITS = 4096  # Each squaring doubles them, and no limit of time covers printing.
 # sin² at the angles from 0 to π/2 where it is rational, by the angle in twelfths of π.
 _SQUARED_SINES = {0: fmpq(0), 2: fmpq(1, 4), 3: fmpq(1, 2), 4: fmpq(3, 4), 6: fmpq(1)}
 
@@ -139,7 +140,8 @@ def _sum(values: Iterable[Sum]) -> Sum:
     for value in values:
         for monomial, coefficient in value.items():
             result[monomial] = result.get(monomial, 0) + coefficient
-    if len(result) > _MOST_TERMS:
+    is_huge = any(each.height_bits() > _MOST_COEFFICIENT_BITS for each in result.values())
+    if is_huge or len(result) > _MOST_TERMS:
         raise _NoForm
     return {monomial: coefficient for monomial, coefficient in result.items() if coefficient}
 

@@ -3,28 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from ..kernel.terms import (
-    BINDERS,
-    FUNCTIONS,
-    MEANS,
-    MEASURES,
-    NAMING,
-    ONE,
-    Statement,
-    Term,
-    conjuncts,
-    dimensions,
-    fold,
-    named_by,
-    subterms,
-)
+from ..kernel.terms import MEANS, MEASURES, ONE, Statement, Term, dimensions, named_by, subterms
 from ..kernel.variables import free_variables, functions
 from ..notation.latex import latex
 from ..notation.plain import Printer
-from ..notation.spellings import RANGES
 from .lines import Math, Spans
-from .points import is_differentiated, taken_at
+from .points import taken_at
 from .scope import SIGN_WORDS, shape_in_words, shapes_of, sign_of
+from .sequences import binds, integer_variables, sequences
 
 _LIKE_CONSTANTS = ("e", "π", "pi", r"\pi", "I")
 
@@ -66,7 +52,7 @@ def typeset(statement: Statement, names: dict[str, str], shown: str, complete: b
         texts = [f"({x})" if sizes[1:] and " + " in x else x for x in texts]
         return r"\mathbb{R}^{" + r" \times ".join(texts) + "}"
 
-    formulas, integers = statement.formulas, _integers(statement)
+    formulas, integers = statement.formulas, integer_variables(statement)
     sizes, counted = dimensions(*formulas), sequences(statement)
     kinds: dict[tuple[str, str], list[str]] = {}
     for term in _variables(statement, complete):
@@ -104,54 +90,9 @@ def _bound(statement: Statement) -> dict[Term, str]:
     """The variables of measures, and the other bound matrices."""
     free, roles = set(free_variables(*statement.formulas)), {}
     for term in subterms(*statement.formulas):
-        for each in named_by(term.operator, term.arguments) if _binds(term) else ():
+        for each in named_by(term.operator, term.arguments) if binds(term) else ():
             if term.operator in (*MEANS, *MEASURES):
                 roles[each] = "variable of a measure"
             elif each.shape and each not in free:
                 roles.setdefault(each, "bound variable")
     return roles
-
-
-def _binds(term: Term) -> bool:
-    return term.operator in (*NAMING, *BINDERS, "hessian")
-
-
-def _integers(statement: Statement) -> set[Term]:
-    stated = (part for formula in statement.given for part in conjuncts(formula))
-    whole = {part.arguments[0] for part in stated if part.operator == "integer"}
-    return whole.union(dimensions(*statement.formulas))
-
-
-def sequences(statement: Statement) -> set[str]:
-    """The functions that are only taken at integers, and never differentiated.
-
-    A smooth function can take any values there, so what holds for those holds for every sequence.
-    """
-    terms = subterms(*statement.formulas)
-    uses = [term for term in terms if term.operator in FUNCTIONS]
-    if not uses:
-        return set()
-    binders = [term for term in terms if _binds(term)]
-    indices = {term.arguments[1] for term in binders if term.operator in RANGES}
-    integers = _integers(statement) | (indices - set(free_variables(*statement.formulas)))
-    integers -= {
-        each
-        for term in binders
-        if term.operator not in RANGES
-        for each in named_by(term.operator, term.arguments)
-    }
-
-    def is_whole(term: Term, below: list[bool]) -> bool:
-        if term.operator in ("add", "multiply"):
-            return all(below)
-        return bool(term.data.q == 1) if term.operator == "number" else term in integers
-
-    wholes: dict[Term, bool] = {}
-    moving, others = set(), set()
-    for term in uses:
-        first, *rest = taken_at(term)
-        if rest or is_differentiated(term) or not fold(first, is_whole, wholes):
-            others.add(term.data[0])
-        elif first.operator != "number":
-            moving.add(term.data[0])
-    return moving - others

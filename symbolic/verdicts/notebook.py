@@ -58,7 +58,9 @@ def _part(finding: Finding) -> str:
 def _row(lines: list[Line]) -> str:
     texts = [_line(line) for line in lines]
     is_short = sum(map(len, texts)) <= _ONE_LINE and all(line.label is None for line in lines)
-    return (", &ensp; " if is_short else "  \n  &emsp; ").join(texts)
+    # A "for all" would seem to cover what stands beside it.
+    is_open = any(r"\forall" in text for text in texts[:-1])
+    return (", &ensp; " if is_short and not is_open else "  \n  &emsp; ").join(texts)
 
 
 def _folded(finding: Finding, lines: list[Line]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from ..kernel.terms import Term
-from ..notation.plain import show
+from ..notation.plain import Printer, show
 from . import pickling  # noqa: F401 (passages come from the worker)
 
 Phrase = tuple[str | Term, ...]
@@ -35,6 +35,14 @@ def passage(
     line = Passage(laid_out(label, indent, spelled(pieces, brief), spelled(reason, brief)))
     line.pieces, line.reason, line.label, line.indent = pieces, reason, label, indent
     return line
+
+
+def respelled(line: Passage, printer: Printer) -> str:
+    """By a printer that knows the other lines, where e, π or I may be a user's name."""
+    brief = partial(printer.brief, limit=WIDTH)
+    return laid_out(
+        line.label, line.indent, spelled(line.pieces, brief), spelled(line.reason, brief)
+    )
 
 
 def as_passage(line: str) -> Passage:

@@ -32,6 +32,7 @@ from ..kernel.variables import functions
 from ..notation.plain import Printer
 from ..notation.spellings import RANGES
 from .passages import Phrase, joined, spelled, together
+from .witness_values import shortest
 
 MOST_SHOWN = 12  # Atoms of a measure, or values of a sequence.
 _MOST_VISITS = 20_000
@@ -121,7 +122,7 @@ def assignments(statement: Statement, witness: Witness) -> list[tuple[Term, Term
         if isinstance(key, Term):
             pairs.append((key, value))
         elif key in sequences and len(subterms(value)) > _SHORT_FORMULA:
-            pairs += [(each, _plain(_at(each, witness))) for each in sequences[key]]
+            pairs += [(each, _plain(shortest(_at(each, witness)))) for each in sequences[key]]
         else:
             pairs.append(_defined(applications[key], value, known))
     return pairs

@@ -10,11 +10,11 @@ from ..kernel.errors import Rejected, TooLarge
 from ..kernel.terms import Term, conjuncts, subterms
 from ..notation.escape import printable
 from ..notation.latex import LatexStyle, typeset_names
-from ..notation.plain import PlainStyle, in_a_list, show
+from ..notation.plain import PlainStyle, Printer, in_a_list, show
 from ..notation.sheet import Sheet, Style
 from . import legend, points, summary
 from .lines import Document, Line, Math, Spans
-from .passages import WIDTH, Passage, Phrase, as_passage, laid_out, passage
+from .passages import WIDTH, Passage, Phrase, as_passage, laid_out, passage, respelled
 
 if TYPE_CHECKING:
     from .verdict import Finding
@@ -41,14 +41,15 @@ def rows(finding: Finding, brief: Rows) -> Rows:
 
 
 def _plain(finding: Finding, brief: Rows, reasoning: list[str]) -> tuple[Rows, list[str]]:
+    spelled = _in_one_notation(finding, reasoning)
     cut = {label for label, text in brief if label in _FORMULA_ROWS and summary.is_cut(text)}
-    if not cut and not any(map(summary.is_cut, reasoning)):
-        return brief, reasoning
+    if not cut and not any(map(summary.is_cut, spelled)):
+        return brief, spelled
     stated = {label: row for label, row in _stated(finding).items() if label in cut}
     try:
         written, lines = _written(PlainStyle, str, finding, stated, reasoning, (_PLAIN_ROW, WIDTH))
     except Rejected:
-        return brief, reasoning
+        return brief, spelled
     texts = {label: ["".join(line.spans) for line in row] for label, row in written.items()}
     whole = [
         (label, in_a_list(texts[label]) if label in cut else text)
@@ -60,13 +61,19 @@ def _plain(finding: Finding, brief: Rows, reasoning: list[str]) -> tuple[Rows, l
     return whole, [laid_out(x.label, x.indent, "".join(x.spans), "".join(x.reason)) for x in lines]
 
 
+def _in_one_notation(finding: Finding, reasoning: list[str]) -> list[str]:
+    lines = [*map(as_passage, reasoning)]
+    printer = Printer(*finding.statement.formulas, *_terms(lines))
+    return [respelled(line, printer) for line in lines]
+
+
 def document(finding: Finding) -> Document:
     """Typeset if it can be. If not, it is in plain text, and its statement is still whole."""
     if typeset_form := typeset(finding):
         return typeset_form
     others = [x for x in summary.rows(finding) if x[0] not in ("claim", "given", "where", "whole")]
     stated = [("claim", repr(summary.readable(finding.statement))), *others]
-    lines = [Line((line,)) for line in summary.reasoning(finding)]
+    lines = [Line((line,)) for line in _in_one_notation(finding, summary.reasoning(finding))]
     return Document([(label, [Line((text,))]) for label, text in stated], lines)
 
 

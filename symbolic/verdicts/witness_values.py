@@ -5,12 +5,13 @@ from flint import arb, arb_mat, ctx
 from ..kernel.evaluation import Value, evaluate, literal_term
 from ..kernel.meaning import Witness, meaning, with_functions
 from ..kernel.terms import NAMING, SCOPES, Statement, Term, conjuncts, fold, replace, subterms
+from ..notation.plain import show
 from .exact_values import exact_value
 from .passages import Passage, Phrase, joined, passage
 
 MOST_PARTS = 12
 _BITS = 4096
-_LONGEST_FORM = 40  # The subterms of an exact value that says more than its digits do.
+_LONGEST_FORM = 80  # The letters of an exact entry that says more than its digits do.
 
 
 def lines(statement: Statement, witness: Witness) -> list[Passage]:
@@ -22,7 +23,8 @@ def lines(statement: Statement, witness: Witness) -> list[Passage]:
     if parts == [statement.goal] and (values := _both_sides(statement.goal, witness)):
         return [*text, passage(f"{heading} ", *values, ".")]
     if parts == conjuncts(statement.goal):
-        parts = [part for part in parts if _truth(part, witness) is not True]
+        doubtful = (part for part in parts if _truth(part, witness) is not True)
+        parts = failing_parts(statement.goal, witness) or list(doubtful)
     return [*text, passage(heading), *_valued(parts, witness)]
 
 
@@ -89,12 +91,21 @@ def _is_relation(formula: Term) -> bool:
 
 def _value(term: Term, witness: Witness) -> tuple[Value, Term | None]:
     """The kernel's value or enclosure, and the exact value as a term if one is found."""
+    return _evaluated(_closed(term, witness))
+
+
+def _evaluated(closed: Term) -> tuple[Value, Term | None]:
     values: dict[Term, Value] = {}
     with ctx.workprec(_BITS):
-        value = evaluate(at_the_point := _closed(term, witness), values)
+        value = evaluate(closed, values)
         if isinstance(value, arb | arb_mat):
-            return value, exact_value(at_the_point, values)
+            return value, exact_value(closed, values)
     return value, literal_term(value)
+
+
+def shortest(closed: Term) -> Term:
+    """The term's exact value, unless the term itself is shorter."""
+    return min(_evaluated(closed)[1] or closed, closed, key=lambda term: len(subterms(term)))
 
 
 def sides(formula: Term, witness: Witness) -> list[Passage]:
@@ -118,9 +129,14 @@ def _shown(value: Value, exact: Term | None, digits: int) -> Phrase:
         return (exact,)
     if value is None:
         return ("?",)
-    if exact and len(subterms(exact)) <= _LONGEST_FORM:
+    if exact and _is_short(exact):
         return (exact,) if exact.shape else (exact, f" ≈ {_rounded(value, digits)}")
     return (f"≈{_rounded(value, digits)}",)
+
+
+def _is_short(exact: Term) -> bool:
+    entries = exact.arguments if exact.shape else [exact]
+    return all(len(show(entry)) <= _LONGEST_FORM for entry in entries)
 
 
 def _rounded(value: Value, digits: int) -> str:

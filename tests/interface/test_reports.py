@@ -6,6 +6,7 @@ from markdown_it import MarkdownIt
 
 import covarify as cv
 from covarify.reports import markdown_escape
+from covarify.reports.errata import false_sentence
 from covarify.reports.markdown import markdown
 from covarify.runner.results import Entry
 from covarify.runner.run_claim import result_of
@@ -84,3 +85,18 @@ def test_only_a_claim_as_printed_is_an_erratum():
     errata, others = page.partition("### Errata")[2].split("### Refuted, but not errata")
     assert "slip_as_printed" in errata and "**Correction** (fixed, proved). So it is." in errata
     assert "#### tempting" in others and "tempting" not in errata
+
+
+@pytest.mark.parametrize(
+    ("description", "marked"),
+    [
+        ("“Each x is positive.” Not 0.", "Each x is positive."),
+        ('"Each x is positive". Not 0.', "Each x is positive"),
+        ('"x > 0"\n\nNot 0.', "x > 0"),
+        ('"Adam" is not covariant.', ""),
+        ('"Squares are never negative"\nis true, but x need not be one.', ""),
+    ],
+)
+def test_only_a_quoted_sentence_is_marked_false(description, marked):
+    result = result_of(Entry("slip", "a.py", "refuted", description=description), cv.prove(x > 0))
+    assert false_sentence(result) == (marked, "Not 0." if marked else description)

@@ -15,6 +15,7 @@ from .outline import Line, Outline
 
 _MOST_PREMISES = 8
 _WIDTH = 60
+_LOOSE = ("add", "hadamard", "kronecker", "sum", "product")  # These would take in the next factor.
 
 
 def combination(
@@ -82,6 +83,7 @@ def _summand(
                 factors.append(term)
         whole = worded(product(factors))
         is_sum = len(factors) == 1 and factors[0].operator in ("add", "trace")
+        is_sum |= whole.operator in _LOOSE
         phrase = ("(", whole, ")") if is_sum or "/" in show(whole) else (whole,)
         sides.append([phrase] if factors else [])
     size = [(str(abs(weight)),)] if abs(weight) != 1 else []

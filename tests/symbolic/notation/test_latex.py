@@ -114,3 +114,21 @@ def test_rows_of_a_refutation():
     rows = {label: "".join(line.spans) for label, [line] in whole.typeset(finding).rows}
     stated = {"claim": "x > 1", "given": "x = 1", "where": r"x \in \mathbb{R}"}
     assert rows == {**stated, "at": "x = 1", "left": "1", "right": "1"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "are_alike"),
+    [
+        (r"\theta", r"\mathbf{\theta}", True),
+        (r"\theta_1", r"\mathbf{\theta_1}", True),
+        (r"\hat\theta", r"\hat{\mathbf{\theta}}", True),
+        (r"\bar{x}", r"\overline{x}", True),
+        (r"\mathbf{x}", r"\boldsymbol{x}", True),
+        ("a#", "a＃", True),
+        (r"\theta", r"\boldsymbol{\theta}", False),
+        ("x", r"\mathbf{x}", False),
+    ],
+)
+def test_names_that_a_renderer_draws_alike_are_kept_as_typed(first, second, are_alike):
+    left, right = latex(variable(first) + variable(second)).split(" + ")
+    assert left != right and ("‹" in left) == ("‹" in right) == are_alike

@@ -82,3 +82,10 @@ def test_pseudoinverse_prints_with_a_plus():
     assert sympy.pretty(cv.pinv(A), use_unicode=True) == "A⁺"
     assert sympy.pretty(cv.inv(A * A.T), use_unicode=False).split()[0] == "-1"
     assert (sympy.latex(cv.pinv(A)), str(cv.pinv(A))) == ("{A}^{+}", "pinv(A)")
+
+
+def test_a_for_all_does_not_seem_to_cover_the_next_hypothesis():
+    f = sympy.Function("f")
+    text = cv.prove(f(x) + x > 0, given=[cv.forall(x, f(x) >= 0), x > 0])._repr_markdown_()
+    [line] = [each for each in text.splitlines() if "*given*" in each]
+    assert r"\forall" in line and "x > 0" not in line

@@ -7,7 +7,7 @@ from sympy import ImmutableMatrix, Lambda, MatrixSymbol, Ne, Rational, Symbol, s
 
 import covarify as cv
 from covarify.symbolic.kernel.meaning import meaning, slot
-from covarify.symbolic.kernel.terms import conjuncts, number, variable
+from covarify.symbolic.kernel.terms import conjuncts, number, replace, variable
 from covarify.symbolic.statements.statement import read_statement
 from covarify.symbolic.verdicts.points import point
 from covarify.symbolic.verdicts.summary import needs
@@ -115,3 +115,12 @@ def test_a_condition_on_a_class_can_be_given_back():
 def test_a_condition_on_a_mean_can_be_given_back():
     goal = cv.equal(1 / cv.mean(z, z), 1 / cv.mean(z, z))
     assert cv.prove(goal).conditions == (Ne(cv.mean(z, z), 0),)
+
+
+def test_the_values_of_a_sequence_are_simplified():
+    statement = read_statement("sum(a(i), (i, 1, T)) > 0", (), [cv.function("a")]).statement
+    body = read_statement("u*(11 - 22/sqrt(125))*sqrt(5)*sqrt(5) = 0", ()).statement.goal
+    formula = replace(meaning(body.arguments[0]).value, {variable("u"): slot(0)})
+    assert (
+        point(statement, {variable("T"): number(1), "a": formula}) == "T = 1, a(1) = 55 - 22·√5/5"
+    )

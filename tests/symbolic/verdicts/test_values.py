@@ -79,3 +79,23 @@ def test_a_part_that_cannot_be_evaluated_fails_if_the_others_hold():
 def test_a_part_is_not_blamed_while_another_is_in_doubt():
     goal = read_statement("forall(y, y^2 >= x) and forall(y, y^4 >= -x)", ()).statement.goal
     assert witness_values.failing_parts(goal, {variable("x"): number(1)}) == []
+
+
+def test_a_part_in_doubt_is_not_listed_beside_a_false_one():
+    text = cv.prove("sin(x)^2 + cos(x)^2 = 1 and x < 2", given=["x = 2"]).explain()
+    assert text.endswith("and false:\n  x < 2   [false: left 2, right 2]")
+
+
+def test_repeated_squaring_gives_up_on_an_exact_form():
+    term = number(1) + number(2) ** number(fmpq(1, 2))
+    for _ in range(16):
+        term = term * term
+    values = {}
+    with ctx.workprec(256):
+        evaluate(term, values)
+        assert exact_values.exact_value(term, values) is None
+
+
+def test_a_long_exact_form_gives_way_to_its_digits():
+    goal = read_statement("(1 + sqrt(x) + sqrt(3) + sqrt(5) + sqrt(7))^4 > x", ()).statement.goal
+    assert witness_values.sides(goal, {variable("x"): number(2)}) == ["≈6643.28", "2"]

@@ -91,3 +91,13 @@ def test_a_combined_verdict_is_as_weak_as_its_weakest_part():
     both = weakest([proved, conditional])
     assert both.status == cv.replay(both.certificate).status == "conditional"
     assert weakest([both, cv.prove(x > 0)]).status == "refuted"
+
+
+def test_a_constant_never_takes_a_users_letter_in_one_line_of_the_reasoning():
+    e, pi = sympy.symbols("e pi", real=True)
+    proof = cv.prove(sympy.And(e**2 + sympy.E > 2, pi**2 + sympy.pi > 3)).explain()
+    assert ") exp(1) > 2" in proof and ") acos(-1) > 3" in proof
+    assert "false: left exp(1) + 1" in cv.prove(e + sympy.E > 4 * e, hint={e: 1}).explain()
+    square, own = (sympy.MatrixSymbol(name, *[sympy.Symbol("n")] * 2) for name in "AI")
+    verdict = cv.prove(cv.equal(square * cv.inv(square) * own, own), [cv.invertible(square)])
+    assert "A·A⁻¹ = Identity" in verdict.explain()
