@@ -1,6 +1,7 @@
 """What a verdict covers, in words."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from ..kernel.meaning import Witness
 from ..kernel.scopes import last
@@ -23,8 +24,10 @@ from ..notation.conventional import conventional, hides_a_size
 from ..notation.plain import Printer, in_a_list, show
 from ..notation.spellings import RANGES
 from .passages import spelled, together
+from .sequences import sequences
 
 SIGN_WORDS = {"real": "", "positive": "positive ", "nonnegative": "non-negative "}
+_SMOOTH, _SEQUENCE = "any smooth {}", "any {}sequence "
 _LONGEST_LIMIT, _MOST_LIMITS = 40, 4
 
 
@@ -58,11 +61,11 @@ def scope(statement: Statement, witness: Witness | None = None, sizes: Sequence[
     if witness is not None:
         chosen = [f"{show(size)} = {show(witness[size])}" for size in sizes if size in witness]
         return ", ".join(chosen) or "example"
+    variables, printer = free_variables(*statement.formulas), Printer(*statement.formulas)
     covered = []
     if sizes:
         limits = [formula for formula in statement.given if _mentions_size(formula, sizes)]
-        covered.append(_limited(limits) if limits else "all dimensions")
-    variables, printer = free_variables(*statement.formulas), Printer(*statement.formulas)
+        covered.append(_limited(limits, printer) if limits else "all dimensions")
     quantifiers = [
         term
         for term in subterms(*map(conventional, statement.formulas))
@@ -83,9 +86,11 @@ def scope(statement: Statement, witness: Witness | None = None, sizes: Sequence[
     if any(not text.endswith(" 1×1") for text in fixed):
         covered = [text.replace("all dimensions", f"any {listed(sizes)}") for text in covered]
     covered += fixed
-    for sign, word in SIGN_WORDS.items():
-        if names := [printer.name(term) for term in applied if sign_of(term) == sign]:
-            covered.append(f"any smooth {word}{', '.join(names)}")
+    counted = sequences(statement)
+    for form, (sign, word) in product((_SMOOTH, _SEQUENCE), SIGN_WORDS.items()):
+        alike = (x for x in applied if (x.data[0] in counted) == (form == _SEQUENCE))
+        if names := [printer.name(term) for term in alike if sign_of(term) == sign]:
+            covered.append(form.format(word) + ", ".join(names))
     if not covered and variables:
         covered.append(f"all {listed(variables, 8)}")
     for kind in MEASURES:
@@ -95,13 +100,15 @@ def scope(statement: Statement, witness: Witness | None = None, sizes: Sequence[
     return "; ".join(covered) or ("as stated" if quantifiers else "constants")
 
 
-def _limited(limits: Sequence[Term]) -> str:
+def _limited(limits: Sequence[Term], printer: Printer) -> str:
     """The statement shows every hypothesis, so only the short ones are repeated here."""
-    short = [each for each in limits if len(show(each)) <= _LONGEST_LIMIT][:_MOST_LIMITS]
+    short = [text for text in map(printer.brief, limits) if len(text) <= _LONGEST_LIMIT][
+        :_MOST_LIMITS
+    ]
     if not short:
         return "dimensions with which the hypotheses can hold"
     rest = " and the other hypotheses" if len(short) < len(limits) else ""
-    return f"dimensions with {listed(short)}{rest}"
+    return f"dimensions with {in_a_list(short)}{rest}"
 
 
 def _has_special_size(term: Term) -> bool:
@@ -112,7 +119,8 @@ def _has_special_size(term: Term) -> bool:
 def merged_scope(scopes: list[str]) -> str:
     """The scopes of several parts, less each list of names that another one includes."""
     pieces = list(dict.fromkeys(piece for each in scopes for piece in each.split("; ")))
-    kinds = (*(f"any smooth {word}" for word in reversed(SIGN_WORDS.values())), "all ")
+    forms = product((_SMOOTH, _SEQUENCE), reversed(SIGN_WORDS.values()))
+    kinds = (*(form.format(word) for form, word in forms), "all ")
     names = {}
     for piece in pieces:
         if kind := next((each for each in kinds if piece.startswith(each)), None):

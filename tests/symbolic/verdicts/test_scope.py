@@ -94,3 +94,10 @@ def test_advice_asks_for_nothing_about_a_bound_variable():
 def test_a_scalar_function_of_a_witness_is_shown_as_a_scalar():
     witness = {"f": make("matrix", number(2), data=(1, 1))}
     assert points.point(read("f(z) = 0"), witness) == "f(u) = 2"
+
+
+def test_a_sequence_is_not_called_smooth():
+    statement = read("forall((i, 0, n), W(i) = 0)", "f(x) = 0")
+    assert scope(statement).endswith("any smooth f; any sequence W")
+    scopes = ["any sequence a", "any positive sequence a", "any sequence a, b"]
+    assert merged_scope(scopes) == "any positive sequence a; any sequence a, b"
