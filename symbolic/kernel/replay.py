@@ -34,7 +34,10 @@ WORK_PER_ROW = 20_000
 
 
 class Established(NamedTuple):
-    """What a certificate shows. `instance` is a point that meets the hypotheses and conditions."""
+    """What a certificate shows. `instance` is a point that meets the hypotheses and conditions.
+
+    A value that those do not need is not checked.
+    """
 
     status: str
     statement: Statement

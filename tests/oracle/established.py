@@ -31,6 +31,9 @@ def assert_true(established, random, points=6, draw=random_point):
     terms = subterms(*statement.formulas)
     if any(_order(term) > 2 for term in terms if term.operator in ("apply", "mapping")):
         return 0  # Difference quotients of a high order lose all their digits.
+    if instance is not None:  # It vouches only for the values that the hypotheses need.
+        needed = {x for x in subterms(*statement.given, *conditions) if "variable" in x.operator}
+        instance = {k: x for k, x in instance.items() if isinstance(k, str) or k in needed}
     if (chosen := instance if witness is None else witness) is not None:
         values = {k: value(x, {}, total=False) for k, x in chosen.items() if not isinstance(k, str)}
         point = random_point(random, *statement.formulas, fixed=values)
