@@ -13,9 +13,9 @@ x, y, z = sympy.symbols("x y z", real=True)
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
-def survives(verdict):
+def survives(verdict, longest=30_000):
     """Its status, once it has been printed and its certificate stored and replayed."""
-    assert len(repr(verdict) + verdict.explain()) < 30_000
+    assert len(repr(verdict) + verdict.explain()) < longest
     if verdict.certificate:
         assert cv.replay(json.loads(json.dumps(verdict.certificate))).status == verdict.status
     return verdict.status
@@ -66,7 +66,9 @@ def test_mixed_partials_of_a_tanh_network():
 
 def test_huge_powers_and_coefficients():
     huge = 7**6000
-    assert survives(cv.prove(cv.equal(huge * (x + 1) * y, huge * x * y + huge * y))) == "proved"
+    # Its 5,071 digits are printed whole: four times in the claim, and four in the proof.
+    distributed = cv.prove(cv.equal(huge * (x + 1) * y, huge * x * y + huge * y))
+    assert survives(distributed, longest=42_000) == "proved"
     assert survives(cv.prove(huge * x**2 + 1 > x)) == "proved"
     assert survives(cv.prove(x < huge, hint={x: huge})) == "refuted"
     assert survives(cv.prove(cv.equal((x + y + z + 1) ** 200, 1), timeout=3)) == "refuted"

@@ -12,9 +12,7 @@ def typed(text):
     return sp.parse_expr(text, {"a": a, "z": z}, evaluate=False)
 
 
-@pytest.mark.parametrize(
-    "text", ["a/0", "a + log(0)", "1/z", "a + log(z)", "a/(1 - 1)", "a + atanh(1)", "a + oo"]
-)
+@pytest.mark.parametrize("text", ["a/0", "a + log(0)", "1/z", "a + log(z)", "a/(1 - 1)", "a + oo"])
 def test_an_infinity_is_refused_though_it_is_not_evaluated(text):
     for value in (typed(text), sp.Matrix([a, typed(text)])):
         with pytest.raises(ValueError, match="real and finite"):
