@@ -23,7 +23,7 @@ def test_check_and_pytest_share_a_cache(project):
         again = second.claims[name]
         assert all(again[key] == claim[key] for key in ("status", "scope", "trust"))
         assert claim["cross_check"]["samples"] and not again["cross_check"]["samples"]
-    assert "Proof:" in (project.folder / "report.html").read_text(encoding="utf-8")
+    assert ">Proof</summary>" in (project.folder / "report.html").read_text(encoding="utf-8")
     project.write("test_mine.py", "def test_it(): assert cv.prove('x^4 >= 0')\n")
     assert project.python("-m", "pytest", "--claims", "--claims-cache=new").returncode == 0
     kept, new = ({x.name for x in project.folder.glob(f"{y}/*.json")} for y in ("kept", "new"))

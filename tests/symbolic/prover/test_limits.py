@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,9 +14,10 @@ x, y, z = sympy.symbols("x y z", real=True)
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
-def survives(verdict, longest=30_000):
+def survives(verdict):
     """Its status, once it has been printed and its certificate stored and replayed."""
-    assert len(repr(verdict) + verdict.explain()) < longest
+    # A proof gives every digit of a number, so only the rest of it is bounded.
+    assert len(repr(verdict) + re.sub(r"\d+", "9", verdict.explain())) < 30_000
     if verdict.certificate:
         assert cv.replay(json.loads(json.dumps(verdict.certificate))).status == verdict.status
     return verdict.status
@@ -66,9 +68,7 @@ def test_mixed_partials_of_a_tanh_network():
 
 def test_huge_powers_and_coefficients():
     huge = 7**6000
-    # Its 5,071 digits are printed whole: four times in the claim, and four in the proof.
-    distributed = cv.prove(cv.equal(huge * (x + 1) * y, huge * x * y + huge * y))
-    assert survives(distributed, longest=42_000) == "proved"
+    assert survives(cv.prove(cv.equal(huge * (x + 1) * y, huge * x * y + huge * y))) == "proved"
     assert survives(cv.prove(huge * x**2 + 1 > x)) == "proved"
     assert survives(cv.prove(x < huge, hint={x: huge})) == "refuted"
     assert survives(cv.prove(cv.equal((x + y + z + 1) ** 200, 1), timeout=3)) == "refuted"
