@@ -16,8 +16,8 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals"
 
 def survives(verdict):
     """Its status, once it has been printed and its certificate stored and replayed."""
-    # A proof gives every digit of a number, so only the rest of it is bounded.
-    assert len(repr(verdict) + re.sub(r"\d+", "9", verdict.explain())) < 30_000
+    # A proof gives every digit of a huge number, so only the rest of it is bounded.
+    assert len(repr(verdict) + re.sub(r"\d{1000,}", "9", verdict.explain())) < 30_000
     if verdict.certificate:
         assert cv.replay(json.loads(json.dumps(verdict.certificate))).status == verdict.status
     return verdict.status
