@@ -16,6 +16,18 @@ def to_float(rational: Any) -> np.float64:
         return np.float64(np.inf if rational > 0 else -np.inf)
 
 
+def row_stride(length: int) -> int:
+    """An odd number of cache lines, so that rows do not collide."""
+    return 8 * ((length + 7) // 8 | 1)
+
+
+def aligned_rows(height: int, length: int) -> Array:
+    """Scratch rows that start on cache lines, `row_stride` apart."""
+    stride = row_stride(length)
+    spare = np.empty(height * stride + 8)
+    return spare[-spare.ctypes.data % 64 // 8 :][: height * stride].reshape(height, stride)
+
+
 def common_batch(batches: dict[str, tuple[int, ...]]) -> tuple[int, ...]:
     try:
         return np.broadcast_shapes(*batches.values())

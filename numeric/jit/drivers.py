@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, aligned_rows
 from .code import FLOAT, POINTER, WHOLE, Code, Value
 from .machine import Native
 from .products import Products
@@ -84,9 +84,8 @@ class Driver:
             is_packed = array.flags.c_contiguous and array.flags.aligned
             if array.shape != shape or array.dtype != np.float64 or not is_packed:
                 raise ValueError(f"the loop needs packed float64 of shape {shape}")
-        spare = np.empty(tile.height * tile.stride + 8)
-        rows = spare.ctypes.data + -spare.ctypes.data % 64
-        pointers = prepared.ctypes.data, x.ctypes.data, extra.ctypes.data, rows, result.ctypes.data
+        rows = aligned_rows(tile.height, tile.length)
+        pointers = [array.ctypes.data for array in (prepared, x, extra, rows, result)]
 
         def call(_: Any) -> None:
             self._function(model.address, *pointers, entries, count, prepared.shape[1])

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from ..arrays import row_stride
 from ..compiler.source import Graph
 from .code import FLOAT, POINTER, WHOLE, Code, Lacking, Value, alike
 from .elementary import FUNCTIONS
@@ -29,8 +30,7 @@ class Tile(NamedTuple):
 
     @property
     def stride(self) -> int:
-        """An odd number of cache lines, so that the rows do not collide."""
-        return 8 * (-(-self.length // 8) | 1)
+        return row_stride(self.length)
 
     @property
     def weights(self) -> int:
@@ -74,8 +74,9 @@ def compile_model(graph: Graph, tile: Tile) -> Native:
     def put(value: int) -> None:
         for row, scale in homes.pop(value, []):
             (result,) = alike([read(value)], FLOAT)
-            is_plain = scale is None or graph.constants.get(scale) == 1
-            (here + row).store(result if scale is None or is_plain else result * read(scale))
+            if scale is not None and graph.constants.get(scale) != 1:
+                result = result * read(scale)
+            (here + row).store(result)
 
     with code.loop(0, count, lanes) as point:
         here = start + point

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, aligned_rows
 from ..batches import Group, groups
 from ..compiler.source import Program
 
@@ -39,7 +39,7 @@ def sweep(program: Program, theta: Array, x: Array, sums: int = 0) -> Iterator[C
     length = min(max(CACHE_BYTES // (8 * height), SHORTEST), LONGEST)
     length = max(min(length, MOST_BYTES // (8 * height)) // 16, 1) * 16  # In whole vectors.
     together = max(min(math.prod(batch), length // max(count, 1), MOST_SUMS // max(sums, 1)), 1)
-    scratch = _aligned(height, together * min(count, length))
+    scratch = aligned_rows(height, together * min(count, length))
     for group in groups(batch, together) if count else ():
         size, values = group.size, group.of(theta).astype(np.float64)
         fixed, prepared = program.prepare(*(values.T[..., None] if size > 1 else values[0]))
@@ -59,10 +59,3 @@ def sweep(program: Program, theta: Array, x: Array, sums: int = 0) -> Iterator[C
                     np.copyto(row, part[..., column])
                 program.sweep(prepared, moving, targets)
             yield Chunk(group, inputs, fixed, rows)
-
-
-def _aligned(height: int, length: int) -> Array:
-    """Rows that start on cache lines, an odd number of lines apart so that they do not collide."""
-    stride = 8 * ((length + 7) // 8 | 1)
-    spare = np.empty(height * stride + 8)
-    return spare[-spare.ctypes.data % 64 // 8 :][: height * stride].reshape(height, stride)

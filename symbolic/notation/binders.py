@@ -8,7 +8,9 @@ from typing import Any
 from ..kernel.errors import Rejected
 from ..kernel.scopes import fresh, instantiate, last
 from ..kernel.terms import (
+    BINDERS,
     FUNCTIONS,
+    NAMING,
     ONE,
     SCOPES,
     VARIABLES,
@@ -27,6 +29,7 @@ _NAMED = {
     **{"table": "tabulate", "always": "forall"},
 }
 _LETTERS = {"index": "ijklpqrs", "value": "uvw", "matrix": "UVW", "slot": "ξζ"}
+SLOPES = (*BINDERS, "hessian")
 Rewrite = Callable[[Term], Term | None]  # An equal term, or None to leave it.
 
 
@@ -122,6 +125,10 @@ class Binders:
             for term, kind in kinds.items()
         }
         return replace(root, names) if names else root
+
+
+def binds(term: Term) -> bool:
+    return term.operator in (*NAMING, *SLOPES)
 
 
 def names_among(terms: Collection[Term]) -> set[str]:

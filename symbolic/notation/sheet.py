@@ -9,19 +9,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from ..kernel.errors import TooLarge
-from ..kernel.terms import (
-    BINDERS,
-    FUNCTIONS,
-    MEANS,
-    NAMING,
-    ONE,
-    VARIABLES,
-    Term,
-    fold,
-    named_by,
-    subterms,
-)
+from ..kernel.terms import FUNCTIONS, MEANS, ONE, VARIABLES, Term, fold, named_by, subterms
 from ..kernel.variables import free_variables
+from .binders import SLOPES, binds
 from .conventional import hides_a_size
 from .plain import Printer
 from .printer import Notation, Text
@@ -31,7 +21,6 @@ _SHORTEST, _SHORTEST_PAIR = 18, 28
 _PER_PARAMETER = 4
 _DEEPEST = 14  # A part that nests deeper is named even if it occurs once.
 _LARGEST_RENAMED = 400  # A longer part is the same only as itself, which is quicker to see.
-_SLOPES = (*BINDERS, "hessian")
 _MOST_CHARACTERS = 200_000
 _SHOWS_ITS_SIZE = ("matrix_variable", "mapping", "matrix", "ones", "tabulate")
 
@@ -78,11 +67,11 @@ class Sheet:
         self._notation = style.notation([*self._displayed.values()])
         self._notation.digits = None
         everything = subterms(*self._displayed.values())
-        binders = [term for term in everything if term.operator in (*NAMING, *_SLOPES)]
+        binders = [term for term in everything if binds(term)]
         self._bindable = {x for term in binders for x in named_by(term.operator, term.arguments)}
         means = (term for term in binders if term.operator in MEANS)
         self._measured = {x.data for term in means for x in term.arguments[1:]}
-        self._differentiated = {x.arguments[0] for x in binders if x.operator in _SLOPES}
+        self._differentiated = {x.arguments[0] for x in binders if x.operator in SLOPES}
         self._measures: dict[Term, Text] = {}
         self._keys: dict[Term, Hashable] = {}
         self._uses: dict[Hashable, int] = {}  # Of the parts of long terms.
@@ -141,7 +130,7 @@ class Sheet:
 
     def _parts(self, term: Term) -> dict[Term, bool]:
         """Its subterms down to the bindable variables and atoms, with whether each is one."""
-        binders = (x for x in subterms(term) if x.operator in (*NAMING, *_SLOPES))
+        binders = (x for x in subterms(term) if binds(x))
         bound = {each for x in binders for each in named_by(x.operator, x.arguments)}
 
         def is_variable(part: Term) -> bool:

@@ -26,7 +26,8 @@ from ..kernel.terms import (
     subterms,
     total,
 )
-from .base.applications import applications, inputs
+from ..verdicts.applications import inputs
+from .base.applications import applications
 from .base.effort import Effort
 from .base.steps import Idea, Step, difference, explained, is_scalar_relation, parts
 from .context import Context

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from ..kernel.terms import MEANS, MEASURES, ONE, Statement, Term, dimensions, named_by, subterms
 from ..kernel.variables import free_variables, functions
+from ..notation.binders import binds
 from ..notation.latex import latex
 from ..notation.plain import Printer
+from .applications import inputs
 from .lines import Math, Spans
-from .points import taken_at
 from .scope import SIGN_WORDS, shape_in_words, shapes_of, sign_of
-from .sequences import binds, integer_variables, sequences
+from .sequences import integer_variables, sequences
 
 _LIKE_CONSTANTS = ("e", "π", "pi", r"\pi", "I")
 
@@ -69,7 +70,7 @@ def typeset(statement: Statement, names: dict[str, str], shown: str, complete: b
         if re.search(rf"(?<![A-Za-z\\]){re.escape(names[term.data])}(?![A-Za-z])", shown):
             kinds.setdefault((rf"\in {space(term)}", role), []).append(names[term.data])
     for name, term in functions(*formulas).items():
-        domain = r" \times ".join(map(space, taken_at(term)))
+        domain = r" \times ".join(map(space, inputs(term)))
         role = f"smooth {SIGN_WORDS[sign_of(term)]}function"
         if name in counted:
             domain, role = r"\mathbb{Z}", f"{SIGN_WORDS[sign_of(term)]}sequence"

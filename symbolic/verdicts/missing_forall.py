@@ -25,7 +25,7 @@ from ..kernel.terms import (
 from ..kernel.variables import free_variables
 from ..notation.plain import Printer
 from ..notation.spellings import RANGES, SPELLINGS
-from .points import taken_at
+from .applications import inputs
 from .witness_values import value_at
 
 _MOST_NOTES = 3
@@ -70,7 +70,7 @@ def _applications(*roots: Term) -> list[Term]:
 
 
 def _inputs(application: Term) -> Sequence[Term]:
-    return application.arguments[1:] if application.operator == "element" else taken_at(application)
+    return application.arguments[1:] if application.operator == "element" else inputs(application)
 
 
 def _uses(*formulas: Term) -> set[tuple[object, int, tuple[Term, ...]]]:

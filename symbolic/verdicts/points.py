@@ -1,6 +1,6 @@
 """A witness in the statement's own terms: a measure by its atoms, and a sequence by its values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..kernel.evaluation import Value, evaluate, literal_term
@@ -16,7 +16,6 @@ from ..kernel.terms import (
     Term,
     dimensions,
     fold,
-    inputs_of,
     make,
     number,
     product,
@@ -31,6 +30,7 @@ from ..kernel.theories.measures import Atoms
 from ..kernel.variables import functions
 from ..notation.plain import Printer
 from ..notation.spellings import RANGES
+from .applications import inputs, order_of
 from .passages import Phrase, joined, spelled, together
 from .witness_values import shortest
 
@@ -45,16 +45,6 @@ class Measure(NamedTuple):
     variables: tuple[Term, ...]
     atoms: list[tuple[Term, tuple[Term, ...]]]
     is_whole: bool
-
-
-def taken_at(application: Term) -> Sequence[Term]:
-    """The inputs of a function, without the sizes and the places that a mapping also has."""
-    return inputs_of(application) if application.operator == "mapping" else application.arguments
-
-
-def is_differentiated(application: Term) -> bool:
-    orders = application.data[1]
-    return bool(orders) if application.operator == "mapping" else any(orders)
 
 
 def _variables(witness: Witness) -> dict[Term, Term]:
@@ -160,11 +150,11 @@ def _sequences(statement: Statement, witness: Witness) -> dict[str, list[Term]]:
         if term.operator not in FUNCTIONS:
             continue
         is_mapping = term.operator == "mapping"
-        inputs, is_slope = taken_at(term), is_differentiated(term)
-        is_plain = not is_slope and not term.loose and not any(each.shape for each in inputs)
-        place = [whole_number(_at(each, witness)) for each in inputs if is_plain]
+        point, is_slope = inputs(term), order_of(term)
+        is_plain = not is_slope and not term.loose and not any(each.shape for each in point)
+        place = [whole_number(_at(each, witness)) for each in point if is_plain]
         integers = tuple(each for each in place if each is not None)
-        if len(integers) < len(inputs):
+        if len(integers) < len(point):
             others.add(term.data[0])
         else:
             applied = rebuild(term, [*term.arguments[: 2 * is_mapping], *map(number, integers)])

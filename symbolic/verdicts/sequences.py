@@ -1,9 +1,7 @@
 """Which variables of a statement are integers, and so which of its functions are sequences."""
 
 from ..kernel.terms import (
-    BINDERS,
     FUNCTIONS,
-    NAMING,
     Statement,
     Term,
     conjuncts,
@@ -13,12 +11,9 @@ from ..kernel.terms import (
     subterms,
 )
 from ..kernel.variables import free_variables
+from ..notation.binders import binds
 from ..notation.spellings import RANGES
-from .points import is_differentiated, taken_at
-
-
-def binds(term: Term) -> bool:
-    return term.operator in (*NAMING, *BINDERS, "hessian")
+from .applications import inputs, order_of
 
 
 def integer_variables(statement: Statement) -> set[Term]:
@@ -54,8 +49,8 @@ def sequences(statement: Statement) -> set[str]:
     wholes: dict[Term, bool] = {}
     moving, others = set(), set()
     for term in uses:
-        first, *rest = taken_at(term)
-        if rest or is_differentiated(term) or not fold(first, is_whole, wholes):
+        first, *rest = inputs(term)
+        if rest or order_of(term) or not fold(first, is_whole, wholes):
             others.add(term.data[0])
         elif first.operator != "number":
             moving.add(term.data[0])

@@ -2,22 +2,13 @@
 
 from collections.abc import Sequence
 
-from ...kernel.terms import FUNCTIONS, Term, inputs_of, make
+from ...kernel.terms import FUNCTIONS, Term, make
+from ...verdicts.applications import inputs
 from .values import cached_subterms
 
 
 def applications(term: Term) -> list[Term]:
     return [each for each in cached_subterms(term) if each.operator in FUNCTIONS]
-
-
-def inputs(application: Term) -> Sequence[Term]:
-    return application.arguments if application.operator == "apply" else inputs_of(application)
-
-
-def order_of(application: Term) -> int:
-    """How often it is differentiated."""
-    orders: tuple[int, ...] = application.data[1]
-    return sum(orders) if application.operator == "apply" else len(orders)
 
 
 def underived(application: Term, at: Sequence[Term] | None = None) -> Term:

@@ -8,7 +8,8 @@ from ...kernel.axioms import instantiate as law_of
 from ...kernel.derivatives import gradient, jacobian
 from ...kernel.terms import ONE, TRUE, ZERO, Term, all_of, at_least, make, subterms
 from ...kernel.theories.function_classes import Function
-from ..base.applications import applications, inputs, order_of, underived
+from ...verdicts.applications import inputs, order_of
+from ..base.applications import applications, underived
 from ..base.effort import Effort
 from ..base.quantifiers import for_all
 from ..base.steps import Step, axiom

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from ...kernel.scopes import guard, instantiate
 from ...kernel.terms import Term
-from ..base.applications import applications, inputs
+from ...verdicts.applications import inputs
+from ..base.applications import applications
 from ..base.steps import Step, axiom, parts
 from ..context import Context
 from ..indices.networks import mentioned

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from ...kernel.errors import Rejected
 from ...kernel.scopes import instantiate
 from ...kernel.terms import FUNCTIONS, Term, conjuncts, make, replace, subterms, variable
-from ..base.applications import inputs, underived
+from ...verdicts.applications import inputs
+from ..base.applications import underived
 from ..base.steps import Step, parts
 from ..base.values import cached_subterms
 

@@ -13,7 +13,7 @@ from ...kernel.lemmas import variables_of
 from ...kernel.meaning import shape_at
 from ...kernel.terms import FUNCTIONS, VARIABLES, ZERO, Term, dimensions, make, replace, subterms
 from ...kernel.variables import functions
-from ..base.applications import inputs
+from ...verdicts.applications import inputs
 from ..base.effort import Budget
 from ..base.values import cached_subterms
 

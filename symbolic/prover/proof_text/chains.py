@@ -116,9 +116,8 @@ class Chains:
         if step.formula is equal(start, end):
             return links
         if step.formula is equal(end, start):
-            flipped = [combine(equal(x.right, x.left), (x.step, -ONE)) for x in links]
-            return [Link(*pair) for pair in zip(flipped, (x.cites for x in links), strict=True)][
-                ::-1
+            return [
+                Link(combine(equal(x.right, x.left), (x.step, -ONE)), x.cites) for x in links[::-1]
             ]
         wanted, given = self._algebra.expand(start - end), self._algebra.expand(step.difference)
         require(set(wanted) == set(given))

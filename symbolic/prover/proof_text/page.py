@@ -9,7 +9,8 @@ from itertools import count
 
 from ...kernel.inference import VARYING
 from ...kernel.meaning import meaning
-from ...kernel.terms import BINDERS, FALSE, TRUE, Statement, Term, subterms
+from ...kernel.terms import FALSE, TRUE, Statement, Term, subterms
+from ...notation.binders import SLOPES
 from ...notation.conventional import balanced_sides
 from ...verdicts.passages import Passage, Phrase, passage
 from ..base.steps import SOLVER, Step
@@ -45,9 +46,7 @@ class Page:
             Chains(self._certified, self._cited_for, partial(self._is_whole, stops_at_skipped=x))
             for x in (False, True)
         ]
-        self._differentiates = any(
-            t.operator in (*BINDERS, "hessian") for t in subterms(statement.goal)
-        )
+        self._differentiates = any(t.operator in SLOPES for t in subterms(statement.goal))
         self._worded = Wording(statement)
         for step in outline.steps:
             if step.rule in VARYING:

@@ -8,7 +8,6 @@ from math import prod
 from ...kernel.errors import Rejected
 from ...kernel.meaning import meaning
 from ...kernel.terms import (
-    BINDERS,
     NAMING,
     ONE,
     ZERO,
@@ -25,7 +24,7 @@ from ...kernel.terms import (
     total,
     whole_number,
 )
-from ...notation.binders import names_among
+from ...notation.binders import SLOPES, names_among
 from ...notation.conventional import balanced, conventional
 from ...notation.measures import Measures
 from ...notation.tables import factors_of
@@ -46,7 +45,7 @@ class Wording:
         self._has_norms = with_norms or any(x.operator in ("norm", "dot") for x in terms)
         binders = (x for x in terms if x.operator in NAMING)
         self._bound = {each for x in binders for each in named_by(x.operator, x.arguments)}
-        slopes = [x for x in terms if x.operator in (*BINDERS, "hessian")][-_MOST_SLOPES:]
+        slopes = [x for x in terms if x.operator in SLOPES][-_MOST_SLOPES:]
         cores = {slope: meaning(slope).value for slope in reversed(slopes)}
         # A derivative that was worked out stays so, unless that left only a table of entries.
         self._slopes = {

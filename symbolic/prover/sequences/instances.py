@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...kernel.scopes import guard, instantiate
 from ...kernel.terms import FUNCTIONS, OVER_A_RANGE, Term, conjuncts, subterms, variable
-from ..base.applications import inputs
+from ...verdicts.applications import inputs
 from ..base.polynomials import Polynomial
 from ..base.quantifiers import is_over_integers
 from ..base.steps import Step, axiom

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...kernel.scopes import guard, instantiate
 from ...kernel.terms import ONE, VARIABLES, ZERO, Term, dimensions, replace, subterms
-from ..base.applications import applications, inputs, order_of
+from ...verdicts.applications import inputs, order_of
+from ..base.applications import applications
 from ..base.steps import Step
 from ..indices.networks import mentioned
 from . import slopes

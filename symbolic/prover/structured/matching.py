@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ...kernel.terms import Term, number, replace
-from ..base.applications import inputs
+from ...verdicts.applications import inputs
 from ..indices.networks import mentioned
 from ..matrix.equations import matrix_term
 

@@ -6,7 +6,7 @@ from ....kernel.meaning import slots_of, with_functions
 from ....kernel.scopes import instantiate
 from ....kernel.terms import BOUND, FUNCTIONS, Term, conjuncts, make
 from ....kernel.variables import functions
-from ...base.applications import inputs, order_of
+from ....verdicts.applications import inputs, order_of
 
 
 def defined_functions(required: Term) -> dict[Term | str, Term]:

@@ -23,7 +23,7 @@ from ....kernel.terms import (
     variable,
     whole_number,
 )
-from ...base.applications import inputs
+from ....verdicts.applications import inputs
 from ...base.effort import Budget
 from ...base.quantifiers import is_over_integers
 from . import universals

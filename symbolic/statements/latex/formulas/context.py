@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ....kernel.terms import FUNCTIONS, ONE, VARIABLES, Term, inputs_of, subterms
+from ....notation.binders import names_among
 from .names import Names
 
 
@@ -31,7 +32,7 @@ def whole_of(side: Term) -> Term:
 
 def names_in(*terms: Term) -> set[str]:
     """Those of the variables, the sizes and the functions."""
-    return {name for term in subterms(*terms) if (name := name_of(term))}
+    return names_among(subterms(*terms))
 
 
 def point_of(application: Term) -> tuple[Term, ...]:
